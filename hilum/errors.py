@@ -1,0 +1,41 @@
+"""Errors that a user can put right. A message names the cause and the remedy, and never quotes a report."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class HilumError(Exception):
+    """The base of every error that the command line prints without a traceback."""
+
+
+class InputError(HilumError):
+    """A file, table or option cannot be used as given."""
+
+
+class OntologyError(HilumError):
+    """The Turtle files do not make a sound ontology."""
+
+
+class QueryError(HilumError):
+    """A Cypher query was refused, or failed."""
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the nearest choice, or nothing if none is near.
+
+    >>> did_you_mean("chexbert", ["chexpert", "nih14"])
+    " Did you mean 'chexpert'?"
+    """
+    by_lower_case = {choice.lower(): choice for choice in choices}
+    near = get_close_matches(word.lower(), by_lower_case, n=1)
+    return f" Did you mean '{by_lower_case[near[0]]}'?" if near else ""
+
+
+def some(items: Iterable[object], most: int = 5) -> str:
+    """The first few items, and how many more there are.
+
+    >>> some(range(7))
+    '0, 1, 2, 3, 4 and 2 more'
+    """
+    names = [str(item) for item in items]
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

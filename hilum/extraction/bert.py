@@ -1,0 +1,132 @@
+"""The BERT extractor: a fine-tuned encoder, run by ONNX Runtime, joined with the lexicon's spans."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from hilum.errors import InputError
+from hilum.extraction.encoding import Encoder, batches_of_one_length, padded
+from hilum.extraction.lexicon import context_type
+from hilum.extraction.records import Certainty, Entity, EntityType, Extraction, Relation
+from hilum.ontology import WORD, Linker, Match
+
+SHIPPED_MODEL = Path(__file__).with_name("model")
+MODEL_FORMAT = 1
+NETWORK, TOKENIZER, SETTINGS = "model.onnx", "tokenizer.json", "model.json"
+
+_TYPES, _CERTAINTIES = list(EntityType), list(Certainty)
+_PIECES_A_BATCH = 1024
+
+Scores = NDArray[np.float32]
+
+
+class _Span(NamedTuple):
+    first: int  # words into the sentence
+    stop: int
+    type: EntityType
+
+
+def check_model(folder: Path) -> None:
+    if missing := [name for name in (NETWORK, TOKENIZER, SETTINGS) if not (folder / name).is_file()]:
+        raise InputError(f"{folder} is not a model: it has no {missing[0]}. Give a folder that `hilum finetune` wrote.")
+    try:
+        version = json.loads((folder / SETTINGS).read_bytes())["format"]
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{folder / SETTINGS} is damaged. Copy the model again.") from None
+    if version != MODEL_FORMAT:
+        raise InputError(f"{folder} is a model of format {version}, and this hilum reads {MODEL_FORMAT}. Upgrade hilum.")
+
+
+class BertExtractor:
+    def __init__(self, linker: Linker, model: Path = SHIPPED_MODEL) -> None:
+        check_model(model)
+        self._linker = linker
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        try:
+            self._encoder = Encoder(Tokenizer.from_file(str(model / TOKENIZER)))
+            self._session = onnxruntime.InferenceSession(model / NETWORK, options, providers=["CPUExecutionProvider"])
+        except Exception:  # neither library has an error class of its own for this
+            raise InputError(f"The model in {model} is damaged. Copy it again.") from None
+
+    def extract(self, sentences: Sequence[str]) -> list[Extraction]:
+        words = [WORD.findall(sentence) for sentence in sentences]
+        encoded = [self._encoder.encode(own) for own in words]
+        found = [Extraction(sentence, (), ()) for sentence in sentences]
+        for batch in batches_of_one_length([len(pieces) for pieces, _ in encoded], pieces=_PIECES_A_BATCH):
+            if not (batch := [position for position in batch if words[position]]):
+                continue
+            pieces, firsts = zip(*(encoded[position] for position in batch), strict=True)
+            tags, certainties, relations = self._session.run(None, {"pieces": padded(pieces), "firsts": padded(firsts)})
+            for row, (position, best) in enumerate(zip(batch, tags.argmax(-1).tolist(), strict=True)):
+                spans = self._with_terms(_spans(best[: len(words[position])]), words[position])
+                found[position] = _extraction(sentences[position], spans, certainties[row], relations[row])
+        return found
+
+    def _with_terms(self, spans: list[_Span], words: list[str]) -> list[_Span]:
+        """Add the terms that the network missed or cut up. It still gives their certainty and relations."""
+        for term in self._linker.lexicon.find(words):
+            touched = [span for span in spans if span.first < term.stop and term.first < span.stop]
+            if type_ := self._type_to_add(term, touched):
+                features = [span for span in touched if span.type is EntityType.FEATURE]
+                first = min([term.first, *(span.first for span in features)])
+                stop = max([term.stop, *(span.stop for span in features)])
+                rest = [part for span in spans for part in _outside(span, first, stop)]
+                spans = sorted([*rest, _Span(first, stop, type_)])
+        return spans
+
+    def _type_to_add(self, term: Match, touched: list[_Span]) -> EntityType | None:
+        only_head = all(concept.is_head for concept in term.concepts)
+        if only_head and self._linker.stands_alone(term.concepts):
+            return EntityType.FEATURE
+        if not touched and not any(concept.is_head for concept in term.concepts):
+            return context_type(self._linker, term)
+        return None
+
+
+def _outside(span: _Span, first: int, stop: int) -> list[_Span]:
+    parts = (span._replace(stop=min(span.stop, first)), span._replace(first=max(span.first, stop)))
+    return [part for part in parts if part.first < part.stop]
+
+
+def _spans(tags: list[int]) -> list[_Span]:
+    spans: list[_Span] = []
+    for position, tag in enumerate(tags):
+        if tag:
+            type_ = _TYPES[(tag - 1) // 2]
+            if tag % 2 == 0 and spans and spans[-1].stop == position and spans[-1].type is type_:
+                spans[-1] = _Span(spans[-1].first, position + 1, type_)
+            else:
+                spans.append(_Span(position, position + 1, type_))
+    return spans
+
+
+def _extraction(text: str, spans: list[_Span], certainties: Scores, relations: Scores) -> Extraction:
+    # Summing a span's scores over its words lets every word vote.
+    member = np.zeros((len(spans), len(relations)), dtype=np.float32)
+    for position, span in enumerate(spans):
+        member[position, span.first : span.stop] = 1
+    sure = (member @ certainties).argmax(-1).tolist()
+    related = (member @ relations @ member.T > 0).tolist()
+    features = [position for position, span in enumerate(spans) if span.type is EntityType.FEATURE]
+    pairs = [(one, feature) for one in range(len(spans)) for feature in features if one != feature and related[one][feature]]
+    sources = {source for source, _ in pairs}
+    kept = [n for n, span in enumerate(spans) if span.type is not EntityType.ADJECTIVE or n in sources]
+    places = [word.span() for word in WORD.finditer(text)]
+    entities = tuple(
+        Entity(
+            spans[n].type,
+            places[spans[n].first][0],
+            places[spans[n].stop - 1][1],
+            _CERTAINTIES[sure[n]] if n in features else None,
+        )
+        for n in kept
+    )
+    return Extraction(text, entities, tuple(Relation(kept.index(one), kept.index(feature)) for one, feature in pairs))

@@ -1,0 +1,57 @@
+"""Words to word pieces and batches, the same for training and for labelling."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from hilum.extraction.records import EntityType
+
+# A word's tag is 0 outside any entity; odd tags begin one, and even tags continue it.
+TAGS = 1 + 2 * len(EntityType)
+MAX_PIECES_A_WORD = 6
+
+
+def begin_tag(type_: EntityType) -> int:
+    return 1 + 2 * list(EntityType).index(type_)
+
+
+class Encoder:
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        self.tokenizer = tokenizer
+        self._open, self._close = tokenizer.encode("").ids
+        self.pieces = lru_cache(maxsize=200_000)(self._pieces)
+
+    def _pieces(self, word: str) -> list[int]:
+        # A word that the tokenizer drops, such as a control character, still needs a place.
+        ids: list[int] = self.tokenizer.encode(word.lower(), add_special_tokens=False).ids
+        return ids[:MAX_PIECES_A_WORD] or self.pieces("_")
+
+    def encode(self, words: Sequence[str]) -> tuple[list[int], list[int]]:
+        """The sentence's pieces, and the position of each word's first piece."""
+        pieces, firsts = [self._open], []
+        for word in words:
+            firsts.append(len(pieces))
+            pieces += self.pieces(word)
+        return [*pieces, self._close], firsts
+
+
+def padded(rows: Sequence[Sequence[int]], fill: int = 0) -> NDArray[np.int64]:
+    array = np.full((len(rows), max(map(len, rows))), fill, dtype=np.int64)
+    for position, row in enumerate(rows):
+        array[position, : len(row)] = row
+    return array
+
+
+def batches_of_one_length(lengths: Sequence[int], *, pieces: int) -> Iterator[list[int]]:
+    """Positions, grouped so that no batch needs padding, which keeps each result independent of its neighbours."""
+    by_length: dict[int, list[int]] = {}
+    for position, length in enumerate(lengths):
+        by_length.setdefault(length, []).append(position)
+    for length, positions in by_length.items():
+        size = max(1, pieces // length)
+        yield from (positions[first : first + size] for first in range(0, len(positions), size))

@@ -1,0 +1,57 @@
+"""What an extractor finds in a sentence. Both extractors, and the markup, give these records."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import NamedTuple, Protocol
+
+
+class EntityType(StrEnum):
+    FEATURE = "feature"
+    ANATOMY = "anatomy"
+    LOCATION = "location"
+    ADJECTIVE = "adjective"
+
+
+class Certainty(StrEnum):
+    PRESENT = "present"
+    UNCERTAIN = "uncertain"
+    ABSENT = "absent"
+    HYPOTHETICAL = "hypothetical"  # says nothing about this film, so never becomes a finding
+
+
+# The allowed pairs: each relation joins an entity of this type to a feature. So an adjective never describes anatomy.
+RELATION_TO_FEATURE = {
+    EntityType.FEATURE: "suggests",
+    EntityType.ANATOMY: "located_at",
+    EntityType.LOCATION: "located_at",
+    EntityType.ADJECTIVE: "modifies",
+}
+
+
+class Entity(NamedTuple):
+    type: EntityType
+    start: int  # characters into the sentence
+    end: int  # exclusive
+    certainty: Certainty | None = None  # features only
+
+
+class Relation(NamedTuple):
+    """An entity says something about a feature: where it is, what it is like or, being a feature, that it is there."""
+
+    source: int  # positions in `entities`
+    feature: int
+
+
+class Extraction(NamedTuple):
+    text: str
+    entities: tuple[Entity, ...]  # from left to right, never overlapping
+    relations: tuple[Relation, ...]
+
+    def words_of(self, position: int) -> str:
+        entity = self.entities[position]
+        return self.text[entity.start : entity.end]
+
+
+class Extractor(Protocol):
+    def extract(self, sentences: Sequence[str]) -> list[Extraction]:
+        """One extraction a sentence, which depends on that sentence alone."""

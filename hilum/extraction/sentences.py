@@ -1,0 +1,113 @@
+"""Split a section into sentences: first at the line breaks that end one, then with spaCy."""
+
+import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+from hilum.ontology import WORD
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+MAX_WORDS = 80  # a longer sentence is read in parts, so that each fits the model's window
+
+Span = tuple[int, int]
+
+_LIST_MARK = r"(?:\(?\d{1,2}[.)](?!\d)|\(?[a-h]\)|[-*•·–>]+(?!\d))"
+_STARTS_ITEM = re.compile(rf"{_LIST_MARK}|[^\W\d_][\w /()-]{{0,30}}(?::|\?\s|\s[-–=]\s)")
+_LEADING_MARKS = re.compile(rf"(?:[\s.,;:]*{_LIST_MARK})?[\s.,;:]*")
+_INLINE_NUMBER = re.compile(r"(?<=[.;]\s)(?=\d{1,2}[.)]\s?[^\W\d_])|(?<=[a-z]\.)(?=\d\.\s)|(?<=\s)(?=\d\)\s)")
+_LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
+# A line that ends with one of these, or comes before one of those, is not finished.
+_DANGLING = re.compile(
+    r"(?i)(?:[,:/(-]|\b(?:a|an|the|of|or|and|nor|not|is|are|be|been|has|have|was|in|at|to|for|with|without|on|from|by"
+    r"|any|may|could|cannot|versus|possible|focal|pleural|pulmonary|acute|large|definite|new|evidence)|(?<![:?=-]\s)"
+    r"(?<![:?=-])\bno)$"
+)
+_CONTINUING = re.compile(r"(?i)(?:or|and|nor|of|is|are|has|have|was|were|cannot|seen|identified|noted|which)\b")
+_WRAP_WIDTH = 55
+
+
+def split_sentences(text: str, start: int = 0, end: int | None = None) -> list[Span]:
+    """Where each sentence of `text[start:end]` starts and ends.
+
+    >>> split_sentences("1. A 3.5 cm mass. 2. No focal\\n consolidation")
+    [(3, 17), (21, 44)]
+    """
+    return [(start + first, start + stop) for first, stop in _split(text[start:end])]
+
+
+@lru_cache(maxsize=20_000)
+def _split(text: str) -> tuple[Span, ...]:
+    spans = []
+    for start, end in _paragraphs(text):
+        # Spaces in place of line breaks and curly marks keep every offset, and keep spaCy to the full stops.
+        flat = re.sub(r"\s", " ", text[start:end])
+        cuts = {start + sentence.start_char for sentence in _sentencizer()(flat).sents} if "." in flat[:-1] else {start}
+        cuts = cuts | {start + found.start() for found in _INLINE_NUMBER.finditer(flat)}
+        ordered = sorted(cuts)
+        for first, stop in zip(ordered, [*ordered[1:], end], strict=True):
+            spans.extend(_trimmed(text, first, stop))
+    return tuple(spans)
+
+
+@cache
+def _sentencizer() -> "Language":
+    import spacy
+
+    nlp = spacy.blank("en")
+    nlp.max_length = 10**8
+    nlp.add_pipe("sentencizer", config={"punct_chars": [".", "!", "。"]})  # "?" is a hedge, and "Effusion? No" is one
+    nlp.tokenizer.url_match = None  # type: ignore[attr-defined]
+    for abbreviation in ("approx.", "Approx.", "rt.", "Rt.", "lt.", "Lt.", "poss.", "Poss.", "prob.", "incl.", "cf."):
+        nlp.tokenizer.add_special_case(abbreviation, [{"ORTH": abbreviation}])  # type: ignore[attr-defined]
+    return nlp
+
+
+def _paragraphs(text: str) -> Iterator[Span]:
+    """Runs of lines that are joined by hard wraps."""
+    lines = list(_LINE.finditer(text))
+    start = lines[0].start() if lines else 0
+    for line, following in zip(lines, lines[1:], strict=False):
+        gap = text[line.end() : following.start()]
+        if max(gap.count("\n"), gap.count("\r")) > 1 or not _wraps(line[0], following[0]):
+            yield start, line.end()
+            start = following.start()
+    if lines:
+        yield start, lines[-1].end()
+
+
+def _wraps(line: str, following: str) -> bool:
+    if _STARTS_ITEM.match(following):
+        return False
+    if _DANGLING.search(line[-20:]) or _CONTINUING.match(following):
+        return True
+    if re.match(r"[A-Z][a-z]|No\b|NO\b|A\s", following):
+        return False
+    lower_case_after_capital = following[0].islower() and not line.islower()
+    return len(line) >= _WRAP_WIDTH or lower_case_after_capital or (following.endswith(".") and ":" not in line)
+
+
+def _trimmed(text: str, start: int, end: int) -> Iterator[Span]:
+    """The sentence without its list mark, in parts if it is very long, or nothing if it has no word."""
+    marks = _LEADING_MARKS.match(text, start, end)
+    start = marks.end() if marks else start
+    sentence = text[start:end].rstrip()
+    if not re.search(r"[^\W\d_]", sentence):
+        return
+    words = list(WORD.finditer(sentence)) if len(sentence) > MAX_WORDS else []
+    first = 0
+    while len(words) - first > MAX_WORDS:
+        window = range(first + MAX_WORDS // 2, first + MAX_WORDS + 1)
+        stop = max(window, key=lambda position: (_ease_of_cut(words[position - 1][0], words[position][0]), position))
+        yield start + words[first].start(), start + words[stop - 1].end()
+        first = stop
+    yield start + (words[first].start() if first else 0), start + len(sentence)
+
+
+def _ease_of_cut(before: str, after: str) -> int:
+    """A cut before "no" or "there" parts no cue from its finding."""
+    if before == ";" or after.lower() in ("no", "there", "but") or after.istitle():
+        return 2
+    return int(before == ",")

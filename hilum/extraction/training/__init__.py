@@ -1,0 +1,1 @@
+"""Fine-tune the BERT and export it. Everything here but the corpus needs the `train` extra."""

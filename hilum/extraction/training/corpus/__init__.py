@@ -1,0 +1,11 @@
+"""The project's own sentences, model-written and model-labelled."""
+
+from pathlib import Path
+from typing import Literal
+
+from hilum.extraction.markup import read_markup
+from hilum.extraction.records import Extraction
+
+
+def read_corpus(part: Literal["train", "test"]) -> list[Extraction]:
+    return [sentence for path in sorted(Path(__file__).with_name(part).glob("*.txt")) for sentence in read_markup(path)]

@@ -1,0 +1,24 @@
+"""Hierarchies and terms in SKOS Turtle, and linking spans of text to them."""
+
+from hilum.ontology.concepts import Concept, Kind, Ontology, Pattern
+from hilum.ontology.lexicon import Lexicon, Match
+from hilum.ontology.linking import Link, Linker
+from hilum.ontology.sizes import SIZE, size_in_mm
+from hilum.ontology.turtle import SHIPPED, load_ontology
+from hilum.ontology.words import WORD
+
+__all__ = [
+    "SHIPPED",
+    "SIZE",
+    "WORD",
+    "Concept",
+    "Kind",
+    "Lexicon",
+    "Link",
+    "Linker",
+    "Match",
+    "Ontology",
+    "Pattern",
+    "load_ontology",
+    "size_in_mm",
+]

@@ -1,0 +1,87 @@
+"""The ontology in memory."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+import networkx as nx
+
+
+class Kind(StrEnum):
+    ANATOMY = "anatomy"
+    FEATURE = "feature"
+    MODIFIER = "modifier"
+    DISORDER = "disorder"
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class Concept:
+    """A node of one of the four hierarchies. docs/ontology.md explains the properties."""
+
+    kind: Kind
+    id: str
+    name: str
+    terms: list[str] = field(default_factory=list)
+    parents: list["Concept"] = field(default_factory=list)
+    patterns: list["Pattern"] = field(default_factory=list)
+    sites: list["Concept"] = field(default_factory=list)
+    default_sites: list["Concept"] = field(default_factory=list)
+    refers_to: list["Concept"] = field(default_factory=list)
+    flags: frozenset[str] = frozenset()
+    matches: list[str] = field(default_factory=list)  # the same concept in RadLex or MeSH
+
+    def __repr__(self) -> str:
+        return f"{self.kind} '{self.id}'"
+
+    @property
+    def is_head(self) -> bool:
+        """Whether its terms name a finding, not something said of one."""
+        return self.kind in (Kind.FEATURE, Kind.DISORDER)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Pattern:
+    """One way to form a disorder: any of the features, at any of the sites, with all of the modifiers."""
+
+    features: frozenset[Concept]
+    sites: frozenset[Concept]
+    modifiers: frozenset[Concept]
+    unless: frozenset[Concept]
+    beside: frozenset[Concept]
+
+
+class Ontology:
+    """Concepts, and what lies above each."""
+
+    def __init__(self, concepts: Iterable[Concept]) -> None:
+        self.concepts = {(concept.kind, concept.id): concept for concept in concepts}
+        self.hierarchy: nx.DiGraph[Concept] = nx.DiGraph()
+        self.hierarchy.add_nodes_from(self.concepts.values())
+        self.hierarchy.add_edges_from((child, parent) for child in self.concepts.values() for parent in child.parents)
+        self._above = {c: frozenset({c, *nx.descendants(self.hierarchy, c)}) for c in self.concepts.values()}
+        self._flags = {c: frozenset(flag for up in above for flag in up.flags) for c, above in self._above.items()}
+
+    def of_kind(self, kind: Kind) -> list[Concept]:
+        return [concept for concept in self.concepts.values() if concept.kind is kind]
+
+    def above(self, *concepts: Concept) -> frozenset[Concept]:
+        """These concepts and all their ancestors."""
+        return frozenset().union(*(self._above[concept] for concept in concepts))
+
+    def is_below(self, concept: Concept, other: Concept) -> bool:
+        return concept is not other and other in self._above[concept]
+
+    def most_specific(self, concepts: Iterable[Concept]) -> list[Concept]:
+        unique = set(concepts)
+        lowest = (c for c in unique if not any(self.is_below(other, c) for other in unique))
+        return sorted(lowest, key=lambda concept: concept.id)
+
+    def has_flag(self, concept: Concept, flag: str) -> bool:
+        """Whether the concept, or one above it, sets this flag."""
+        return flag in self._flags[concept]
+
+    def homes(self, disorder: Concept) -> list[Concept]:
+        """Where a disorder lies: the sites that it or its patterns name, else those of its parents."""
+        own = {*disorder.sites, *(site for pattern in disorder.patterns for site in pattern.sites)}
+        found = own or {site for parent in disorder.parents for site in self.homes(parent)}
+        return sorted(found, key=lambda site: site.id)

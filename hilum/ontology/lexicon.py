@@ -1,0 +1,104 @@
+"""Find the ontology's terms in text, whatever their inflection and despite a slip of the keys."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import Stemmer
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from hilum.ontology.concepts import Concept, Ontology
+from hilum.ontology.words import SILENT, WORD, spell, spelling
+
+_LOOKALIKES = frozenset(
+    spell(word)
+    for line in Path(__file__).with_name("lookalikes.txt").read_text(encoding="utf-8").splitlines()
+    for word in line.partition("#")[0].split()
+)
+# In letters. A short word is one slip away from too many others.
+_STEMMED_FROM, _REORDERED_FROM, _ONE_TYPO_FROM, _TWO_TYPOS_FROM = 4, 5, 7, 11
+
+
+class Match(NamedTuple):
+    first: int  # words into the text
+    stop: int  # exclusive
+    concepts: tuple[Concept, ...]
+
+
+class Lexicon:
+    def __init__(self, ontology: Ontology) -> None:
+        self._stemmer = Stemmer.Stemmer("english", 0)
+        self._exact: dict[tuple[str, ...], list[Concept]] = defaultdict(list)
+        for concept in ontology.concepts.values():
+            for words in sorted({spelling(term) for term in concept.terms}):
+                self._exact[words].append(concept)
+        self._words = {word for words in self._exact for word in words}
+        self._by_initial: dict[str, list[str]] = defaultdict(list)
+        for word in sorted(self._words):
+            self._by_initial[word[0]].append(word)
+        self._stems = {self._stem(word) for word in self._words}
+        self._stemmed: dict[tuple[str, ...], list[tuple[str, ...]]] = defaultdict(list)
+        for words in self._exact:
+            self._stemmed[tuple(map(self._stem, words))].append(words)
+        self._beginnings = {stems[:length] for stems in self._stemmed for length in range(1, len(stems) + 1)}
+        self._read = lru_cache(maxsize=200_000)(self._read_word)
+        self.concepts_in = lru_cache(maxsize=200_000)(self._concepts_in)
+
+    def find(self, words: Sequence[str]) -> list[Match]:
+        """The longest terms, from left to right."""
+        read = [self._read(word) for word in words]
+        matches, first = [], 0
+        while first < len(words):
+            match = self._longest_at(first, read) if (read[first][1],) in self._beginnings else None
+            if match:
+                matches.append(match)
+            first = match.stop if match else first + 1
+        return matches
+
+    def _concepts_in(self, phrase: str) -> tuple[tuple[Concept, ...], ...]:
+        """What each term in the phrase names."""
+        return tuple(match.concepts for match in self.find(WORD.findall(phrase)))
+
+    def _longest_at(self, first: int, read: list[tuple[str, str]]) -> Match | None:
+        words: tuple[str, ...] = ()
+        stems: tuple[str, ...] = ()
+        longest = None
+        for position in range(first, len(read)):
+            word, stem = read[position]
+            if word in SILENT:
+                continue
+            words, stems = (*words, word), (*stems, stem)
+            if stems not in self._beginnings:
+                break
+            if stems in self._stemmed:
+                # "Marked" and "markings" share a stem, so of the terms with these stems the nearest wins.
+                nearest = words if words in self._exact else self._nearest(words, self._stemmed[stems])
+                longest = Match(first, position + 1, tuple(self._exact[nearest]))
+        return longest
+
+    @staticmethod
+    def _nearest(words: tuple[str, ...], terms: list[tuple[str, ...]]) -> tuple[str, ...]:
+        return min(terms, key=lambda term: OSA.distance(" ".join(words), " ".join(term)))
+
+    def _stem(self, word: str) -> str:
+        return word if len(word) < _STEMMED_FROM else str(self._stemmer.stemWord(word))
+
+    def _read_word(self, written: str) -> tuple[str, str]:
+        """The word that was meant, and its stem."""
+        word = spell(written)
+        if word in _LOOKALIKES and word not in self._words:
+            return word, ""
+        if self._stem(word) not in self._stems and len(word) >= _REORDERED_FROM:
+            typos = 2 if len(word) >= _TWO_TYPOS_FROM else 1
+            near = process.extractOne(word, self._by_initial.get(word[0], []), scorer=OSA.distance, score_cutoff=typos)
+            if near and (max(len(word), len(near[0])) >= _ONE_TYPO_FROM or _keeps_letters(word, near[0])):
+                word = near[0]
+        return word, self._stem(word)
+
+
+def _keeps_letters(word: str, meant: str) -> bool:
+    """Whether the slip only swapped, doubled or dropped a letter."""
+    return set(word) == set(meant) or len(word) < len(meant)

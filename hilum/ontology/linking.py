@@ -1,0 +1,125 @@
+"""Compose a feature, its sites and its modifiers into disorders."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import lru_cache
+
+from hilum.ontology.concepts import Concept, Kind, Ontology, Pattern
+from hilum.ontology.lexicon import Lexicon
+
+Concepts = frozenset[Concept]
+_NOTHING: Concepts = frozenset()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Link:
+    """What one finding is, in the ontology's terms."""
+
+    disorders: tuple[Concept, ...]  # each most specific match, else `unclassified`
+    plain: Concepts  # those of the disorders that no side, narrower site or modifier restricts
+    sites: tuple[Concept, ...]
+    modifiers: tuple[Concept, ...]
+
+
+class Linker:
+    def __init__(self, ontology: Ontology) -> None:
+        self.ontology = ontology
+        self.lexicon = Lexicon(ontology)
+        self.unclassified = ontology.concepts[Kind.DISORDER, "unclassified"]
+        self._formed_from: dict[Concept, list[tuple[Concept, Pattern]]] = defaultdict(list)
+        for disorder in ontology.of_kind(Kind.DISORDER):
+            for pattern in disorder.patterns:
+                for feature in pattern.features:
+                    self._formed_from[feature].append((disorder, pattern))
+        self.compose = lru_cache(maxsize=100_000)(self._compose)
+        self.read = lru_cache(maxsize=100_000)(self._read)
+        self._standalone = {
+            concept
+            for concept in ontology.concepts.values()
+            if concept.is_head
+            and not ontology.has_flag(concept, "needsContext")
+            and self.unclassified not in self.compose(frozenset([concept]), _NOTHING).disorders
+        }
+
+    def stands_alone(self, concepts: tuple[Concept, ...]) -> bool:
+        """Whether a term with these meanings is a finding even with no site, as "effusion" is and "enlarged" is not."""
+        return not self._standalone.isdisjoint(concepts)
+
+    def is_side(self, concept: Concept) -> bool:
+        return self.ontology.is_below(concept, self.ontology.concepts[Kind.MODIFIER, "side"])
+
+    def _read(self, feature: str, context: tuple[str, ...]) -> tuple[Concepts, Concepts]:
+        """The features or disorders that a span names, and the anatomy and modifiers that it and its context name."""
+        terms = self.lexicon.concepts_in(feature)
+        around = [term for phrase in context for term in self.lexicon.concepts_in(phrase)]
+        candidates = [term for term in terms if any(concept.is_head for concept in term)]
+        # In "calcified granuloma" the first word could be a finding, but is a modifier.
+        head_terms = [term for term in candidates if all(concept.is_head for concept in term)] or candidates[-1:]
+        if not any(map(self.stands_alone, head_terms)):  # "infectious process" is an infection
+            described = [term for term in (*terms, *around) if self.stands_alone(term)]
+            vague = all(self.ontology.has_flag(c, "needsContext") for term in head_terms for c in term if c.is_head)
+            head_terms += described if vague else []
+        heads = frozenset(concept for term in head_terms for concept in term if concept.is_head)
+        # As the finding itself, "enlarged" is no change and "high" no malposition; "nodules" is still plural.
+        said = [term for term in terms if term not in head_terms or self.stands_alone(term)]
+        return heads, frozenset(concept for term in (*said, *around) for concept in term if not concept.is_head)
+
+    def _compose(self, heads: Concepts, context: Concepts, beside: Concepts = _NOTHING) -> Link:
+        """Link a finding. `beside` holds the disorders that the rest of its sentence names."""
+        sites = {concept for concept in context if concept.kind is Kind.ANATOMY}
+        modifiers = context - sites
+        said = self.ontology.above(*context)
+        formed = {head for head in heads if head.kind is Kind.DISORDER}
+        assumed: set[Concept] = set()
+        for feature in heads - formed:
+            rules = self._rules({feature}, said, _NOTHING if sites else beside)
+            placed = self._at_sites(rules, sites)
+            if not placed and not any(pattern.beside for _, pattern in rules):
+                defaults = {site for modifier in modifiers for site in modifier.default_sites} or {*feature.default_sites}
+                placed = self._at_sites(rules, defaults)
+                assumed |= defaults if placed else set()
+            formed |= placed | {disorder for disorder, pattern in rules if not pattern.sites}
+        self._refine(formed, said | self.ontology.above(*assumed))
+        disorders = self.ontology.most_specific(formed) or [self.unclassified]
+        restricted = not all(self.ontology.has_flag(modifier, "keepsDenialPlain") for modifier in modifiers)
+        return Link(
+            disorders=tuple(disorders),
+            plain=frozenset(disorder for disorder in disorders if not restricted and self._is_whole(disorder, sites)),
+            sites=tuple(self.ontology.most_specific(sites | assumed)),
+            modifiers=tuple(sorted(modifiers, key=lambda modifier: modifier.id)),
+        )
+
+    def _is_whole(self, disorder: Concept, sites: set[Concept]) -> bool:
+        """Whether the sites leave out no part of where the disorder can lie, as "the lungs" do and "the bases" do not."""
+        homes = self.ontology.homes(disorder)
+        parts = [site for site in sites if any(self.ontology.is_below(site, home) for home in homes)]
+        return not parts or not sites.isdisjoint(homes)
+
+    def _rules(self, heads: set[Concept], said: Concepts, beside: Concepts) -> list[tuple[Concept, Pattern]]:
+        """The patterns that fit in everything but their site."""
+        return [
+            (disorder, pattern)
+            for feature in self.ontology.above(*heads)
+            for disorder, pattern in self._formed_from.get(feature, ())
+            if pattern.modifiers <= said
+            and pattern.unless.isdisjoint(said)
+            and (not pattern.beside or pattern.beside & self.ontology.above(*beside))
+        ]
+
+    def _at_sites(self, rules: list[tuple[Concept, Pattern]], sites: set[Concept]) -> set[Concept]:
+        """For each site, the disorders of the nearest patterns: "enlarged" at the heart is not a wide mediastinum."""
+        placed = set()
+        for site in sites:
+            fits = [(disorder, own) for disorder, pattern in rules for own in pattern.sites & self.ontology.above(site)]
+            nearest = self.ontology.most_specific(own for _, own in fits)
+            placed |= {disorder for disorder, own in fits if own in nearest}
+        return placed
+
+    def _refine(self, formed: set[Concept], said: Concepts) -> None:
+        """Add the disorders that are formed from those already found, as an old fracture is from a fracture."""
+        while new := {
+            disorder
+            for disorder, pattern in self._rules(formed, said, _NOTHING)
+            if disorder not in formed and (not pattern.sites or pattern.sites & said)
+        }:
+            formed |= new

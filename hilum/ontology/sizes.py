@@ -1,0 +1,22 @@
+"""Sizes, which are numbers and so have no terms."""
+
+import re
+
+_NUMBER = r"(?:\d+(?:[.,]\d+)?|\.\d+)"
+_UNIT = r"(?:[mc]ms?|(?:milli|centi)met(?:er|re)s?)"
+_MEASURE = re.compile(rf"(?i)({_NUMBER})[\s-]*({_UNIT})?")
+SIZE = re.compile(rf"(?i)(?<![\w.])(?:{_NUMBER}\s*(?:{_UNIT}\s*)?(?:[x×*–-]|by|to)\s*){{0,2}}{_NUMBER}[\s-]*{_UNIT}\b")
+
+
+def size_in_mm(text: str) -> float | None:
+    """The longest dimension of the first size in the text.
+
+    >>> size_in_mm("2.1 x 1.4 cm"), size_in_mm("8mm"), size_in_mm("small")
+    (21.0, 8.0, None)
+    """
+    if not (size := SIZE.search(text)):
+        return None
+    measures = _MEASURE.findall(size[0])
+    last_unit = measures[-1][1]
+    lengths = (float(n.replace(",", ".")) * (10 if (unit or last_unit)[0] in "cC" else 1) for n, unit in measures)
+    return round(max(lengths), 2)

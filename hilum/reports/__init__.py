@@ -1,0 +1,7 @@
+"""Files in, one table of reports with their sections out."""
+
+from hilum.reports.columns import Columns
+from hilum.reports.reader import Source, read_reports
+from hilum.reports.sections import ADDENDUM, Section, split_sections
+
+__all__ = ["ADDENDUM", "Columns", "Section", "Source", "read_reports", "split_sections"]

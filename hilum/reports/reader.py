@@ -1,0 +1,139 @@
+"""Read tables, folders of text files, frames or plain strings into one table of reports."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from hilum.errors import InputError, some
+from hilum.files import as_text, read_table, read_text
+from hilum.reports.columns import Columns, Layout, find_layout
+from hilum.reports.sections import READ_SECTIONS, Section, split_sections
+
+MAX_REPORT_CHARACTERS = 1_000_000
+
+Source = str | Path | pd.DataFrame | Iterable[str] | Iterable[Path]
+
+
+def read_reports(source: Source, *, columns: Columns | None = None, join_rows: bool = False) -> pd.DataFrame:
+    """A row a report, in input order: `report_id`, `text`, `sections`, then whatever else is known, as text.
+
+    A string is a report, never a file's name. Reports with no id are numbered from 1.
+    """
+    columns = columns or Columns()
+    parts = [_standardise(table, name, columns, join_rows) for name, table in _tables(source, columns)]
+    _refuse_repeated_ids(parts)
+    reports = pd.concat(parts, ignore_index=True).drop(columns="_place")
+    return reports.fillna(dict.fromkeys(reports.columns.drop("sections"), ""))
+
+
+def _tables(source: Source, columns: Columns) -> list[tuple[str, pd.DataFrame]]:
+    if isinstance(source, pd.DataFrame):
+        named_index = any(source.index.names) and source.columns.intersection(source.index.names).empty
+        return [("The table", as_text(source.reset_index() if named_index else source))]
+    if isinstance(source, bytes | dict) or not isinstance(source, Path | Iterable):
+        raise InputError(f"Reports cannot be read from a {type(source).__name__}. Give texts, a DataFrame or a Path.")
+    items = [source] if isinstance(source, str | Path) else list(source)
+    paths = [item for item in items if isinstance(item, Path)]
+    if paths and len(paths) == len(items):
+        return [(str(path), _read_path(path, columns)) for path in paths]
+    if not all(isinstance(item, str) or pd.isna(item) is True for item in items):
+        raise InputError("The list holds something other than texts. Give only texts, or only paths.")
+    return [("The list", as_text(pd.DataFrame({columns.text or "text": items}, dtype=object)))]
+
+
+def _read_path(path: Path, columns: Columns) -> pd.DataFrame:
+    if path.is_dir():
+        found = (file.relative_to(path) for file in path.rglob("*") if file.suffix.lower() == ".txt" and file.is_file())
+        names = sorted(name for name in found if not any(part.startswith(".") for part in name.parts))
+        if not names:
+            raise InputError(f"{path} holds no .txt files. Give a folder with a text file for each report, or a table.")
+        ids = [name.stem for name in names]
+        if len(set(ids)) < len(ids):
+            ids = [name.with_suffix("").as_posix() for name in names]
+        texts = [read_text(path / name) for name in names]
+    elif path.suffix.lower() == ".txt":
+        ids, texts = [path.stem], [read_text(path)]
+    else:
+        return read_table(path, usual_names=columns.usual_names())
+    return as_text(pd.DataFrame({columns.id or "report_id": ids, columns.text or "text": texts}))
+
+
+def _standardise(table: pd.DataFrame, source: str, columns: Columns, join_rows: bool) -> pd.DataFrame:
+    layout = find_layout(list(table.columns), columns, source)
+    if layout.id and (missing := list(table.index[table[layout.id].str.strip() == ""])):
+        raise InputError(f"{source} has no {layout.id} in row {some(missing)}. Give every report an id.")
+    if join_rows:
+        table = _join_rows(table, layout, source)
+    cells = zip(*(table[name].tolist() for name in layout.sections), strict=True)
+    composed = []
+    for row, own in zip(table.index, cells, strict=True):
+        if sum(map(len, own)) > MAX_REPORT_CHARACTERS:
+            raise InputError(
+                f"{source}, row {row}: the report is longer than {MAX_REPORT_CHARACTERS:,} characters. "
+                "Check that it is one report."
+            )
+        composed.append(_compose(own, list(layout.sections.values())))
+    reports = pd.DataFrame(
+        {
+            "report_id": table[layout.id].tolist() if layout.id else [str(n) for n in range(1, len(table) + 1)],
+            "text": [text for text, _ in composed],
+            "sections": [sections for _, sections in composed],
+            "_place": [(source, row) for row in table.index],
+        },
+        index=table.index,
+    ).astype({"report_id": str, "text": str})
+    details = {name: table[column].str.strip() for name, column in layout.details.items()}
+    used = {layout.id, *layout.sections, *layout.details.values()}
+    taken = {*reports.columns, *details}
+    others = {f"source_{name}" if name in taken else name: table[name] for name in table.columns if name not in used}
+    return pd.concat([reports, pd.DataFrame(details | others, index=table.index)], axis="columns")
+
+
+def _compose(cells: Sequence[str], names: Sequence[str]) -> tuple[str, list[Section]]:
+    """A report's text and sections. Several columns become one text, each under its heading."""
+    if len(cells) == 1:
+        return cells[0], split_sections(cells[0], default=names[0])
+    text, sections = "", []
+    for cell, name in zip(cells, names, strict=True):
+        if cell.strip():
+            text += ("\n\n" if text else "") + f"{name.upper()}: "
+            if name in READ_SECTIONS:
+                own = split_sections(cell, default=name)
+                sections += [Section(part.name, part.start + len(text), part.end + len(text)) for part in own]
+            text += cell
+    return text, sections
+
+
+def _join_rows(table: pd.DataFrame, layout: Layout, source: str) -> pd.DataFrame:
+    if layout.id is None:
+        raise InputError(f"{source} has no id column to join rows by. Name it with --id-column.")
+    ids = table[layout.id]
+    groups = table.mask(table == "").groupby(ids, sort=False)
+    if patient := layout.details.get("patient_id"):
+        patients = groups[patient].nunique()
+        if shared := list(patients.index[patients > 1]):
+            raise InputError(f"{source} gives the id {some(shared)} to different patients. Correct the ids.")
+    joined = groups.first().fillna("")
+    for name in layout.sections:
+        joined[name] = table[name].groupby(ids, sort=False).agg("\n".join)
+    return joined.set_axis(table.index[~ids.duplicated()])
+
+
+def _refuse_repeated_ids(parts: list[pd.DataFrame]) -> None:
+    first_seen: dict[str, tuple[str, int]] = {}
+    for part in parts:
+        own = set()
+        for report_id, (source, row) in zip(part["report_id"].tolist(), part["_place"], strict=True):
+            if report_id in own:
+                raise InputError(
+                    f"{source} has the id '{report_id}' in rows {first_seen[report_id][1]} and {row}. If these rows are "
+                    "parts of one report, use --join-rows. Otherwise name a column of unique ids with --id-column."
+                )
+            if report_id in first_seen:
+                raise InputError(
+                    f"The id '{report_id}' is in both {first_seen[report_id][0]} and {source} (row {row}). "
+                    "Give each report an id of its own, or take the files one at a time."
+                )
+            own.add(report_id)
+            first_seen[report_id] = (source, row)

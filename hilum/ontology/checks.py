@@ -10,7 +10,11 @@ from hilum.ontology.concepts import Concept, Kind, Ontology
 from hilum.ontology.words import spelling
 
 MAX_DEPTH = 25  # the embedded store stops a path at 30 steps
-REQUIRED = [(Kind.DISORDER, "unclassified"), *((Kind.MODIFIER, id_) for id_ in ("side", "change", "paired"))]
+REQUIRED = [
+    (Kind.DISORDER, "unclassified"),
+    (Kind.ANATOMY, "thorax"),
+    *((Kind.MODIFIER, id_) for id_ in ("side", "change", "paired")),
+]
 
 
 def find_faults(ontology: Ontology) -> Iterator[str]:

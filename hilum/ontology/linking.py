@@ -17,7 +17,9 @@ class Link:
 
     disorders: tuple[Concept, ...]  # each most specific match, else `unclassified`
     plain: Concepts  # those of the disorders that no side, narrower site or modifier restricts
+    is_vague: bool  # named only by a word such as "disease" or "normal"
     sites: tuple[Concept, ...]
+    stated_sites: frozenset[Concept]  # without a default site
     modifiers: tuple[Concept, ...]
 
 
@@ -85,6 +87,8 @@ class Linker:
         return Link(
             disorders=tuple(disorders),
             plain=frozenset(disorder for disorder in disorders if not restricted and self._is_whole(disorder, sites)),
+            is_vague=all(self.ontology.has_flag(head, "needsContext") for head in heads),
+            stated_sites=frozenset(sites),
             sites=tuple(self.ontology.most_specific(sites | assumed)),
             modifiers=tuple(sorted(modifiers, key=lambda modifier: modifier.id)),
         )

@@ -2,6 +2,6 @@
 
 from hilum.reports.columns import Columns
 from hilum.reports.reader import Source, read_reports
-from hilum.reports.sections import ADDENDUM, Section, split_sections
+from hilum.reports.sections import ADDENDUM, Section, split_sections, title_of
 
-__all__ = ["ADDENDUM", "Columns", "Section", "Source", "read_reports", "split_sections"]
+__all__ = ["ADDENDUM", "Columns", "Section", "Source", "read_reports", "split_sections", "title_of"]

@@ -69,6 +69,14 @@ def split_sections(text: str, *, default: str = FINDINGS) -> list[Section]:
     return sections
 
 
+def title_of(text: str) -> str:
+    """The line that names the examination: the technique's, or else a first line with no heading."""
+    headings = _find_headings(text)
+    technique = next((heading for heading in headings if heading.section == "technique"), _Heading(0, 0, ""))
+    end = next((heading.start for heading in headings if heading.start >= technique.end), len(text))
+    return text[technique.end : end].strip().partition("\n")[0][:200]
+
+
 def _is_title(text: str, position: int, headings: int) -> bool:
     """Whether this is a line such as "FINAL REPORT" or "CHEST PA" above the first heading."""
     words = set(plain_name(text).split("_")) if position == 0 and headings > 1 else {""}

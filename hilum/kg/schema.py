@@ -1,0 +1,86 @@
+"""The nodes and edges of the graph, as the Arrow tables that every store loads."""
+
+from collections.abc import Mapping
+from typing import NamedTuple, Protocol
+
+import pandas as pd
+import pyarrow as pa
+
+from hilum.ontology import Concept, Kind, Ontology
+
+
+class Edge(NamedTuple):
+    source: str
+    type: str
+    target: str
+
+
+_TEXT, _CONCEPT = pa.string(), {"id": pa.string(), "name": pa.string()}
+NODES: dict[str, dict[str, pa.DataType]] = {
+    "Subject": {"id": _TEXT},
+    "Report": {"id": _TEXT, "status": _TEXT},
+    "Finding": {
+        **dict.fromkeys(["id", "text", "sentence", "certainty", "side", "change", "section"], _TEXT),
+        "size_mm": pa.float64(),
+        "start_char": pa.int64(),
+        "end_char": pa.int64(),
+    },
+    "Disorder": _CONCEPT,
+    "Anatomy": _CONCEPT,
+    "Modifier": _CONCEPT,
+    "Term": {"id": _TEXT},
+}
+EDGES: dict[Edge, dict[str, pa.DataType]] = {
+    Edge("Subject", "HAS_REPORT", "Report"): {},
+    Edge("Report", "STATES", "Finding"): {},
+    Edge("Finding", "INSTANCE_OF", "Disorder"): {"plain": pa.bool_()},
+    Edge("Finding", "LOCATED_AT", "Anatomy"): {},
+    Edge("Finding", "MODIFIED_BY", "Modifier"): {},
+    Edge("Finding", "SUGGESTS", "Finding"): {},
+    Edge("Disorder", "IS_A", "Disorder"): {},
+    Edge("Disorder", "SITED_IN", "Anatomy"): {},
+    Edge("Anatomy", "PART_OF", "Anatomy"): {},
+    **{Edge("Term", "NAMES", label): {} for label in ("Disorder", "Anatomy", "Modifier")},
+}
+
+# A node table has a column for each property. An edge table has `source` and `target` ids, then its properties.
+Tables = dict[str | Edge, pa.Table]
+
+
+class Graph(Protocol):
+    def query(self, cypher: str, parameters: Mapping[str, object] | None = None) -> pd.DataFrame: ...
+
+
+def table_of(part: str | Edge, rows: list[tuple[object, ...]]) -> pa.Table:
+    types = {"source": _TEXT, "target": _TEXT, **EDGES[part]} if isinstance(part, Edge) else NODES[part]
+    columns = zip(*rows, strict=True) if rows else [()] * len(types)
+    return pa.table({name: pa.array(column, type_) for (name, type_), column in zip(types.items(), columns, strict=True)})
+
+
+def ontology_tables(ontology: Ontology) -> Tables:
+    """The ontology's part of the graph. Features are no nodes: a feature's terms name what it forms at its default site."""
+    disorders, anatomy = ontology.of_kind(Kind.DISORDER), ontology.of_kind(Kind.ANATOMY)
+    rows: dict[str | Edge, list[tuple[object, ...]]] = {
+        Edge("Disorder", "IS_A", "Disorder"): [(child.id, up.id) for child in disorders for up in child.parents],
+        Edge("Anatomy", "PART_OF", "Anatomy"): [(part.id, whole.id) for part in anatomy for whole in part.parents],
+        Edge("Disorder", "SITED_IN", "Anatomy"): [(d.id, site.id) for d in disorders for site in ontology.homes(d)],
+    }
+    terms: set[str] = set()
+    for kind in (Kind.DISORDER, Kind.ANATOMY, Kind.MODIFIER):
+        concepts = ontology.of_kind(kind)
+        names = sorted({(term.lower(), concept.id) for concept in concepts for term in _terms(concept)})
+        rows[kind.title()] = [(concept.id, concept.name) for concept in concepts]
+        rows[Edge("Term", "NAMES", kind.title())] = [*names]
+        terms |= {term for term, _ in names}
+    rows["Term"] = [(term,) for term in sorted(terms)]
+    return {part: table_of(part, own) for part, own in rows.items()}
+
+
+def _terms(concept: Concept) -> list[str]:
+    return concept.terms + [
+        term
+        for pattern in concept.patterns
+        for feature in pattern.features
+        if feature.kind is Kind.FEATURE and not pattern.modifiers and not pattern.sites.isdisjoint(feature.default_sites)
+        for term in feature.terms
+    ]

@@ -1,0 +1,148 @@
+"""From whole reports to their findings: what depends on more than one sentence."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Mapping, Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from hilum.extraction import Certainty, Extraction, split_sentences
+from hilum.labeling.findings import Finding, FindingReader
+from hilum.ontology import Concept, Kind, Linker
+from hilum.reports import ADDENDUM, Section, title_of
+
+_FOREIGN = tomllib.loads(Path(__file__).with_name("languages.toml").read_text(encoding="utf-8"))
+_FOREIGN_DENIALS, _FOREIGN_WORDS = frozenset(_FOREIGN["denials"]), frozenset(_FOREIGN["denials"] + _FOREIGN["common"])
+
+
+class Status(StrEnum):
+    READ = "read"
+    EMPTY = "empty"
+    UNRECOGNISED = "unrecognised"
+
+
+class Sentence(NamedTuple):
+    text: str  # on one line, but as long as it is in the report
+    start: int
+    section: str
+
+
+class Stated(NamedTuple):
+    """A finding, at its place in a report."""
+
+    finding: Finding
+    offset: int  # of its sentence
+    section: str
+    position: int  # among the findings of its sentence
+
+
+class Reading(NamedTuple):
+    status: Status
+    findings: list[Stated]
+
+
+def sentences_of(text: str, sections: Iterable[Section]) -> list[Sentence]:
+    flat = re.sub(r"[^\S ]", " ", text)
+    return [
+        Sentence(flat[start:end], start, section.name)
+        for section in sections
+        for start, end in split_sentences(text, section.start, section.end)
+    ]
+
+
+class _Linked(NamedTuple):
+    findings: tuple[Finding, ...] | None  # None if they depend on the sentence before
+    foreign_words: frozenset[str]
+    in_chest: bool
+    outside_chest: bool
+
+
+class ReportReader:
+    """Reads reports whose sentences are all in `extractions`, and links equal sentences once."""
+
+    def __init__(self, linker: Linker, extractions: Mapping[str, Extraction]) -> None:
+        self._linker, self._ontology, self._extractions = linker, linker.ontology, extractions
+        self._findings = FindingReader(linker)
+        self._linked: dict[str, _Linked] = {}
+        thorax = self._ontology.concepts[Kind.ANATOMY, "thorax"]
+        self._of_chest = {part for part in self._ontology.of_kind(Kind.ANATOMY) if thorax in self._ontology.above(part)}
+        self._of_chest |= {
+            disorder
+            for disorder in self._ontology.of_kind(Kind.DISORDER)
+            if (homes := self._ontology.homes(disorder)) and self._of_chest.issuperset(homes)
+        }
+
+    def read(self, text: str, sentences: Sequence[Sentence]) -> Reading:
+        if not sentences:
+            return Reading(Status.EMPTY, [])
+        linked = [self._linked.get(sentence.text) or self._link(sentence.text) for sentence in sentences]
+        if self._is_foreign(linked) or self._is_other_body_part(text, linked):
+            return Reading(Status.UNRECOGNISED, [])
+        stated: list[Stated] = []
+        found: tuple[Finding, ...] = ()
+        for sentence, own in zip(sentences, linked, strict=True):
+            if own.findings is None:
+                found = self._findings.read(self._extractions[sentence.text], found)
+                for withdrawn in (finding.withdraws for finding in found if finding.withdraws):
+                    stated = [earlier for earlier in stated if earlier.finding is not withdrawn]
+            else:
+                found = own.findings
+            stated += [Stated(finding, sentence.start, sentence.section, n) for n, finding in enumerate(found)]
+        if any(sentence.section == ADDENDUM for sentence in sentences):
+            stated = self._amended(stated)
+        known = any(own.finding.link.disorders != (self._linker.unclassified,) for own in stated)
+        return Reading(Status.READ if known else Status.UNRECOGNISED, stated)
+
+    def _link(self, text: str) -> _Linked:
+        sentence = self._extractions[text]
+        named = self._named(map(sentence.words_of, range(len(sentence.entities))))
+        self._linked[text] = _Linked(
+            None if self._findings.looks_back(sentence) else self._findings.read(sentence),
+            _FOREIGN_WORDS.intersection(re.findall(r"\w+", text.lower())),
+            not self._of_chest.isdisjoint(named),
+            any(map(self._is_outside, named)),
+        )
+        return self._linked[text]
+
+    def _named(self, phrases: Iterable[str]) -> set[Concept]:
+        return {concept for phrase in phrases for term in self._linker.lexicon.concepts_in(phrase) for concept in term}
+
+    def _is_outside(self, concept: Concept) -> bool:
+        return self._ontology.has_flag(concept, "outsideChest")
+
+    @staticmethod
+    def _is_foreign(linked: list[_Linked]) -> bool:
+        words = {word for own in linked for word in own.foreign_words}
+        return len(words) >= 3 or not words.isdisjoint(_FOREIGN_DENIALS)
+
+    def _is_other_body_part(self, text: str, linked: list[_Linked]) -> bool:
+        if any(own.in_chest for own in linked):
+            return False
+        title = self._named([title_of(text)])
+        outside = any(own.outside_chest for own in linked) or any(map(self._is_outside, title))
+        return outside and self._of_chest.isdisjoint(title)
+
+    def _amended(self, stated: list[Stated]) -> list[Stated]:
+        """An addendum overrides what came before it, for the findings that it mentions."""
+        addenda = [own for own in stated if own.section == ADDENDUM]
+        return [
+            own
+            for own in stated
+            if not any(
+                (own.section != ADDENDUM or own.offset < later.offset) and self._overrides(later.finding, own.finding)
+                for later in addenda
+            )
+        ]
+
+    def _overrides(self, later: Finding, earlier: Finding) -> bool:
+        if later.certainty is earlier.certainty:
+            return False
+        if later.side in ("left", "right") and earlier.side not in (None, later.side):
+            return False
+        restricted = {modifier.id for modifier in later.link.modifiers} & {"other", "new"}
+        if later.certainty is Certainty.ABSENT and restricted:  # "no other fracture" withdraws nothing
+            return False
+        # "No fracture" withdraws a rib fracture, but "otherwise normal" withdraws nothing.
+        covered = earlier.link.disorders if later.link.is_vague else self._ontology.above(*earlier.link.disorders)
+        return not set(later.link.disorders).isdisjoint(covered)

@@ -1,0 +1,14 @@
+// No Finding
+// column: No Finding
+// definition: None of CheXpert's twelve pathologies is present or uncertain; devices do not count.
+MATCH (r:Report)
+WHERE NOT EXISTS {
+  MATCH (r)-[:STATES]->(found:Finding)-[:INSTANCE_OF]->(:Disorder)-[:IS_A*0..]->(d:Disorder)
+  WHERE found.certainty <> 'absent' AND d.id IN [
+    'widened_mediastinum', 'cardiomegaly', 'lung_lesion', 'lung_opacity', 'interstitial_disease', 'lung_scarring',
+    'pulmonary_edema', 'vascular_congestion', 'pneumonia', 'atelectasis', 'pneumothorax', 'pleural_effusion',
+    'pleural_thickening', 'pleural_adhesion', 'pleural_calcification', 'pleural_mass', 'fracture'
+  ]
+}
+OPTIONAL MATCH (r)-[:STATES]->(f:Finding {certainty: 'absent'})
+RETURN r.id AS report, 1 AS value, f.id AS finding

@@ -1,0 +1,9 @@
+// No anomalies
+// definition: No abnormality is present or uncertain, unclassified ones included; devices and faults of the film do not count.
+MATCH (r:Report)
+WHERE NOT EXISTS {
+  MATCH (r)-[:STATES]->(found:Finding)-[:INSTANCE_OF]->(:Disorder)-[:IS_A*0..]->(d:Disorder)
+  WHERE found.certainty <> 'absent' AND d.id = 'abnormality'
+}
+OPTIONAL MATCH (r)-[:STATES]->(f:Finding {certainty: 'absent'})
+RETURN r.id AS report, 1 AS value, f.id AS finding

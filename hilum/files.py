@@ -124,7 +124,9 @@ def _under_header(path: Path, rows: list[list[str]], usual_names: Collection[str
     return pd.DataFrame(cells, index=list(body), columns=names, dtype=str)
 
 
-def check_outputs(outputs: Iterable[Path | None], *, inputs: Iterable[Path], formats: Collection[str] = FORMATS) -> None:
+def check_outputs(
+    outputs: Iterable[Path | None], *, inputs: Iterable[Path], formats: Collection[str] = FORMATS
+) -> None:
     """Refuse, before any work is done, an output that cannot be written or that would replace an input."""
     taken = list(inputs)
     for path in filter(None, outputs):
@@ -153,7 +155,7 @@ def replacing(path: Path) -> Iterator[Path]:
             draft.replace(path)
     except OSError as error:
         raise InputError(
-            f"{path} was not written: {error.strerror or error}. Free some space, or choose a place that you may write to."
+            f"{path} was not written: {error.strerror or error}. Free some space, or choose another place."
         ) from None
 
 

@@ -40,7 +40,9 @@ def check_model(folder: Path) -> None:
     except (ValueError, KeyError, TypeError):
         raise InputError(f"{folder / SETTINGS} is damaged. Copy the model again.") from None
     if version != MODEL_FORMAT:
-        raise InputError(f"{folder} is a model of format {version}, and this hilum reads {MODEL_FORMAT}. Upgrade hilum.")
+        raise InputError(
+            f"{folder} is a model of format {version}, and this hilum reads {MODEL_FORMAT}. Upgrade hilum."
+        )
 
 
 class BertExtractor:
@@ -116,7 +118,9 @@ def _extraction(text: str, spans: list[_Span], certainties: Scores, relations: S
     sure = (member @ certainties).argmax(-1).tolist()
     related = (member @ relations @ member.T > 0).tolist()
     features = [position for position, span in enumerate(spans) if span.type is EntityType.FEATURE]
-    pairs = [(one, feature) for one in range(len(spans)) for feature in features if one != feature and related[one][feature]]
+    pairs = [
+        (one, feature) for one in range(len(spans)) for feature in features if one != feature and related[one][feature]
+    ]
     sources = {source for source, _ in pairs}
     kept = [n for n, span in enumerate(spans) if span.type is not EntityType.ADJECTIVE or n in sources]
     places = [word.span() for word in WORD.finditer(text)]

@@ -53,7 +53,7 @@ class Cues:
             first = longest.stop if longest else first + 1
 
     def _answer(self, cue: Cue) -> Cue | None:
-        """Read the marks of "Effusion? No" and "Effusion: no" as a template's, not as a hedge or the start of a list."""
+        """The question mark of "Effusion? No" is a template's, and no hedge."""
         if cue.first and self.words[cue.first] == "?" and self.words[cue.stop : cue.stop + 1] in (["yes"], ["no"]):
             return Cue(cue.first, cue.stop, set())
         return None
@@ -85,7 +85,11 @@ class Cues:
                 if self.words[cue.first] == "there" and cue.first and self.words[cue.first - 1] == "if":
                     continue
                 break
-            if cue.first > 1 and self.words[cue.first - 1] in _FIELD_MARKS and ":" in self.words[cue.stop : feature.stop + 1]:
+            if (
+                cue.first > 1
+                and self.words[cue.first - 1] in _FIELD_MARKS
+                and ":" in self.words[cue.stop : feature.stop + 1]
+            ):
                 break  # it answered the field before
             if self._new_statement(cue.stop, feature.start, described):
                 break
@@ -99,7 +103,7 @@ class Cues:
         """Whether a comma here starts a new statement, as in "no pneumothorax, small effusion", and not a list."""
         return any(
             self.words[position] in (",", "and", "with")
-            and (position + 1 in described or self.words[position] == "with" and self.words[position - 1] == ",")
+            and (position + 1 in described or (self.words[position] == "with" and self.words[position - 1] == ","))
             and "or" not in self.words[position:]
             for position in range(first, stop)
         )
@@ -113,7 +117,10 @@ class Cues:
             )
             if "breaks" in cue.roles or (passed and not is_list):
                 break
-            opens_next = any(other.start == cue.stop for other in features) and self.words[cue.first] not in ("versus", "vs")
+            opens_next = any(other.start == cue.stop for other in features) and self.words[cue.first] not in (
+                "versus",
+                "vs",
+            )
             found = {certainty for certainty in _CUED if f"{certainty} after" in cue.roles}
             if found and not opens_next:
                 return found

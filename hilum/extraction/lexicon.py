@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import pairwise
 
 from hilum.extraction.cues import Cues
 from hilum.extraction.records import Certainty, Entity, EntityType, Extraction, Relation
@@ -83,7 +84,9 @@ class _Sentence:
     def _may_be_feature(self, term: Match) -> bool:
         if not any(concept.is_head for concept in term.concepts):
             return False
-        in_cue = any(c.first <= term.first < c.stop and c.stop - c.first > term.stop - term.first for c in self.cues.all)
+        in_cue = any(
+            c.first <= term.first < c.stop and c.stop - c.first > term.stop - term.first for c in self.cues.all
+        )
         if in_cue and not self._has_flag(term, "denies") and not self.linker.stands_alone(term.concepts):
             return False
         nouns = [
@@ -101,7 +104,7 @@ class _Sentence:
         """Whether the term can only be a finding, and can take adjectives."""
         only_head = bool(term.concepts) and all(concept.is_head for concept in term.concepts)
         if not only_head or self._has_flag(term, "denies") or any(concept.refers_to for concept in term.concepts):
-            return self.linker.stands_alone(term.concepts) and self._has_flag(term, "keepsDenialPlain")
+            return False
         return self.linker.stands_alone(term.concepts) or self._has_flag(term, "needsContext")
 
     def _refers_back(self, term: Match) -> bool:
@@ -115,7 +118,9 @@ class _Sentence:
 
     def _attach(self, features: list[Match]) -> dict[Match, list[Match]]:
         """The features that each other term describes."""
-        others = [t for t in self.terms if t not in features and not (t.concepts and all(c.is_head for c in t.concepts))]
+        others = [
+            t for t in self.terms if t not in features and not (t.concepts and all(c.is_head for c in t.concepts))
+        ]
         owners = {term: self._owners(term, features) for term in others}
         sites = [term for term in others if context_type(self.linker, term) is EntityType.ANATOMY]
         # "The aorta is tortuous and calcified": a word that needs a site borrows its neighbour's.
@@ -129,7 +134,9 @@ class _Sentence:
         return owners
 
     def _owners(self, term: Match, features: list[Match]) -> list[Match]:
-        if context_type(self.linker, term) is EntityType.ANATOMY and self.cues.between(term.first - 3, term.first, "landmarks"):
+        if context_type(self.linker, term) is EntityType.ANATOMY and self.cues.between(
+            term.first - 3, term.first, "landmarks"
+        ):
             return []
         clause = [feature for feature in features if self.clause(feature) == self.clause(term)]
         phrase = [feature for feature in clause if self.phrase(feature) == self.phrase(term)]
@@ -144,7 +151,9 @@ class _Sentence:
             # "Heart and hila are normal" looks ahead; "opacity at the apex and base, no effusion" looks back.
             joined = self.phrase(after[0]) == self.phrase(term) + 1 and self._joins(term, after[0])
             return after[:1] if joined or not self._is_noun(after[0]) else before[-1:]
-        return before[-1:] or after[:1] or [f for f in features if f.first < term.first and not self._is_site(term)][-1:]
+        return (
+            before[-1:] or after[:1] or [f for f in features if f.first < term.first and not self._is_site(term)][-1:]
+        )
 
     def _is_site(self, term: Match) -> bool:
         return context_type(self.linker, term) is not EntityType.ADJECTIVE
@@ -180,10 +189,10 @@ class _Sentence:
                 certainty = Certainty.ABSENT
             certainties[feature] = certainty
         # "Atelectasis or pneumonia" offers alternatives.
-        for one, other in zip(features, features[1:], strict=False):
-            if "or" in self.words[one.stop : other.first] and self.phrase(other) - self.phrase(one) <= 3:
-                if certainties[one] is certainties[other] is Certainty.PRESENT:
-                    certainties[one] = certainties[other] = Certainty.UNCERTAIN
+        for one, other in pairwise(features):
+            near = self.phrase(other) - self.phrase(one) <= 3 and "or" in self.words[one.stop : other.first]
+            if near and certainties[one] is certainties[other] is Certainty.PRESENT:
+                certainties[one] = certainties[other] = Certainty.UNCERTAIN
         return certainties
 
     def _is_resolved(self, feature: Match) -> bool:
@@ -192,7 +201,7 @@ class _Sentence:
     def _suggestions(self, features: list[Match]) -> list[tuple[Match, Match]]:
         pairs: list[tuple[Match, Match]] = []
         source = None
-        for one, other in zip(features, features[1:], strict=False):
+        for one, other in pairwise(features):
             if self.cues.between(one.stop, other.first, "suggests"):
                 source = one
             elif {"or", "versus", "vs", "/"}.isdisjoint(self.words[one.stop : other.first]):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from hilum.ontology import WORD
@@ -40,7 +41,7 @@ def split_sentences(text: str, start: int = 0, end: int | None = None) -> list[S
 
 @lru_cache(maxsize=20_000)
 def _split(text: str) -> tuple[Span, ...]:
-    spans = []
+    spans: list[Span] = []
     for start, end in _paragraphs(text):
         # Spaces in place of line breaks and curly marks keep every offset, and keep spaCy to the full stops.
         flat = re.sub(r"\s", " ", text[start:end])
@@ -59,9 +60,9 @@ def _sentencizer() -> "Language":
     nlp = spacy.blank("en")
     nlp.max_length = 10**8
     nlp.add_pipe("sentencizer", config={"punct_chars": [".", "!", "。"]})  # "?" is a hedge, and "Effusion? No" is one
-    nlp.tokenizer.url_match = None  # type: ignore[attr-defined]
+    nlp.tokenizer.url_match = None  # type: ignore[union-attr]
     for abbreviation in ("approx.", "Approx.", "rt.", "Rt.", "lt.", "Lt.", "poss.", "Poss.", "prob.", "incl.", "cf."):
-        nlp.tokenizer.add_special_case(abbreviation, [{"ORTH": abbreviation}])  # type: ignore[attr-defined]
+        nlp.tokenizer.add_special_case(abbreviation, [{"ORTH": abbreviation}])  # type: ignore[union-attr]
     return nlp
 
 
@@ -69,7 +70,7 @@ def _paragraphs(text: str) -> Iterator[Span]:
     """Runs of lines that are joined by hard wraps."""
     lines = list(_LINE.finditer(text))
     start = lines[0].start() if lines else 0
-    for line, following in zip(lines, lines[1:], strict=False):
+    for line, following in pairwise(lines):
         gap = text[line.end() : following.start()]
         if max(gap.count("\n"), gap.count("\r")) > 1 or not _wraps(line[0], following[0]):
             yield start, line.end()

@@ -54,11 +54,13 @@ class Graph(Protocol):
 def table_of(part: str | Edge, rows: list[tuple[object, ...]]) -> pa.Table:
     types = {"source": _TEXT, "target": _TEXT, **EDGES[part]} if isinstance(part, Edge) else NODES[part]
     columns = zip(*rows, strict=True) if rows else [()] * len(types)
-    return pa.table({name: pa.array(column, type_) for (name, type_), column in zip(types.items(), columns, strict=True)})
+    return pa.table(
+        {name: pa.array(column, type_) for (name, type_), column in zip(types.items(), columns, strict=True)}
+    )
 
 
 def ontology_tables(ontology: Ontology) -> Tables:
-    """The ontology's part of the graph. Features are no nodes: a feature's terms name what it forms at its default site."""
+    """The ontology's part of the graph. A feature is no node: its terms name what it forms at its default site."""
     disorders, anatomy = ontology.of_kind(Kind.DISORDER), ontology.of_kind(Kind.ANATOMY)
     rows: dict[str | Edge, list[tuple[object, ...]]] = {
         Edge("Disorder", "IS_A", "Disorder"): [(child.id, up.id) for child in disorders for up in child.parents],
@@ -81,6 +83,8 @@ def _terms(concept: Concept) -> list[str]:
         term
         for pattern in concept.patterns
         for feature in pattern.features
-        if feature.kind is Kind.FEATURE and not pattern.modifiers and not pattern.sites.isdisjoint(feature.default_sites)
+        if feature.kind is Kind.FEATURE
+        and not pattern.modifiers
+        and not pattern.sites.isdisjoint(feature.default_sites)
         for term in feature.terms
     ]

@@ -35,7 +35,7 @@ class Cells:
         evidence = pd.DataFrame(
             {
                 "report_id": self.labels["report_id"].array.take(hits["report"].to_numpy()),
-                "label": self.labels.columns[1:].take(hits["label"]),
+                "label": self.labels.columns[1:].take(hits["label"].to_numpy()),
                 "value": hits["value"].to_numpy(),
                 **{name: findings[name].array for name in ("text", "sentence", "section")},
                 **{name: findings[f"{name}_char"].astype("Int64").array for name in ("start", "end")},
@@ -51,7 +51,9 @@ def fold_cells(graph: Graph, tables: Tables, label_set: LabelSet) -> Cells:
     report_of = reports.get_indexer(tables[STATES]["source"].to_pandas())
     value_of = tables["Finding"]["certainty"].to_pandas().map(_VALUE).to_numpy(np.int8)
     was_read = (tables["Report"]["status"].to_pandas() == Status.READ).to_numpy()
-    denials = graph.query(_PLAIN_DENIALS, {"disorders": [d for label in label_set.labels for d in label.denied_by] + [""]})
+    denials = graph.query(
+        _PLAIN_DENIALS, {"disorders": [d for label in label_set.labels for d in label.denied_by] + [""]}
+    )
     denied = findings.get_indexer(pd.Index(denials["finding"]))
 
     columns: dict[str, object] = {"report_id": reports.array}

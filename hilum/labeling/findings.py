@@ -29,6 +29,7 @@ class FindingReader:
     def __init__(self, linker: Linker) -> None:
         self._linker, self._ontology = linker, linker.ontology
         self._change = self._ontology.concepts[Kind.MODIFIER, "change"]
+        self._thorax = self._ontology.concepts[Kind.ANATOMY, "thorax"]
         self._paired = self._ontology.concepts[Kind.MODIFIER, "paired"]
 
     def looks_back(self, sentence: Extraction) -> bool:
@@ -77,9 +78,11 @@ class FindingReader:
         has_site = any(concept.kind is Kind.ANATOMY for concept in context)
         for source in [antecedent] if antecedent else suggesting:
             context |= {*(() if has_site else source.link.stated_sites)}
-            context |= {modifier for modifier in source.link.modifiers if not has_side and self._linker.is_side(modifier)}
+            context |= {
+                modifier for modifier in source.link.modifiers if not has_side and self._linker.is_side(modifier)
+            }
         link = self._linker.compose(heads, context, named)
-        if link.sites and all(self._ontology.has_flag(site, "outsideChest") for site in link.sites):
+        if self._has_flag(link.sites, "outsideChest") and self._thorax not in self._ontology.above(*link.stated_sites):
             return None
         if heads and all(head.refers_to for head in heads) and self._linker.unclassified in link.disorders:
             return None
@@ -122,7 +125,7 @@ class FindingReader:
             return "resolved" if "resolved" in changes else None
         # "Persistent but smaller" is better, and so is what has only nearly resolved.
         moved = ["better" if change == "resolved" else change for change in changes if change != "unchanged"]
-        return (moved or changes or [None])[-1]
+        return next(reversed(moved or changes), None)
 
 
 def _weaker(one: Certainty, other: Certainty) -> Certainty:
@@ -132,5 +135,7 @@ def _weaker(one: Certainty, other: Certainty) -> Certainty:
 def _extent(sentence: Extraction, feature: int, describing: list[int]) -> tuple[int, int]:
     """The feature, with as much of what describes it as can be reached without passing another feature."""
     others = [n for n, entity in enumerate(sentence.entities) if entity.type is EntityType.FEATURE and n != feature]
-    reached = [n for n in (feature, *describing) if not any(min(n, feature) < other < max(n, feature) for other in others)]
+    reached = [
+        n for n in (feature, *describing) if not any(min(n, feature) < other < max(n, feature) for other in others)
+    ]
     return sentence.entities[min(reached)].start, sentence.entities[max(reached)].end

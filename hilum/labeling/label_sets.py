@@ -28,7 +28,8 @@ class LabelSet:
     labels: tuple[Label, ...]
 
 
-def load_label_set(name: str) -> LabelSet:
+def load_label_set(chosen: str | Path) -> LabelSet:
+    name = str(chosen)
     names = sorted(folder.name for folder in SHIPPED_SETS.iterdir())
     if name not in names:
         raise InputError(f"There is no label set '{name}'. Choose {', '.join(names)}.{did_you_mean(name, names)}")
@@ -41,7 +42,7 @@ def load_label_set(name: str) -> LabelSet:
 def _read_label(path: Path) -> Label:
     cypher = read_text(path)
     comments = re.findall(r"(?m)^\s*//\s*(.*?)\s*$", cypher)
-    header = dict(found.groups() for line in comments if (found := re.fullmatch(r"(\w+):\s*(.*)", line)))
+    header = {found[1]: found[2] for line in comments if (found := re.fullmatch(r"(\w+):\s*(.*)", line))}
     return Label(
         column=header.get("column", path.stem),
         name=comments[0],

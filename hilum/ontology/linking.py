@@ -62,7 +62,7 @@ class Linker:
             vague = all(self.ontology.has_flag(c, "needsContext") for term in head_terms for c in term if c.is_head)
             head_terms += described if vague else []
         heads = frozenset(concept for term in head_terms for concept in term if concept.is_head)
-        # As the finding itself, "enlarged" is no change and "high" no malposition; "nodules" is still plural.
+        # As the finding itself, "enlarged" is no change, and "high" no malposition.
         said = [term for term in terms if term not in head_terms or self.stands_alone(term)]
         return heads, frozenset(concept for term in (*said, *around) for concept in term if not concept.is_head)
 
@@ -77,7 +77,9 @@ class Linker:
             rules = self._rules({feature}, said, _NOTHING if sites else beside)
             placed = self._at_sites(rules, sites)
             if not placed and not any(pattern.beside for _, pattern in rules):
-                defaults = {site for modifier in modifiers for site in modifier.default_sites} or {*feature.default_sites}
+                defaults = {site for modifier in modifiers for site in modifier.default_sites} or {
+                    *feature.default_sites
+                }
                 placed = self._at_sites(rules, defaults)
                 assumed |= defaults if placed else set()
             formed |= placed | {disorder for disorder, pattern in rules if not pattern.sites}
@@ -94,7 +96,7 @@ class Linker:
         )
 
     def _is_whole(self, disorder: Concept, sites: set[Concept]) -> bool:
-        """Whether the sites leave out no part of where the disorder can lie, as "the lungs" do and "the bases" do not."""
+        """Whether the sites cover all of where the disorder can lie, as "the lungs" do and "the bases" do not."""
         homes = self.ontology.homes(disorder)
         parts = [site for site in sites if any(self.ontology.is_below(site, home) for home in homes)]
         return not parts or not sites.isdisjoint(homes)

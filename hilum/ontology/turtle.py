@@ -52,7 +52,7 @@ def merge_turtle(folders: Sequence[Path]) -> Graph:
     return merged
 
 
-def _local_name(node: Node) -> str:
+def _local_name(node: Node | str) -> str:
     return str(node).replace("#", ":").replace("/", ":").rpartition(":")[2]
 
 

@@ -29,7 +29,7 @@ def read_reports(source: Source, *, columns: Columns | None = None, join_rows: b
 
 def _tables(source: Source, columns: Columns) -> list[tuple[str, pd.DataFrame]]:
     if isinstance(source, pd.DataFrame):
-        named_index = any(source.index.names) and source.columns.intersection(source.index.names).empty
+        named_index = any(source.index.names) and set(source.columns).isdisjoint(source.index.names)
         return [("The table", as_text(source.reset_index() if named_index else source))]
     if isinstance(source, bytes | dict) or not isinstance(source, Path | Iterable):
         raise InputError(f"Reports cannot be read from a {type(source).__name__}. Give texts, a DataFrame or a Path.")
@@ -127,8 +127,8 @@ def _refuse_repeated_ids(parts: list[pd.DataFrame]) -> None:
         for report_id, (source, row) in zip(part["report_id"].tolist(), part["_place"], strict=True):
             if report_id in own:
                 raise InputError(
-                    f"{source} has the id '{report_id}' in rows {first_seen[report_id][1]} and {row}. If these rows are "
-                    "parts of one report, use --join-rows. Otherwise name a column of unique ids with --id-column."
+                    f"{source} has the id '{report_id}' in rows {first_seen[report_id][1]} and {row}. If these "
+                    "are parts of one report, use --join-rows. Otherwise name a column of unique ids with --id-column."
                 )
             if report_id in first_seen:
                 raise InputError(

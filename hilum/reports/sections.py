@@ -20,7 +20,9 @@ SECTION_NAMED: dict[str, str] = {
 }
 
 _BEFORE_COLON = re.compile(r"(?:^|(?<=[.:;!?]))([^.:;!?\r\n]*):(?!\d)", re.MULTILINE)
-_LINE_START = re.compile(r"^[ \t*#=_-]*([^\W\d_][^\W\d_ ]*(?: [^\W\d_]+){0,3})(?:[ \t*=_.-]*\r?$| [-–—] )", re.MULTILINE)
+_LINE_START = re.compile(
+    r"^[ \t*#=_-]*([^\W\d_][^\W\d_ ]*(?: [^\W\d_]+){0,3})(?:[ \t*=_.-]*\r?$| [-–—] )", re.MULTILINE
+)
 _DATED_ADDENDUM = re.compile(r"(?:^|(?<=\. ))[ \t*#=_-]*(?i:addendum)\b(?:[^:\n]{0,60}:(?!\d))?", re.MULTILINE)
 # A blank line, a "Field:" line, or a new sentence on a new line.
 _PARAGRAPH_END = re.compile(r"\n[ \t\r]*\n|\n(?=[ \t]*[^\W\d_][\w /]{1,30}:)")
@@ -51,7 +53,8 @@ def split_sections(text: str, *, default: str = FINDINGS) -> list[Section]:
     headings = [_Heading(0, 0, default), *_find_headings(text)]
     ends = [heading.start for heading in headings[1:]] + [len(text)]
     last_findings = max((h.start for h in headings[1:] if h.section == FINDINGS), default=-1)
-    sections, amended = [], False
+    sections: list[Section] = []
+    amended = False
     for position, (heading, end) in enumerate(zip(headings, ends, strict=True)):
         name, start = heading.section, heading.end
         if name == ADDENDUM:
@@ -130,9 +133,9 @@ def _name_before_colon(words: str) -> tuple[str, int] | None:
             if runs_on and not re.search(r"(?i)\b(no|other|acute|incidental|additional)\s+$", words[: capital.start()]):
                 return section, len(words) - capital.start()
     parts = name.split("_")
-    if len(parts) > 1 and (section := SECTION_NAMED.get(parts[0]) or SECTION_NAMED.get(parts[-1])):
-        if len(parts) <= 4 and section in ("indication", "history"):
-            return section, len(words)
+    section = SECTION_NAMED.get(parts[0]) or SECTION_NAMED.get(parts[-1])
+    if len(parts) <= 4 and section in ("indication", "history"):
+        return section, len(words)
     if len(parts) <= 8 and not set(parts).isdisjoint(_HEADINGS["film_words"]):
         return FINDINGS, 0  # the words stay, since "Chest tube:" is a finding
     return None

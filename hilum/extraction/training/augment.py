@@ -79,7 +79,9 @@ class Augmenter:
         return _rewritten(sentence, between, inside)
 
     def _invented(self) -> str:
-        syllables = (self._rng.choice("bcdfglmnprstvz") + self._rng.choice("aeiou") for _ in range(self._rng.randint(2, 4)))
+        syllables = (
+            self._rng.choice("bcdfglmnprstvz") + self._rng.choice("aeiou") for _ in range(self._rng.randint(2, 4))
+        )
         return "".join(syllables) + self._rng.choice(["", "", "n", "sis", "ma", "tion", "l"])
 
     def _with_noise(self, text: str, *, masks: bool) -> str:
@@ -99,7 +101,7 @@ class Augmenter:
 
 
 # Words whose loss changes no annotation.
-_MASKABLE = frozenset("the a is are seen noted there in of evidence again appears appear study exam prior".split())
+_MASKABLE = {"the", "a", "is", "are", "seen", "noted", "there", "in", "of", "evidence", "again", "appears", "prior"}
 
 
 def _opens(sentence: Extraction) -> bool:
@@ -107,7 +109,9 @@ def _opens(sentence: Extraction) -> bool:
     return sentence.text.startswith(("No ", "There ", "The "))
 
 
-def _rewritten(sentence: Extraction, between: Callable[[str], str], inside: Callable[[EntityType, str], str]) -> Extraction:
+def _rewritten(
+    sentence: Extraction, between: Callable[[str], str], inside: Callable[[EntityType, str], str]
+) -> Extraction:
     text, entities, done = "", [], 0
     for position, entity in enumerate(sentence.entities):
         text += between(sentence.text[done : entity.start])

@@ -5,6 +5,7 @@ import json
 import logging
 import warnings
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -65,7 +66,8 @@ def _to_onnx(network: Network) -> onnx.ModelProto:
     model: onnx.ModelProto = program.model_proto
     # The exporter's notes hold stack traces, with the paths of the machine that trained.
     graph = model.graph
-    for part in (model, graph, *graph.node, *graph.initializer, *graph.input, *graph.output):
+    parts: list[Any] = [model, graph, *graph.node, *graph.initializer, *graph.input, *graph.output]
+    for part in parts:
         del part.metadata_props[:]
     del graph.value_info[:]
     return model

@@ -45,7 +45,10 @@ def fit(
     half = torch.cuda.is_bf16_supported() if device.type == "cuda" else _cpu_has_bfloat16(device)
     network.to(device).train()
     heads = [parameter for name, parameter in network.named_parameters() if not name.startswith("encoder.")]
-    groups = [{"params": list(network.encoder.parameters())}, {"params": heads, "lr": learning_rate * _HEAD_SPEEDUP}]
+    groups: list[dict[str, object]] = [
+        {"params": list(network.encoder.parameters())},
+        {"params": heads, "lr": learning_rate * _HEAD_SPEEDUP},
+    ]
     optimizer = torch.optim.AdamW(groups, lr=learning_rate, weight_decay=0.01, fused=True)
     steps = sum(-(-len(sentences) // _SENTENCES_A_BATCH) for sentences in epochs)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda n: min((n + 1) / (0.05 * steps), 1 - n / steps))

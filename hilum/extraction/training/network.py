@@ -14,7 +14,7 @@ class Network(nn.Module):
         super().__init__()
         width = encoder.config.hidden_size
         if hasattr(encoder, "pooler"):
-            encoder.pooler = None  # unused, so it would be missing from the export
+            encoder.register_module("pooler", None)  # unused, so it would be missing from the export
         self.encoder = encoder
         self.dropout = nn.Dropout(0.1)
         self.tags = nn.Linear(width, TAGS)

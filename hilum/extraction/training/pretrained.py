@@ -18,10 +18,11 @@ _WHOLE_WORD_FROM = 3  # occurrences
 
 
 def load_pretrained(name: str) -> tuple[Network, Tokenizer]:
-    logging.set_verbosity_error()
+    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
         tokenizer = AutoTokenizer.from_pretrained(name).backend_tokenizer
+        tokenizer.no_padding()
         return Network(AutoModel.from_pretrained(name, dtype=torch.float32)), tokenizer
     except (OSError, ValueError, AttributeError):
         raise InputError(

@@ -6,8 +6,9 @@ WHERE NOT EXISTS {
   MATCH (r)-[:STATES]->(found:Finding)-[:INSTANCE_OF]->(:Disorder)-[:IS_A*0..]->(d:Disorder)
   WHERE found.certainty <> 'absent' AND d.id IN [
     'widened_mediastinum', 'cardiomegaly', 'lung_lesion', 'lung_opacity', 'interstitial_disease', 'lung_scarring',
-    'pulmonary_edema', 'vascular_congestion', 'pneumonia', 'atelectasis', 'pneumothorax', 'pleural_effusion',
-    'pleural_thickening', 'pleural_adhesion', 'pleural_calcification', 'pleural_mass', 'fracture'
+    'pulmonary_edema', 'vascular_congestion', 'heart_failure', 'lung_infection', 'atelectasis', 'pneumothorax',
+    'pleural_effusion', 'pleural_thickening', 'pleural_scarring', 'pleural_adhesion', 'pleural_calcification',
+    'pleural_mass', 'fracture'
   ]
 }
 OPTIONAL MATCH (r)-[:STATES]->(f:Finding {certainty: 'absent'})

@@ -1,5 +1,5 @@
 // Tortuous aorta
-// definition: The thoracic aorta is elongated and winding.
+// definition: The thoracic aorta is elongated, winding or ectatic.
 // denied_by: aortic_abnormality
 MATCH (f:Finding)-[:INSTANCE_OF]->(:Disorder)-[:IS_A*0..]->(:Disorder {id: 'aortic_unfolding'})
 RETURN f.id AS finding

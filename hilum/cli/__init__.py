@@ -1,0 +1,35 @@
+"""The commands, which only parse and print. Each imports what it needs when it runs, so that help is quick."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from hilum.cli import evaluate, finetune, label
+from hilum.errors import HilumError
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (label.label, evaluate.evaluate, finetune.finetune):
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"hilum {version('hilum')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Turn chest X-ray reports into training labels."""
+
+
+def main() -> None:
+    try:
+        app()
+    except HilumError as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,99 @@
+"""Fine-tune on a site's own annotated sentences, and judge the result on some that were held out."""
+
+import random
+from collections.abc import Callable, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+
+import pandas as pd
+
+from hilum.errors import InputError
+from hilum.extraction.bert import SHIPPED_MODEL, BertExtractor
+from hilum.extraction.encoding import Encoder
+from hilum.extraction.markup import read_markup
+from hilum.extraction.radgraph import read_radgraph
+from hilum.extraction.records import Extraction
+from hilum.extraction.scoring import score_extractions
+from hilum.extraction.training.corpus import read_corpus
+from hilum.files import replacing
+from hilum.ontology import Linker, load_ontology
+
+_FEWEST_SENTENCES = 10
+_FEWEST_REPLAYED = 256  # of the project's sentences in each epoch, so that the model forgets nothing
+
+
+def finetune(
+    annotated: Sequence[str | Path],
+    output: str | Path,
+    *,
+    model: str | Path | None = None,
+    base: str | None = None,
+    epochs: int = 10,
+    learning_rate: float = 1e-4,
+    held_out: float = 0.2,
+    with_corpus: bool = True,
+    seed: int = 0,
+    on_progress: Callable[[float], None] = lambda _: None,
+) -> pd.DataFrame:
+    """Train on files of markup or RadGraph JSON, save a model folder, and return its F1 beside the current model's.
+
+    Training continues from `model` (by default the shipped one), or starts from the Hugging Face encoder `base`.
+    """
+    if not all(map(find_spec, ("torch", "transformers", "onnx", "onnxscript"))):
+        raise InputError('Fine-tuning needs the `train` extra. In the hilum folder, run: pip install ".[train]"')
+    output, current = Path(output), Path(model or SHIPPED_MODEL)
+    if output.exists() or not output.parent.is_dir():
+        raise InputError(f"{output} cannot be the new model's folder. Give a new name, inside a folder that exists.")
+    if epochs < 1 or not 0 < held_out < 1 or not 0 < learning_rate < 1:
+        raise InputError("Give at least 1 epoch, and a held-out share and a learning rate between 0 and 1.")
+    rng, linker = random.Random(seed), Linker(load_ontology())
+    train, test = _split([group for path in annotated for group in _read(Path(path), linker)], held_out, rng)
+    before = BertExtractor(linker, current)
+
+    import torch
+
+    from hilum.extraction.training.export import load_model, save_model
+    from hilum.extraction.training.fitting import fit
+    from hilum.extraction.training.pretrained import load_pretrained
+
+    torch.manual_seed(seed)
+    network, tokenizer = load_pretrained(base) if base else load_model(current)
+    unseen = {sentence.text for sentence in test}
+    corpus = [sentence for sentence in read_corpus("train") if sentence.text not in unseen] if with_corpus else []
+    replayed = len(corpus) if base else min(len(corpus), max(_FEWEST_REPLAYED, len(train)))
+    # A few sentences are repeated, or the replayed ones would drown them.
+    repeated = train * min(8, max(1, replayed // len(train)))
+    schedule = [repeated + rng.sample(corpus, replayed) for _ in range(epochs)]
+    fit(network, Encoder(tokenizer), linker, schedule, learning_rate=learning_rate, seed=seed, on_progress=on_progress)
+    with replacing(output) as draft:
+        provenance = {"base": Path(base).name if base else "a hilum model", "sentences": len(train), "epochs": epochs}
+        save_model(network, tokenizer, draft, provenance={**provenance, "seed": seed})
+    extractors = {"current": before, "new": BertExtractor(linker, output)}
+    return pd.DataFrame(
+        {"test": name, "sentences": len(sentences), "model": which}
+        | score_extractions(extractor.extract([sentence.text for sentence in sentences]), sentences)
+        for name, sentences in {"held out": test, "hilum's own": read_corpus("test")}.items()
+        for which, extractor in extractors.items()
+    )
+
+
+def _read(path: Path, linker: Linker) -> list[list[Extraction]]:
+    """Groups of sentences that stay side by side when shuffled, as those of one report do."""
+    if path.suffix.lower() == ".json":
+        return read_radgraph(path, linker)
+    return [[sentence] for sentence in read_markup(path)]
+
+
+def _split(
+    groups: list[list[Extraction]], share: float, rng: random.Random
+) -> tuple[list[Extraction], list[Extraction]]:
+    """Sentences to train on and to test on. A repeated sentence counts once, so none is on both sides."""
+    rng.shuffle(groups)
+    sentences = list({sentence.text: sentence for group in groups for sentence in group}.values())
+    if len(sentences) < _FEWEST_SENTENCES or not any(sentence.entities for sentence in sentences):
+        raise InputError(
+            f"The files hold {sum(bool(sentence.entities) for sentence in sentences)} different annotated sentences. "
+            f"Give at least {_FEWEST_SENTENCES}, in the markup of docs/markup.md or as RadGraph JSON."
+        )
+    cut = min(max(1, round(share * len(sentences))), len(sentences) - 1)
+    return sentences[cut:], sentences[:cut]

@@ -86,7 +86,7 @@ class BertExtractor:
 
     def _type_to_add(self, term: Match, touched: list[_Span]) -> EntityType | None:
         only_head = all(concept.is_head for concept in term.concepts)
-        if only_head and self._linker.stands_alone(term.concepts):
+        if (only_head or not touched) and self._linker.stands_alone(term.concepts):
             return EntityType.FEATURE
         if not touched and not any(concept.is_head for concept in term.concepts):
             return context_type(self._linker, term)

@@ -33,7 +33,8 @@ class _Sentence:
         self.spans = [word.span() for word in WORD.finditer(text)]
         self.words = [text[start:end].lower() for start, end in self.spans]
         self.cues = Cues(self.words)
-        self.terms = sorted(linker.lexicon.find(self.words) + self._sizes(), key=lambda term: term.first)
+        terms = sorted(linker.lexicon.find(self.words) + self._sizes(), key=lambda term: term.first)
+        self.terms = [term for term in terms if not self.cues.between(term.first - 1, term.first, "past_moves")]
         ends = {position for position, word in enumerate(self.words) if word in _PHRASE_ENDS}
         ends |= {cue.first for cue in self.cues.all if cue.roles - {"false_cues", "landmarks"}}
         inside = {position for term in self.terms for position in range(term.first + 1, term.stop)}

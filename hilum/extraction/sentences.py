@@ -28,6 +28,9 @@ _DANGLING = re.compile(
 )
 _CONTINUING = re.compile(r"(?i)(?:or|and|nor|of|is|are|has|have|was|were|cannot|seen|identified|noted|which)\b")
 _WRAP_WIDTH = 55
+# "No evidence of:" governs the bullets under it.
+_LEADS_INTO_LIST = re.compile(r"(?i)\b(?:of|for|no|without|following|includes?)\s*:$")
+_ABBREVIATIONS = ("approx.", "rt.", "lt.", "poss.", "prob.", "incl.", "cf.", "vs.", "e.g.", "i.e.", "dr.")
 
 
 def split_sentences(text: str, start: int = 0, end: int | None = None) -> list[Span]:
@@ -61,7 +64,7 @@ def _sentencizer() -> "Language":
     nlp.max_length = 10**8
     nlp.add_pipe("sentencizer", config={"punct_chars": [".", "!", "。"]})  # "?" is a hedge, and "Effusion? No" is one
     nlp.tokenizer.url_match = None  # type: ignore[union-attr]
-    for abbreviation in ("approx.", "Approx.", "rt.", "Rt.", "lt.", "Lt.", "poss.", "Poss.", "prob.", "incl.", "cf."):
+    for abbreviation in (case(word) for word in _ABBREVIATIONS for case in (str.lower, str.title, str.upper)):
         nlp.tokenizer.add_special_case(abbreviation, [{"ORTH": abbreviation}])  # type: ignore[union-attr]
     return nlp
 
@@ -70,9 +73,11 @@ def _paragraphs(text: str) -> Iterator[Span]:
     """Runs of lines that are joined by hard wraps."""
     lines = list(_LINE.finditer(text))
     start = lines[0].start() if lines else 0
+    in_list = False
     for line, following in pairwise(lines):
+        in_list = (in_list or bool(_LEADS_INTO_LIST.search(line[0][-20:]))) and following[0][0] in "-*•·–"
         gap = text[line.end() : following.start()]
-        if max(gap.count("\n"), gap.count("\r")) > 1 or not _wraps(line[0], following[0]):
+        if max(gap.count("\n"), gap.count("\r")) > 1 or not (in_list or _wraps(line[0], following[0])):
             yield start, line.end()
             start = following.start()
     if lines:

@@ -67,7 +67,7 @@ class FindingReader:
         earlier: list[Finding],
         named: frozenset[Concept],
     ) -> Finding | None:
-        phrases = tuple(map(sentence.words_of, describing))
+        phrases = _phrases(sentence, describing)
         heads, context = self._linker.read(sentence.words_of(feature), phrases)
         certainty = sentence.entities[feature].certainty or Certainty.PRESENT
         has_side = self._side(context) is not None
@@ -130,6 +130,15 @@ class FindingReader:
 
 def _weaker(one: Certainty, other: Certainty) -> Certainty:
     return min(one, other, key=_FIRMNESS.index)
+
+
+def _phrases(sentence: Extraction, entities: list[int]) -> tuple[str, ...]:
+    """The entities' words, with neighbours joined, since a term may cross them: "upper" "mediastinum"."""
+    spans: list[tuple[int, int]] = []
+    for _, start, end, _ in (sentence.entities[n] for n in sorted(entities)):
+        touches = spans and not sentence.text[spans[-1][1] : start].strip(" -")
+        spans.append((spans.pop()[0] if touches else start, end))
+    return tuple(sentence.text[start:end] for start, end in spans)
 
 
 def _extent(sentence: Extraction, feature: int, describing: list[int]) -> tuple[int, int]:

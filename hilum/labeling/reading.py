@@ -14,6 +14,7 @@ from hilum.reports import ADDENDUM, Section, title_of
 
 _FOREIGN = tomllib.loads(Path(__file__).with_name("languages.toml").read_text(encoding="utf-8"))
 _FOREIGN_DENIALS, _FOREIGN_WORDS = frozenset(_FOREIGN["denials"]), frozenset(_FOREIGN["denials"] + _FOREIGN["common"])
+_THE_REST = re.compile(r"(?i)\b(?:otherwise|elsewhere|remain(?:der|ing)|rest of)\b")
 
 
 class Status(StrEnum):
@@ -83,7 +84,8 @@ class ReportReader:
         found: tuple[Finding, ...] = ()
         for sentence, own in zip(sentences, linked, strict=True):
             if own.findings is None:
-                found = self._findings.read(self._extractions[sentence.text], found)
+                before = found if stated and stated[-1].section == sentence.section else ()
+                found = self._findings.read(self._extractions[sentence.text], before)
                 for withdrawn in (finding.withdraws for finding in found if finding.withdraws):
                     stated = [earlier for earlier in stated if earlier.finding is not withdrawn]
             else:
@@ -143,6 +145,8 @@ class ReportReader:
         restricted = {modifier.id for modifier in later.link.modifiers} & {"other", "new"}
         if later.certainty is Certainty.ABSENT and restricted:  # "no other fracture" withdraws nothing
             return False
-        # "No fracture" withdraws a rib fracture, but "otherwise normal" withdraws nothing.
-        covered = earlier.link.disorders if later.link.is_vague else self._ontology.above(*earlier.link.disorders)
-        return not set(later.link.disorders).isdisjoint(covered)
+        if later.link.is_vague:  # "the heart is normal" withdraws cardiomegaly, but "otherwise normal" nothing
+            homes = {site for disorder in earlier.link.disorders for site in self._ontology.homes(disorder)}
+            if not later.link.plain or _THE_REST.search(later.sentence) or homes.isdisjoint(later.link.stated_sites):
+                return False
+        return not self._ontology.above(*earlier.link.disorders).isdisjoint(later.link.disorders)

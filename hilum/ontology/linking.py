@@ -59,6 +59,8 @@ class Linker:
         head_terms = [term for term in candidates if all(concept.is_head for concept in term)] or candidates[-1:]
         if not any(map(self.stands_alone, head_terms)):  # "infectious process" is an infection
             described = [term for term in (*terms, *around) if self.stands_alone(term)]
+            if not head_terms:  # the extractor took "enlarged" for the adjective, and "nodes" for the feature
+                described = [term for term in around if any(concept.is_head for concept in term)]
             vague = all(self.ontology.has_flag(c, "needsContext") for term in head_terms for c in term if c.is_head)
             head_terms += described if vague else []
         heads = frozenset(concept for term in head_terms for concept in term if concept.is_head)

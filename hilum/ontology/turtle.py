@@ -14,7 +14,7 @@ from hilum.ontology.concepts import Concept, Kind, Ontology, Pattern
 SHIPPED = Path(__file__).with_name("data")
 HL = Namespace("urn:hilum:schema:")
 
-_FLAGS = ("denies", "explainsAway", "hasNoSize", "keepsDenialPlain", "needsContext", "outsideChest")
+_FLAGS = ("denies", "explainsAway", "hasNoSize", "keepsDenialPlain", "needsContext", "outsideChest", "rareButImportant")
 _PROPERTIES = (*_FLAGS, "beside", "defaultSite", "feature", "formedBy", "modifier", "refersTo", "site", "unless")
 
 

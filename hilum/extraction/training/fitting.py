@@ -17,7 +17,7 @@ from hilum.extraction.training.network import Network
 from hilum.ontology import WORD, Linker
 
 _IGNORED = -100
-_SENTENCES_A_BATCH = 32
+_SENTENCES_A_BATCH = 48
 _HEAD_SPEEDUP = 5
 
 

@@ -13,11 +13,11 @@ from hilum.errors import HilumError
 if TYPE_CHECKING:
     from hilum.evaluation import evaluate
     from hilum.extraction.training import finetune
-    from hilum.labeling import label
+    from hilum.workspace import Workspace, label
 
-__all__ = ["HilumError", "evaluate", "finetune", "label"]
+__all__ = ["HilumError", "Workspace", "evaluate", "finetune", "label"]
 
-_HOMES = {"evaluate": "evaluation", "finetune": "extraction.training", "label": "labeling"}
+_HOMES = {"evaluate": "evaluation", "finetune": "extraction.training", "label": "workspace", "Workspace": "workspace"}
 
 
 def __getattr__(name: str) -> object:

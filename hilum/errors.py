@@ -20,6 +20,18 @@ class QueryError(HilumError):
     """A Cypher query was refused, or failed."""
 
 
+class StoreError(HilumError):
+    """The graph's store cannot be reached, or must not be used."""
+
+
+def too_long(seconds: float) -> QueryError:
+    return QueryError(f"The query was stopped after {seconds:g} seconds. Narrow it, or raise the limit with --timeout.")
+
+
+def too_many_rows(limit: int) -> QueryError:
+    return QueryError(f"The query returns more than {limit:,} rows. Narrow it, or add a LIMIT.")
+
+
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """A sentence that offers the nearest choice, or nothing if none is near.
 

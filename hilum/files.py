@@ -182,7 +182,7 @@ def _defused(frame: pd.DataFrame) -> pd.DataFrame:
     for name in frame.select_dtypes(["object", "string"]):
         text = frame[name].astype(str)
         safe[name] = text.mask(text.str.match(_FORMULA, na=False), "'" + text)
-    return safe
+    return safe.rename(columns=lambda name: f"'{name}" if re.match(_FORMULA, name) else name)
 
 
 def _write_workbook(frame: pd.DataFrame, path: Path) -> None:

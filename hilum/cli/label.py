@@ -1,7 +1,7 @@
 """`hilum label`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -9,17 +9,17 @@ from hilum.cli import options
 from hilum.cli.terminal import note, progress, show_table
 from hilum.errors import some
 
-if TYPE_CHECKING:
-    from hilum.labeling import Status
-
 
 def label(
     reports: options.Reports,
     labels: options.Labels = "zhang2023",
     output: options.Output = None,
-    evidence: Annotated[Path | None, typer.Option(help="Also write the words behind each cell to this table.")] = None,
+    evidence: options.Evidence = None,
     radgraph: Annotated[Path | None, typer.Option(help="Also write entities and relations as RadGraph JSON.")] = None,
-    extractor: options.Extractor = "bert",
+    workspace: options.Workspace = None,
+    extractor: Annotated[
+        str | None, typer.Option(metavar="bert|lexicon", help="By default bert, or the workspace's.")
+    ] = None,
     model: options.Model = None,
     id_column: options.IdColumn = None,
     text_column: options.TextColumn = None,
@@ -28,16 +28,17 @@ def label(
     """Label reports: 1 is present, 0 denied, -1 uncertain, and empty not mentioned."""
     from hilum.extraction.radgraph import write_radgraph
     from hilum.files import check_outputs, write_table
-    from hilum.labeling import Labeller, load_label_set
-    from hilum.ontology import load_ontology
+    from hilum.labeling import load_label_set
     from hilum.reports import Columns, read_reports
+    from hilum.workspace import Workspace, labeller_for
 
     check_outputs([output, evidence], inputs=reports)
     check_outputs([radgraph], inputs=reports, formats=[".json"])
-    label_set = load_label_set(labels)
+    site = Workspace(workspace) if workspace else Workspace.around()
+    label_set = site.label_set(labels) if site else load_label_set(labels)
     table = read_reports(reports, columns=Columns(id=id_column, text=text_column), join_rows=join_rows)
     with progress("Labelling") as on_progress:
-        labeller = Labeller(load_ontology(), extractor=extractor, model=model)
+        labeller = labeller_for(site.folder if site else None, extractor, model)
         labelling = labeller.label(table, label_set, on_progress)
     if evidence:
         write_table(labelling.evidence, evidence)
@@ -46,10 +47,12 @@ def label(
     write_table(labelling.labels, output)
     show_table(labelling.counts(), is_result=False)
     note(f"\nReports labelled: {len(table):,}" + (f", in {output}" if output else ""))
+    if site:
+        note(f"Terms, labels and model: those of the workspace {site.folder.path}")
     note_flagged(labelling.flagged)
 
 
-def note_flagged(flagged: "dict[str, Status]") -> None:
+def note_flagged(flagged: dict[str, str]) -> None:
     for status, heading in {"empty": "Empty reports", "unrecognised": "Reports with nothing recognised"}.items():
         ids = [report_id for report_id, own in flagged.items() if own == status]
         note(f"{heading}: {len(ids):,}" + (f" ({some(ids)}). Their cells are empty." if ids else ""))

@@ -11,7 +11,17 @@ Reports = Annotated[
         metavar="REPORTS...", help="Tables (.csv, .tsv, .xlsx, .jsonl, .parquet), text files, or folders of them."
     ),
 ]
-Labels = Annotated[str, typer.Option(metavar="SET", help="zhang2023, chexpert, wu2020 or nih14.")]
+Labels = Annotated[
+    str,
+    typer.Option(
+        metavar="SET", help="zhang2023, chexpert, wu2020, nih14, a workspace's set, or a folder of .cypher files."
+    ),
+]
+Workspace = Annotated[
+    Path | None,
+    typer.Option("--workspace", "-w", metavar="DIR", help="The workspace, by default the one that you are in."),
+]
+Evidence = Annotated[Path | None, typer.Option(help="Also write the words behind each cell to this table.")]
 Output = Annotated[
     Path | None,
     typer.Option("--output", "-o", help="A .csv, .tsv, .xlsx, .jsonl or .parquet file, in place of standard output."),

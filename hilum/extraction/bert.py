@@ -1,7 +1,6 @@
 """The BERT extractor: a fine-tuned encoder, run by ONNX Runtime, joined with the lexicon's spans."""
 
-import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,12 +12,9 @@ from tokenizers import Tokenizer
 from hilum.errors import InputError
 from hilum.extraction.encoding import Encoder, batches_of_one_length, padded
 from hilum.extraction.lexicon import context_type
+from hilum.extraction.model_files import NETWORK, SHIPPED_MODEL, TOKENIZER, check_model
 from hilum.extraction.records import Certainty, Entity, EntityType, Extraction, Relation
-from hilum.ontology import WORD, Linker, Match
-
-SHIPPED_MODEL = Path(__file__).with_name("model")
-MODEL_FORMAT = 1
-NETWORK, TOKENIZER, SETTINGS = "model.onnx", "tokenizer.json", "model.json"
+from hilum.ontology import WORD, Linker
 
 _TYPES, _CERTAINTIES = list(EntityType), list(Certainty)
 _PIECES_A_BATCH = 1024
@@ -30,19 +26,6 @@ class _Span(NamedTuple):
     first: int  # words into the sentence
     stop: int
     type: EntityType
-
-
-def check_model(folder: Path) -> None:
-    if missing := [name for name in (NETWORK, TOKENIZER, SETTINGS) if not (folder / name).is_file()]:
-        raise InputError(f"{folder} is not a model: it has no {missing[0]}. Give a folder that `hilum finetune` wrote.")
-    try:
-        version = json.loads((folder / SETTINGS).read_bytes())["format"]
-    except (ValueError, KeyError, TypeError):
-        raise InputError(f"{folder / SETTINGS} is damaged. Copy the model again.") from None
-    if version != MODEL_FORMAT:
-        raise InputError(
-            f"{folder} is a model of format {version}, and this hilum reads {MODEL_FORMAT}. Upgrade hilum."
-        )
 
 
 class BertExtractor:
@@ -72,25 +55,30 @@ class BertExtractor:
                 found[position] = _extraction(sentences[position], spans, certainties[row], relations[row])
         return found
 
+    def fingerprint(self, sentence: str) -> str:
+        return " ".join(
+            f"{t.first}-{t.stop}{t.type[:2]}{overrules:d}" for t, overrules in self._terms(WORD.findall(sentence))
+        )
+
+    def _terms(self, words: list[str]) -> Iterator[tuple[_Span, bool]]:
+        """The lexicon's spans, and whether each overrules the network, as a word that can only be a finding does."""
+        for term in self._linker.lexicon.find(words):
+            heads = [concept.is_head for concept in term.concepts]
+            if self._linker.stands_alone(term.concepts):
+                yield _Span(term.first, term.stop, EntityType.FEATURE), all(heads)
+            elif not any(heads):
+                yield _Span(term.first, term.stop, context_type(self._linker, term)), False
+
     def _with_terms(self, spans: list[_Span], words: list[str]) -> list[_Span]:
         """Add the terms that the network missed or cut up. It still gives their certainty and relations."""
-        for term in self._linker.lexicon.find(words):
+        for term, overrules in self._terms(words):
             touched = [span for span in spans if span.first < term.stop and term.first < span.stop]
-            if type_ := self._type_to_add(term, touched):
-                features = [span for span in touched if span.type is EntityType.FEATURE]
-                first = min([term.first, *(span.first for span in features)])
-                stop = max([term.stop, *(span.stop for span in features)])
+            if overrules or not touched:
+                features = [term, *(span for span in touched if span.type is EntityType.FEATURE)]
+                first, stop = min(span.first for span in features), max(span.stop for span in features)
                 rest = [part for span in spans for part in _outside(span, first, stop)]
-                spans = sorted([*rest, _Span(first, stop, type_)])
+                spans = sorted([*rest, _Span(first, stop, term.type)])
         return spans
-
-    def _type_to_add(self, term: Match, touched: list[_Span]) -> EntityType | None:
-        only_head = all(concept.is_head for concept in term.concepts)
-        if (only_head or not touched) and self._linker.stands_alone(term.concepts):
-            return EntityType.FEATURE
-        if not touched and not any(concept.is_head for concept in term.concepts):
-            return context_type(self._linker, term)
-        return None
 
 
 def _outside(span: _Span, first: int, stop: int) -> list[_Span]:

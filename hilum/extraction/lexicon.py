@@ -26,6 +26,9 @@ class LexiconExtractor:
     def extract(self, sentences: Sequence[str]) -> list[Extraction]:
         return [_Sentence(self._linker, text).extraction() for text in sentences]
 
+    def fingerprint(self, sentence: str) -> None:
+        return None
+
 
 class _Sentence:
     def __init__(self, linker: Linker, text: str) -> None:

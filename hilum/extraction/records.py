@@ -55,3 +55,6 @@ class Extraction(NamedTuple):
 class Extractor(Protocol):
     def extract(self, sentences: Sequence[str]) -> list[Extraction]:
         """One extraction a sentence, which depends on that sentence alone."""
+
+    def fingerprint(self, sentence: str) -> str | None:
+        """All that the ontology adds to this sentence's extraction, or None if that cannot be told cheaply."""

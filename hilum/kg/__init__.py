@@ -1,6 +1,26 @@
-"""The graph's schema, and the stores that hold it."""
+"""The graph's schema, its two stores, and the guard on users' Cypher.
+
+The Neo4j store is `hilum.kg.server`, which is imported only where a workspace uses it.
+"""
 
 from hilum.kg.embedded import EmbeddedGraph
-from hilum.kg.schema import EDGES, NODES, Edge, Graph, Tables, ontology_tables, table_of
+from hilum.kg.guard import Catalogue, Type, check_query
+from hilum.kg.queries import describe_schema, run_query
+from hilum.kg.schema import EDGES, NODES, QUERY_SECONDS, Edge, Graph, Tables, ontology_tables, table_of
 
-__all__ = ["EDGES", "NODES", "Edge", "EmbeddedGraph", "Graph", "Tables", "ontology_tables", "table_of"]
+__all__ = [
+    "EDGES",
+    "NODES",
+    "QUERY_SECONDS",
+    "Catalogue",
+    "Edge",
+    "EmbeddedGraph",
+    "Graph",
+    "Tables",
+    "Type",
+    "check_query",
+    "describe_schema",
+    "ontology_tables",
+    "run_query",
+    "table_of",
+]

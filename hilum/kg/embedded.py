@@ -5,56 +5,74 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import ladybug
-import pandas as pd
 import pyarrow as pa
 
-from hilum.errors import QueryError
-from hilum.kg.schema import EDGES, NODES, Edge, Tables
+from hilum.errors import QueryError, StoreError, too_long, too_many_rows
+from hilum.kg.schema import EDGES, MAX_ROWS, NODES, QUERY_SECONDS, Edge, Tables
 
 _TYPES = {pa.string(): "STRING", pa.float64(): "DOUBLE", pa.int64(): "INT64", pa.bool_(): "BOOL", pa.date32(): "DATE"}
-_BUFFER_BYTES = 2 * 2**30  # a ceiling: pages are taken as they are needed
+_BUFFER_BYTES = 3 * 2**30  # a ceiling: pages are taken as they are needed
 
 
 class EmbeddedGraph:
-    def __init__(self, path: Path | None = None, *, read_only: bool = False) -> None:
-        self._database = ladybug.Database(path, buffer_pool_size=_BUFFER_BYTES, read_only=read_only, max_db_size=2**37)
+    is_embedded = True
+
+    def __init__(self, path: Path | None = None, *, read_only: bool = False, seconds: float = QUERY_SECONDS) -> None:
+        self._seconds = seconds
+        try:
+            self._database = ladybug.Database(
+                path, buffer_pool_size=_BUFFER_BYTES, read_only=read_only, max_db_size=2**37
+            )
+        except (RuntimeError, ValueError, IndexError, MemoryError):
+            raise StoreError(f"The graph {path} cannot be opened. Delete it, and hilum builds it again.") from None
         self._connection = ladybug.Connection(self._database)
 
     def close(self) -> None:
         self._connection.close()
         self._database.close()
 
-    def create(self, report_properties: Mapping[str, pa.DataType]) -> None:
+    def _write(self, statement: str, **parameters: object) -> None:
+        self._connection.set_query_timeout(0)
+        try:
+            self._connection.execute(statement, parameters)
+        except RuntimeError as error:
+            raise StoreError(f"The graph was not built ({error}). Check the free memory and disk space.") from None
+
+    def create(self, reports: pa.Schema) -> None:
         """Declare the schema in an empty store."""
 
         def columns(properties: Mapping[str, pa.DataType]) -> list[str]:
             return [f"`{name}` {_TYPES[type_]}" for name, type_ in properties.items()]
 
-        for label, properties in (NODES | {"Report": dict(report_properties)}).items():
-            self._connection.execute(f"CREATE NODE TABLE {label}({', '.join(columns(properties))}, PRIMARY KEY(id))")
+        for label, properties in (NODES | {"Report": dict(zip(reports.names, reports.types, strict=True))}).items():
+            self._write(f"CREATE NODE TABLE {label}({', '.join(columns(properties))}, PRIMARY KEY(id))")
         for type_, properties in {edge.type: properties for edge, properties in EDGES.items()}.items():
             ends = [f"FROM {edge.source} TO {edge.target}" for edge in EDGES if edge.type == type_]
-            self._connection.execute(f"CREATE REL TABLE {type_}({', '.join(ends + columns(properties))})")
+            self._write(f"CREATE REL TABLE {type_}({', '.join(ends + columns(properties))})")
 
     def load(self, tables: Tables) -> None:
         for part in sorted(tables, key=lambda part: isinstance(part, Edge)):
             if len(tables[part]):
                 ends = f" (from='{part.source}', to='{part.target}')" if isinstance(part, Edge) else ""
-                name = part.type if isinstance(part, Edge) else part
-                self._connection.execute(f"COPY {name} FROM $rows{ends}", {"rows": tables[part]})
+                self._write(f"COPY {part.type if isinstance(part, Edge) else part} FROM $rows{ends}", rows=tables[part])
 
     @contextmanager
     def transaction(self, *, keep: bool) -> Iterator[None]:
         """What is loaded inside is kept as a whole, or else is there only until the block ends."""
-        self._connection.execute("BEGIN TRANSACTION")
+        self._write("BEGIN TRANSACTION")
         yield
-        self._connection.execute("COMMIT" if keep else "ROLLBACK")
+        self._write("COMMIT" if keep else "ROLLBACK")
 
-    def query(self, cypher: str, parameters: Mapping[str, object] | None = None) -> pd.DataFrame:
+    def query(self, cypher: str, parameters: Mapping[str, object] | None = None) -> pa.Table:
+        self._connection.set_query_timeout(max(1, round(self._seconds * 1000)))
         try:
             result = self._connection.execute(cypher, dict(parameters or {}))
         except RuntimeError as error:
-            raise QueryError(f"The query failed: {error}") from None
+            if "Interrupted" in str(error):
+                raise too_long(self._seconds) from None
+            hint = " If a name is a keyword there, such as `order`, put backticks around it." * ("Parser" in str(error))
+            raise QueryError(f"The embedded store cannot run the query: {str(error).splitlines()[0]}{hint}") from None
         assert not isinstance(result, list)
-        frame: pd.DataFrame = result.get_as_arrow(chunk_size=10_000).to_pandas()
-        return frame
+        if result.get_num_tuples() > MAX_ROWS:
+            raise too_many_rows(MAX_ROWS)
+        return result.get_as_arrow(chunk_size=10_000)

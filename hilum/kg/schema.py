@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from typing import NamedTuple, Protocol
 
-import pandas as pd
 import pyarrow as pa
 
 from hilum.ontology import Concept, Kind, Ontology
+
+QUERY_SECONDS, MAX_ROWS = 60.0, 10_000_000
 
 
 class Edge(NamedTuple):
@@ -18,7 +19,7 @@ class Edge(NamedTuple):
 _TEXT, _CONCEPT = pa.string(), {"id": pa.string(), "name": pa.string()}
 NODES: dict[str, dict[str, pa.DataType]] = {
     "Subject": {"id": _TEXT},
-    "Report": {"id": _TEXT, "status": _TEXT},
+    "Report": {"id": _TEXT, "status": _TEXT},  # and whatever else is known of the reports
     "Finding": {
         **dict.fromkeys(["id", "text", "sentence", "certainty", "side", "change", "section"], _TEXT),
         "size_mm": pa.float64(),
@@ -43,12 +44,29 @@ EDGES: dict[Edge, dict[str, pa.DataType]] = {
     **{Edge("Term", "NAMES", label): {} for label in ("Disorder", "Anatomy", "Modifier")},
 }
 
+CHOICES = {
+    ("Report", "status"): ("read", "empty", "unrecognised"),
+    ("Finding", "certainty"): ("present", "uncertain", "absent"),
+    ("Finding", "side"): ("left", "right", "bilateral"),
+    ("Finding", "change"): ("new", "worse", "better", "unchanged", "resolved"),
+    ("Finding", "section"): ("findings", "impression", "addendum"),
+}
+NEVER_NULL = {
+    **{label: {*properties} - {"side", "change", "size_mm"} for label, properties in NODES.items()},
+    **{edge.type: {*properties} for edge, properties in EDGES.items()},
+    "Report": {"id", "status", "text"},
+}
+
 # A node table has a column for each property. An edge table has `source` and `target` ids, then its properties.
 Tables = dict[str | Edge, pa.Table]
 
 
 class Graph(Protocol):
-    def query(self, cypher: str, parameters: Mapping[str, object] | None = None) -> pd.DataFrame: ...
+    @property
+    def is_embedded(self) -> bool: ...
+
+    def query(self, cypher: str, parameters: Mapping[str, object] | None = None) -> pa.Table:
+        """Run Cypher that is hilum's own, or that the guard has passed. A node comes back as a map."""
 
 
 def table_of(part: str | Edge, rows: list[tuple[object, ...]]) -> pa.Table:

@@ -5,14 +5,19 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from hilum.kg import Graph, Tables
-from hilum.labeling.label_sets import LabelSet
+from hilum.errors import QueryError, did_you_mean
+from hilum.kg import Catalogue, Graph, Tables, Type, check_query
+from hilum.labeling.label_sets import Label, LabelSet
 from hilum.labeling.reading import Status
 from hilum.labeling.tables import STATES
 
 _VALUE = {"present": 1, "uncertain": -1, "absent": 0}
 _WEAKEST_FIRST = (0, -1, 1)
+_CONTRACT = "A label returns f.id AS finding; or r.id AS report with 1, 0 or -1 AS value, and maybe a finding."
 _PLAIN_DENIALS = """
 MATCH (f:Finding {certainty: 'absent'})-[i:INSTANCE_OF]->(d:Disorder)
 WHERE i.plain AND d.id IN $disorders
@@ -25,13 +30,13 @@ class Cells:
     """A label matrix, and the way back from each cell to its findings."""
 
     labels: pd.DataFrame
-    _hits: pd.DataFrame  # label, report, finding and value; the first three are row or column numbers
-    _tables: Tables
+    hits: pd.DataFrame  # label, report, finding and value; the first three are row or column numbers
+    tables: Tables
 
     @cached_property
     def evidence(self) -> pd.DataFrame:
-        hits = self._hits.drop_duplicates().sort_values(["report", "label", "finding"])
-        findings = self._tables["Finding"].to_pandas().reindex(hits["finding"])
+        hits = self.hits.drop_duplicates().sort_values(["report", "label", "finding"])
+        findings = self.tables["Finding"].to_pandas().reindex(hits["finding"])
         evidence = pd.DataFrame(
             {
                 "report_id": self.labels["report_id"].array.take(hits["report"].to_numpy()),
@@ -45,28 +50,33 @@ class Cells:
         return evidence.assign(sentence=evidence["sentence"].str.replace(r"\s+", " ", regex=True))
 
 
-def fold_cells(graph: Graph, tables: Tables, label_set: LabelSet) -> Cells:
+def fold_cells(graph: Graph, tables: Tables, label_set: LabelSet, catalogue: Catalogue) -> Cells:
     """`tables` are those that the graph was loaded from. Across mentions, 1 beats -1 beats 0."""
-    reports, findings = (pd.Index(tables[label]["id"].to_pandas()) for label in ("Report", "Finding"))
-    report_of = reports.get_indexer(tables[STATES]["source"].to_pandas())
-    value_of = tables["Finding"]["certainty"].to_pandas().map(_VALUE).to_numpy(np.int8)
-    was_read = (tables["Report"]["status"].to_pandas() == Status.READ).to_numpy()
-    denials = graph.query(
-        _PLAIN_DENIALS, {"disorders": [d for label in label_set.labels for d in label.denied_by] + [""]}
+    queries = [label.cypher if label.is_shipped else check_label(label, catalogue, graph) for label in label_set.labels]
+    reports, findings = tables["Report"]["id"], tables["Finding"]["id"]
+    report_of = _rows_of(tables[STATES]["source"], reports)
+    value_of = np.array([*_VALUE.values()])[_rows_of(tables["Finding"]["certainty"], pa.array([*_VALUE]))]
+    was_read = pc.equal(tables["Report"]["status"], str(Status.READ)).to_numpy()
+    denials = _plain_denials(graph, label_set, findings)
+    results = [_run(graph, label, cypher) for label, cypher in zip(label_set.labels, queries, strict=True)]
+    # One look-up for all labels, since each builds a hash table of every finding.
+    found_by_label = np.split(
+        _rows_of(pa.chunked_array([result["finding"] for result in results], pa.string()), findings),
+        np.cumsum([len(result["finding"]) for result in results]),
     )
-    denied = findings.get_indexer(pd.Index(denials["finding"]))
 
-    columns: dict[str, object] = {"report_id": reports.array}
+    columns: dict[str, object] = {"report_id": reports.to_pandas()}
     all_hits = []
-    for number, label in enumerate(label_set.labels):
-        rows = graph.query(label.cypher)
-        found = findings.get_indexer(pd.Index(rows["finding"])) if "finding" in rows else np.full(len(rows), -1)
-        if "value" in rows:
-            report, value = reports.get_indexer(pd.Index(rows["report"])), rows["value"].to_numpy(np.int8)
+    for number, (label, result, found) in enumerate(zip(label_set.labels, results, found_by_label, strict=False)):
+        if "value" in result:
+            report, value = _rows_of(result["report"], reports), result["value"].to_numpy()
         else:
-            report, value = report_of[found], value_of[found]
-        plain = denied[denials["disorder"].isin(label.denied_by).to_numpy()]
-        hits = np.hstack([[report, found, value], [report_of[plain], plain, np.zeros_like(plain)]])
+            report, value = report_of[found[found >= 0]], value_of[found[found >= 0]]
+        strays = (found < 0).sum() > result["finding"].null_count or (report < 0).any()
+        if strays or not np.isin(value, _WEAKEST_FIRST).all():
+            raise QueryError(f"{label.path}: {_CONTRACT} It returned something else.")
+        plain = denials.loc[denials["disorder"].isin(label.denied_by), "finding"].to_numpy(np.int64)
+        hits = np.hstack([[report, found, value], [report_of[plain], plain, np.zeros_like(plain)]]).astype(np.int64)
         hits = hits[:, was_read[hits[0]]]
         cells, empty = np.zeros(len(reports), np.int8), np.ones(len(reports), bool)
         for cell in _WEAKEST_FIRST:
@@ -76,3 +86,45 @@ def fold_cells(graph: Graph, tables: Tables, label_set: LabelSet) -> Cells:
         all_hits.append(np.vstack([np.full(hits.shape[1], number), hits]))
     every_hit = pd.DataFrame(np.hstack(all_hits).T, columns=["label", "report", "finding", "value"])
     return Cells(pd.DataFrame(columns), every_hit, tables)
+
+
+def check_label(label: Label, catalogue: Catalogue, graph: Graph) -> str:
+    """The text to run for a site's own label, once the guard has passed it."""
+    disorders = catalogue.choices["Disorder", "id"]
+    try:
+        checked = check_query(label.cypher, {}, catalogue, embedded=graph.is_embedded)
+        for unknown in set(label.denied_by).difference(disorders):
+            raise QueryError(f"denied_by names '{unknown}', which is no disorder.{did_you_mean(unknown, disorders)}")
+        if set(checked.columns) not in ({"finding"}, {"report", "value"}, {"report", "value", "finding"}) or any(
+            value.type not in (Type.NUMBER if name == "value" else Type.TEXT, Type.UNKNOWN)
+            for name, value in checked.columns.items()
+        ):
+            raise QueryError(_CONTRACT)
+    except QueryError as error:
+        raise QueryError(f"{label.path}: {error}") from None
+    return checked.cypher
+
+
+def _run(graph: Graph, label: Label, cypher: str) -> dict[str, pa.Array]:
+    """A label's rows, without those that give no answer."""
+    try:
+        rows = graph.query(cypher)
+    except QueryError as error:
+        raise QueryError(f"{label.path}: {error}") from None
+    rows = rows.filter(pc.is_valid(rows["value" if "value" in rows.column_names else "finding"]))
+    types = {name: pa.float64() if name == "value" else pa.string() for name in rows.column_names}
+    return {"finding": pa.nulls(len(rows), pa.string())} | {
+        name: rows[name].cast(type_).combine_chunks() for name, type_ in types.items()
+    }
+
+
+def _plain_denials(graph: Graph, label_set: LabelSet, findings: pa.ChunkedArray) -> pd.DataFrame:
+    if not (disorders := sorted({disorder for label in label_set.labels for disorder in label.denied_by})):
+        return pd.DataFrame(columns=["finding", "disorder"])
+    rows = graph.query(_PLAIN_DENIALS, {"disorders": disorders})
+    return pd.DataFrame({"finding": _rows_of(rows["finding"], findings), "disorder": rows["disorder"].to_pandas()})
+
+
+def _rows_of(ids: pa.Array | pa.ChunkedArray, among: pa.Array | pa.ChunkedArray) -> NDArray[np.int64]:
+    """The position of each id, or -1."""
+    return np.asarray(pc.index_in(ids.cast(pa.string()), among).fill_null(-1), dtype=np.int64)

@@ -43,13 +43,14 @@ class Reading(NamedTuple):
     findings: list[Stated]
 
 
-def sentences_of(text: str, sections: Iterable[Section]) -> list[Sentence]:
+def sentence_spans(text: str, sections: Iterable[Section]) -> list[Section]:
+    """Each sentence, as a stretch of its section."""
+    return [Section(name, *span) for name, start, end in sections for span in split_sentences(text, start, end)]
+
+
+def sentences_at(text: str, spans: Iterable[Section]) -> list[Sentence]:
     flat = re.sub(r"[^\S ]", " ", text)
-    return [
-        Sentence(flat[start:end], start, section.name)
-        for section in sections
-        for start, end in split_sentences(text, section.start, section.end)
-    ]
+    return [Sentence(flat[start:end], start, name) for name, start, end in spans]
 
 
 class _Linked(NamedTuple):

@@ -2,10 +2,43 @@
 
 from collections.abc import Sequence
 
+import pandas as pd
+import pyarrow as pa
+
 from hilum.kg import Edge, Tables, table_of
 from hilum.labeling.reading import Reading
 
-STATES = Edge("Report", "STATES", "Finding")
+STATES, HAS_REPORT = Edge("Report", "STATES", "Finding"), Edge("Subject", "HAS_REPORT", "Report")
+_NOT_PROPERTIES = ("report_id", "sections", "sentences", "patient_id")
+_NUMBER = r"(?:-?(?:0|[1-9]\d{0,14})(?:\.\d+)?)?"  # "007" is an id, and stays text
+
+
+def report_schema(reports: pd.DataFrame) -> pa.Schema:
+    """The properties of a Report: its id and status, and the table's other columns, as numbers if they all are."""
+
+    def type_of(name: str) -> pa.DataType:
+        if name == "date":
+            return pa.date32()
+        may_be_number = name not in ("text", "sex") and not name.endswith("_id") and (reports[name] != "").any()
+        is_number = name == "age" or (may_be_number and reports[name].str.fullmatch(_NUMBER).all())
+        return pa.float64() if is_number else pa.string()
+
+    others = [(name, type_of(name)) for name in reports.columns if name not in _NOT_PROPERTIES]
+    return pa.schema([("id", pa.string()), ("status", pa.string()), *others])
+
+
+def report_tables(reports: pd.DataFrame, statuses: Sequence[str], schema: pa.Schema) -> Tables:
+    """The reports and their subjects. What is not known is null."""
+    known = reports.rename(columns={"report_id": "id"}).assign(status=statuses)
+    text = {name: known[name] if name == "text" else known[name].replace("", None) for name in schema.names}
+    columns = {name: pa.array(values, pa.string(), from_pandas=True) for name, values in text.items()}
+    patients = reports["patient_id"].tolist() if "patient_id" in reports else [""] * len(reports)
+    owners = [pair for pair in zip(patients, reports["report_id"].tolist(), strict=True) if pair[0]]
+    return {
+        "Report": pa.table(columns).cast(schema),
+        "Subject": table_of("Subject", [(patient,) for patient in dict.fromkeys(patients) if patient]),
+        HAS_REPORT: table_of(HAS_REPORT, [*owners]),
+    }
 
 
 def finding_tables(report_ids: Sequence[str], readings: Sequence[Reading]) -> Tables:

@@ -4,7 +4,7 @@ from hilum.ontology.concepts import Concept, Kind, Ontology, Pattern
 from hilum.ontology.lexicon import Lexicon, Match
 from hilum.ontology.linking import Link, Linker
 from hilum.ontology.sizes import SIZE, size_in_mm
-from hilum.ontology.turtle import SHIPPED, load_ontology
+from hilum.ontology.turtle import SHIPPED, as_turtle, load_ontology
 from hilum.ontology.words import WORD
 
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "Match",
     "Ontology",
     "Pattern",
+    "as_turtle",
     "load_ontology",
     "size_in_mm",
 ]

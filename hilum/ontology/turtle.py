@@ -10,6 +10,7 @@ from hilum.errors import OntologyError, did_you_mean
 from hilum.files import read_text
 from hilum.ontology.checks import find_faults
 from hilum.ontology.concepts import Concept, Kind, Ontology, Pattern
+from hilum.ontology.words import spelling
 
 SHIPPED = Path(__file__).with_name("data")
 HL = Namespace("urn:hilum:schema:")
@@ -20,14 +21,20 @@ _PROPERTIES = (*_FLAGS, "beside", "defaultSite", "feature", "formedBy", "modifie
 
 def load_ontology(folders: Sequence[Path] = (SHIPPED,)) -> Ontology:
     """Read and check the Turtle files of each folder, each folder layered over those before it."""
-    reader = _Reader(merge_turtle(folders))
+    reader = _Reader(_merge(folders))
     ontology = Ontology(reader.concepts.values())
     if faults := [*reader.faults, *find_faults(ontology)]:
         raise OntologyError("\n- ".join(["The ontology is not sound. Mend these in its Turtle files:", *faults]))
     return ontology
 
 
-def merge_turtle(folders: Sequence[Path]) -> Graph:
+def as_turtle(folders: Sequence[Path] = (SHIPPED,)) -> str:
+    """The folders' ontology as one document, once it has been checked."""
+    load_ontology(folders)
+    return _merge(folders).serialize(format="turtle")
+
+
+def _merge(folders: Sequence[Path]) -> Graph:
     """One graph of all the files. A later folder's names and parents replace an earlier one's; the rest adds up."""
     merged = Graph()
     for folder in folders:
@@ -46,7 +53,15 @@ def merge_turtle(folders: Sequence[Path]) -> Graph:
                 for subject in layer.subjects(replaced):
                     merged.remove((subject, replaced, None))
             for subject, term in layer.subject_objects(HL.notLabel):
-                merged.remove((subject, SKOS.altLabel, term))
+                terms = [
+                    own for own in merged.objects(subject, SKOS.altLabel) if spelling(str(own)) == spelling(str(term))
+                ]
+                if not terms:
+                    raise OntologyError(
+                        f"'{_local_name(subject)}' has no term '{term}' for hl:notLabel to remove. Check it."
+                    )
+                for own in terms:
+                    merged.remove((subject, SKOS.altLabel, own))
             layer.remove((None, HL.notLabel, None))
             merged += layer
     return merged

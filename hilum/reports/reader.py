@@ -6,11 +6,12 @@ from pathlib import Path
 import pandas as pd
 
 from hilum.errors import InputError, some
-from hilum.files import as_text, read_table, read_text
+from hilum.files import as_text, plain_name, read_table, read_text
 from hilum.reports.columns import Columns, Layout, find_layout
 from hilum.reports.sections import READ_SECTIONS, Section, split_sections
 
 MAX_REPORT_CHARACTERS = 1_000_000
+_RESERVED = ("report_id", "id", "status", "text", "sections", "sentences", "patient_id", "age", "sex", "date")
 
 Source = str | Path | pd.DataFrame | Iterable[str] | Iterable[Path]
 
@@ -84,9 +85,13 @@ def _standardise(table: pd.DataFrame, source: str, columns: Columns, join_rows: 
         index=table.index,
     ).astype({"report_id": str, "text": str})
     details = {name: table[column].str.strip() for name, column in layout.details.items()}
-    used = {layout.id, *layout.sections, *layout.details.values()}
-    taken = {*reports.columns, *details}
-    others = {f"source_{name}" if name in taken else name: table[name] for name in table.columns if name not in used}
+    read = (column for column, section in layout.sections.items() if section in READ_SECTIONS)
+    others: dict[str, pd.Series] = {}
+    for column in table.columns.difference([layout.id or "", *read, *layout.details.values()], sort=False):
+        name = plain_name(column) or "column"
+        while name in others or name in details or name in _RESERVED:
+            name = f"source_{name}"
+        others[name] = table[column].str.strip()
     return pd.concat([reports, pd.DataFrame(details | others, index=table.index)], axis="columns")
 
 

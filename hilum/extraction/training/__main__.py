@@ -6,8 +6,9 @@ import torch
 import typer
 from rich.progress import Progress
 
-from hilum.extraction.bert import SHIPPED_MODEL, BertExtractor
+from hilum.extraction.bert import BertExtractor
 from hilum.extraction.encoding import Encoder
+from hilum.extraction.model_files import SHIPPED_MODEL
 from hilum.extraction.scoring import score_extractions
 from hilum.extraction.training.corpus import read_corpus
 from hilum.extraction.training.export import save_model

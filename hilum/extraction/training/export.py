@@ -14,7 +14,7 @@ from onnx import helper, numpy_helper
 from tokenizers import Tokenizer
 from transformers import AutoConfig, AutoModel
 
-from hilum.extraction.bert import MODEL_FORMAT, NETWORK, SETTINGS, TOKENIZER, check_model
+from hilum.extraction.model_files import MODEL_FORMAT, NETWORK, SETTINGS, TOKENIZER, check_model
 from hilum.extraction.training.network import Network
 
 _BLOCK = 128  # weights that share a scale

@@ -8,9 +8,10 @@ from pathlib import Path
 import pandas as pd
 
 from hilum.errors import InputError
-from hilum.extraction.bert import SHIPPED_MODEL, BertExtractor
+from hilum.extraction.bert import BertExtractor
 from hilum.extraction.encoding import Encoder
 from hilum.extraction.markup import read_markup
+from hilum.extraction.model_files import SHIPPED_MODEL
 from hilum.extraction.radgraph import read_radgraph
 from hilum.extraction.records import Extraction
 from hilum.extraction.scoring import score_extractions

@@ -1,4 +1,4 @@
-"""`hilum.label()`."""
+"""`hilum.label()`: label reports without storing them, by a workspace's terms, labels and model if one is named."""
 
 from functools import lru_cache
 from pathlib import Path
@@ -6,10 +6,12 @@ from typing import Literal, overload
 
 import pandas as pd
 
-from hilum.labeling.label_sets import DEFAULT_SET, load_label_set
-from hilum.labeling.labeller import Labeller
-from hilum.ontology import load_ontology
+from hilum.labeling import DEFAULT_SET, Labeller, load_label_set
+from hilum.ontology import SHIPPED, load_ontology
 from hilum.reports import Columns, Source, read_reports
+from hilum.workspace.folder import Folder
+from hilum.workspace.knowledge import ontology_key
+from hilum.workspace.workspace import Workspace
 
 
 @overload
@@ -17,7 +19,8 @@ def label(
     reports: Source,
     *,
     labels: str | Path = ...,
-    extractor: str = ...,
+    workspace: str | Path | None = ...,
+    extractor: str | None = ...,
     model: str | Path | None = ...,
     id_column: str | None = ...,
     text_column: str | None = ...,
@@ -29,7 +32,8 @@ def label(
     reports: Source,
     *,
     labels: str | Path = ...,
-    extractor: str = ...,
+    workspace: str | Path | None = ...,
+    extractor: str | None = ...,
     model: str | Path | None = ...,
     id_column: str | None = ...,
     text_column: str | None = ...,
@@ -40,7 +44,8 @@ def label(
     reports: Source,
     *,
     labels: str | Path = DEFAULT_SET,
-    extractor: str = "bert",
+    workspace: str | Path | None = None,
+    extractor: str | None = None,
     model: str | Path | None = None,
     id_column: str | None = None,
     text_column: str | None = None,
@@ -56,14 +61,25 @@ def label(
     >>> evidence[["label", "value", "side", "size_mm"]].fillna("-").to_numpy().tolist()
     [['Nodule', 1, 'left', 9.0], ['Pneumothorax', 0, '-', '-']]
     """
-    label_set = load_label_set(labels)
+    folder = Workspace(workspace).folder if workspace else None
+    label_set = load_label_set(labels, folder.labels if folder else None)
     table = read_reports(reports, columns=Columns(id=id_column, text=text_column), join_rows=join_rows)
-    folder = Path(model).resolve() if model else None
-    saved_at = max((file.stat().st_mtime_ns for file in folder.glob("*")), default=0) if folder else 0
-    labelling = _warm_labeller(extractor, folder, saved_at).label(table, label_set)
+    labelling = labeller_for(folder, extractor, Path(model) if model else None).label(table, label_set)
     return (labelling.labels, labelling.evidence) if evidence else labelling.labels
 
 
+def labeller_for(folder: Folder | None, extractor: str | None, model: Path | None) -> Labeller:
+    """A labeller that is kept warm until the ontology or the model changes."""
+    if folder and not model:
+        state = folder.state()
+        extractor = extractor or state.extractor
+        model = folder.model_of(state) if extractor == "bert" else None
+    saved = [file.stat().st_mtime_ns for file in sorted(model.glob("*"))] if model else []
+    version = (folder and ontology_key(folder), *saved)
+    ontology_folders = tuple(folder.ontology_folders) if folder else (SHIPPED,)
+    return _warm_labeller(ontology_folders, extractor or "bert", model and model.resolve(), version)
+
+
 @lru_cache(maxsize=2)
-def _warm_labeller(extractor: str, model: Path | None, saved_at: int) -> Labeller:
-    return Labeller(load_ontology(), extractor=extractor, model=model)
+def _warm_labeller(ontology_folders: tuple[Path, ...], extractor: str, model: Path | None, version: object) -> Labeller:
+    return Labeller(load_ontology(ontology_folders), extractor=extractor, model=model)

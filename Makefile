@@ -1,0 +1,33 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt --editable
+
+.PHONY: demo test lint model
+
+demo: $(VENV)/.base  ## Label the example reports
+	$(BIN)/hilum label examples/reports.csv -o labels.csv --evidence evidence.csv
+
+test: $(VENV)/.dev
+	$(BIN)/pytest
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+model: $(VENV)/.dev  ## Rebuild the shipped BERT from the corpus
+	$(BIN)/python -m hilum.extraction.training
+
+$(BIN)/uv:
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --constraint constraints.txt uv
+
+$(VENV)/.base: $(BIN)/uv pyproject.toml constraints.txt
+	$(INSTALL) .
+	touch $@
+
+$(VENV)/.dev: $(BIN)/uv pyproject.toml constraints.txt
+	$(INSTALL) ".[train,dev]"
+	touch $@

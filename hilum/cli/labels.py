@@ -1,0 +1,56 @@
+"""`hilum labels`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hilum.cli import options
+from hilum.cli.terminal import note, progress, show_table
+from hilum.cli.workspace import open_workspace
+from hilum.errors import InputError
+
+
+def labels(
+    labels: options.Labels = "zhang2023",
+    workspace: options.Workspace = None,
+    min_subjects: Annotated[int, typer.Option(min=1, help="The fewest patients with which a label stands.")] = 50,
+    derive: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Build a new set by merging rare disorders.")
+    ] = None,
+    output: options.Output = None,
+    matrix: Annotated[Path | None, typer.Option(help="Also write every report's labels to this table.")] = None,
+    evidence: options.Evidence = None,
+) -> None:
+    """Count each label's subjects in the workspace, and say which labels stand."""
+    from hilum.files import check_outputs, write_table
+    from hilum.labeling.rollup import count_subjects, exempt_labels
+    from hilum.workspace import NAME_THE_PATIENTS
+
+    check_outputs([output, matrix, evidence], inputs=[])
+    site = open_workspace(workspace)
+    if derive is not None:
+        if matrix or evidence:
+            raise InputError(
+                f"--derive only writes the set. Afterwards, run: hilum labels --labels {derive} --matrix FILE"
+            )
+        derived = site.derive(derive, min_subjects=min_subjects)
+        write_table(derived, output) if output else show_table(derived)
+        note(f"\nWrote {len(derived)} labels to {site.folder.labels / derive}. Use them with --labels {derive}")
+        return
+    label_set = site.label_set(labels)
+    with progress("Labelling") as on_progress:
+        labelling = site.labelling(label_set, on_progress=on_progress)
+    counts = count_subjects(labelling, exempt_labels(label_set, site.ontology), min_subjects)
+    if matrix:
+        write_table(labelling.labels, matrix)
+    if evidence:
+        write_table(labelling.evidence, evidence)
+    if output:
+        write_table(counts, output)
+    else:
+        stands = counts["stands"].map({True: "yes", False: "no"}).fillna("unknown")
+        show_table(counts.assign(stands=stands.mask(counts["exempt"], "yes (exempt)")).drop(columns="exempt"))
+    note(f"\n{counts['stands'].sum()} of {len(counts)} labels stand, at {min_subjects} subjects or more.")
+    if unknown := int((labelling.patients == "").sum()):
+        note(f"Reports with no patient, which count for no subject: {unknown:,}. {NAME_THE_PATIENTS}")

@@ -1,0 +1,57 @@
+"""`hilum query`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hilum.cli import options
+from hilum.cli.terminal import note, show_table
+from hilum.cli.workspace import open_workspace
+from hilum.errors import InputError
+
+_ROWS_SHOWN = 1_000
+
+
+def query(
+    cypher: Annotated[str | None, typer.Argument(metavar="CYPHER|FILE.cypher")] = None,
+    workspace: options.Workspace = None,
+    output: options.Output = None,
+    param: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--param", "-p", metavar="NAME=VALUE", help="A value for $NAME: JSON if it is valid JSON, else text."
+        ),
+    ] = None,
+    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="Stop the query after this long.")] = 60,
+    schema: Annotated[bool, typer.Option("--schema", help="List the nodes, relationships and properties.")] = False,
+) -> None:
+    """Run read-only Cypher on the workspace's graph."""
+    from hilum.files import check_outputs, write_table
+
+    if schema == (cypher is not None):
+        raise InputError("Give either a query (or a .cypher file), or --schema.")
+    check_outputs([output], inputs=[])
+    site = open_workspace(workspace)
+    if cypher is None:
+        result = site.schema()
+    else:
+        parameters = dict(map(_parameter, param or []))
+        result = site.query(Path(cypher) if cypher.endswith(".cypher") else cypher, parameters, timeout=timeout)
+    if output:
+        write_table(result, output)
+    else:
+        show_table(result.head(_ROWS_SHOWN))
+    more = len(result) > _ROWS_SHOWN and not output
+    note(f"\nRows: {len(result):,}" + (f". These are the first {_ROWS_SHOWN:,}; for all, add -o FILE." if more else ""))
+
+
+def _parameter(given: str) -> tuple[str, object]:
+    name, equals, value = given.partition("=")
+    if not equals:
+        raise InputError(f"--param {name} has no value. Write --param {name}=VALUE.")
+    try:
+        return name.lstrip("$"), json.loads(value, parse_constant=str)
+    except (ValueError, RecursionError):
+        return name.lstrip("$"), value

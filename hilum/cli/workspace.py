@@ -1,0 +1,108 @@
+"""The commands that make and keep a workspace."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import hilum
+from hilum.cli import options
+from hilum.cli.label import note_flagged
+from hilum.cli.terminal import note, progress
+
+_GRAPH = "'embedded', or an empty Neo4j database such as neo4j://localhost, with NEO4J_PASSWORD set."
+
+
+def open_workspace(path: Path | None) -> "hilum.Workspace":
+    return hilum.Workspace(path) if path else hilum.Workspace.around() or hilum.Workspace()
+
+
+def init(
+    directory: Annotated[Path, typer.Argument(metavar="DIR")],
+    graph: Annotated[str, typer.Option(help=_GRAPH)] = "embedded",
+    extractor: options.Extractor = "bert",
+) -> None:
+    """Make a workspace for a site's reports, terms and labels."""
+    hilum.Workspace.init(directory, graph=graph, extractor=extractor)
+    note(f"Made the workspace {directory}. Next: hilum add REPORTS -w {directory}")
+
+
+def add(
+    reports: options.Reports,
+    workspace: options.Workspace = None,
+    patient_column: Annotated[
+        str | None, typer.Option(help="The column of patients; report_id if each report is its own patient.")
+    ] = None,
+    id_column: options.IdColumn = None,
+    text_column: options.TextColumn = None,
+    join_rows: options.JoinRows = False,
+    day_first: Annotated[bool | None, typer.Option("--day-first/--month-first", help="How 01/02/2024 is read.")] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Replace known reports whose text or details differ.")
+    ] = False,
+) -> None:
+    """Add reports to the workspace. Those that it already has change nothing."""
+    from hilum.workspace import NAME_THE_PATIENTS
+
+    with progress("Adding") as on_progress:
+        added = open_workspace(workspace).add(
+            reports,
+            patient_column=patient_column,
+            id_column=id_column,
+            text_column=text_column,
+            join_rows=join_rows,
+            day_first=day_first,
+            replace=replace,
+            on_progress=on_progress,
+        )
+    note(f"New: {added.new:,}. Updated: {added.updated:,}. Unchanged: {added.unchanged:,}. In all: {added.total:,}.")
+    note_flagged(added.flagged)
+    if added.without_patient:
+        note(f"Reports with no patient: {added.without_patient:,}. {NAME_THE_PATIENTS}")
+
+
+def status(workspace: options.Workspace = None) -> None:
+    """Say what the workspace holds, and which model read it."""
+    for name, value in open_workspace(workspace).info().items():
+        print(f"{name}: {'none' if value is None else value}")
+
+
+def reread(
+    workspace: options.Workspace = None, extractor: options.Extractor = "bert", model: options.Model = None
+) -> None:
+    """Read the workspace's reports again, with another model or extractor."""
+    with progress("Reading") as on_progress:
+        open_workspace(workspace).reread(extractor=extractor, model=model, on_progress=on_progress)
+    status(workspace)
+
+
+def move(graph: Annotated[str, typer.Argument(help=_GRAPH)], workspace: options.Workspace = None) -> None:
+    """Move the workspace's graph to another store."""
+    with progress("Moving") as on_progress:
+        left_behind = open_workspace(workspace).move(graph, on_progress=on_progress)
+    note(f"The graph is now: {graph}")
+    if left_behind:
+        note(f"The old database was not emptied, and may still hold report text. {left_behind}")
+
+
+def ontology(
+    workspace: options.Workspace = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A .ttl file, in place of standard output.")
+    ] = None,
+) -> None:
+    """Check the ontology in force, and write it as one Turtle file."""
+    from hilum.errors import InputError
+    from hilum.files import check_outputs, replacing
+    from hilum.ontology import SHIPPED, as_turtle
+
+    site = hilum.Workspace(workspace) if workspace else hilum.Workspace.around()
+    folders = site.folder.ontology_folders if site else [SHIPPED]
+    check_outputs([output], inputs=[], formats=[".ttl"])
+    if output and output.resolve().parent in folders:
+        raise InputError(f"{output} would become part of the ontology. Write it to another folder.")
+    if output:
+        with replacing(output) as draft:
+            draft.write_text(as_turtle(folders), encoding="utf-8")
+    else:
+        print(as_turtle(folders))

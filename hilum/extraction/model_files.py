@@ -1,0 +1,23 @@
+"""A model is a folder of three files."""
+
+import json
+from pathlib import Path
+
+from hilum.errors import InputError
+
+SHIPPED_MODEL = Path(__file__).with_name("model")
+MODEL_FORMAT = 1
+NETWORK, TOKENIZER, SETTINGS = "model.onnx", "tokenizer.json", "model.json"
+
+
+def check_model(folder: Path) -> None:
+    if missing := [name for name in (NETWORK, TOKENIZER, SETTINGS) if not (folder / name).is_file()]:
+        raise InputError(f"{folder} is not a model: it has no {missing[0]}. Give a folder that `hilum finetune` wrote.")
+    try:
+        version = json.loads((folder / SETTINGS).read_bytes())["format"]
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{folder / SETTINGS} is damaged. Copy the model again.") from None
+    if version != MODEL_FORMAT:
+        raise InputError(
+            f"{folder} is a model of format {version}, and this hilum reads {MODEL_FORMAT}. Upgrade hilum."
+        )

@@ -1,0 +1,67 @@
+"""The rule on the fewest subjects, and the label set that rolling rare disorders up gives (Zhang et al., 2023)."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+import networkx as nx
+import pandas as pd
+
+from hilum.labeling.label_sets import LabelSet
+from hilum.labeling.labeller import Labelling
+from hilum.ontology import Concept, Kind, Ontology
+
+MIN_SUBJECTS = 50
+
+
+def exempt_labels(label_set: LabelSet, ontology: Ontology) -> set[str]:
+    """The set's own exemptions, and labels named for a disorder that is rare but important, as cavity is."""
+    important = {d.id for d in ontology.of_kind(Kind.DISORDER) if "rareButImportant" in d.flags}
+    return {*label_set.exempt, *(label.column for label in label_set.labels if label.column.lower() in important)}
+
+
+def count_subjects(labelling: Labelling, exempt: set[str], min_subjects: int) -> pd.DataFrame:
+    """For each label, the distinct patients and the reports with a 1, and whether it stands.
+
+    Where the reports with no known patient could decide it, `stands` is missing.
+    """
+    rows, patients = [], labelling.patients
+    for name, cells in labelling.labels.drop(columns="report_id").items():
+        own = patients[(cells == 1).fillna(False).to_numpy(bool)]
+        subjects, unknown = own[own != ""].nunique(), int((own == "").sum())
+        stands = subjects >= min_subjects or name in exempt
+        undecided = not stands and subjects + unknown >= min_subjects
+        rows.append((name, subjects, len(own), None if undecided else stands, name in exempt))
+    return pd.DataFrame(rows, columns=["label", "subjects", "reports", "stands", "exempt"]).astype(
+        {"stands": "boolean"}
+    )
+
+
+def roll_up(ontology: Ontology, subjects_of: Mapping[str, set[str]], min_subjects: int) -> pd.DataFrame:
+    """Merge each disorder that is too rare into its parents, from the leaves up, until the rule holds.
+
+    `subjects_of` gives the patients whose findings link to each disorder itself. The result has a row a label,
+    with its subjects and the disorders that were merged into it.
+    """
+    below: dict[Concept, set[str]] = defaultdict(set)
+    merged: dict[Concept, set[str]] = defaultdict(set)
+    rows = []
+    for disorder in nx.topological_sort(ontology.hierarchy.subgraph(ontology.of_kind(Kind.DISORDER))):
+        own = subjects_of.get(disorder.id, set())
+        below[disorder] |= own
+        stands = len(below[disorder]) >= min_subjects or "rareButImportant" in disorder.flags
+        if stands and disorder.parents and (own or merged[disorder]) and disorder.id != "unclassified":
+            rows.append((disorder.id, len(below[disorder]), ", ".join(sorted(merged[disorder]))))
+        for parent in disorder.parents:
+            below[parent] |= below[disorder]
+            merged[parent] |= set() if stands else merged[disorder] | ({disorder.id} if own else set())
+    return pd.DataFrame(sorted(rows), columns=["label", "subjects", "merged"])
+
+
+def label_file(disorder: Concept, definition: str) -> str:
+    """The text of a .cypher file whose label is this disorder, with all that lies below it."""
+    quoted = disorder.id.replace("\\", "\\\\").replace("'", "\\'")
+    return (
+        f"// {' '.join(disorder.name.split())}\n// definition: {' '.join(definition.split())}\n"
+        f"MATCH (f:Finding)-[:INSTANCE_OF]->(:Disorder)-[:IS_A*0..]->(:Disorder {{id: '{quoted}'}})\n"
+        "RETURN f.id AS finding\n"
+    )

@@ -1,0 +1,131 @@
+"""Add reports to a workspace, or read its reports again. Either happens whole, or not at all."""
+
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pandas as pd
+
+from hilum.errors import InputError, StoreError, some
+from hilum.extraction import SHIPPED_MODEL
+from hilum.labeling import Progress
+from hilum.labeling.labeller import flagged_reports, in_batches, part_of
+from hilum.workspace.batches import Batch, read_stored_reports
+from hilum.workspace.folder import EMBEDDED, Folder, State
+from hilum.workspace.index import Index, connect
+from hilum.workspace.knowledge import Knowledge, keep_model
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Added:
+    new: int
+    updated: int  # replaced, or given details that they lacked
+    unchanged: int
+    total: int
+    without_patient: int  # in the whole workspace
+    flagged: dict[str, str]  # of these reports, the empty and the unrecognised, by id
+
+
+def add_reports(
+    folder: Folder, knowledge: Knowledge, reports: pd.DataFrame, *, replace_changed: bool, on_progress: Progress
+) -> Added:
+    check_graph(folder.graph, folder.state())
+    extracted: tuple[State, pd.DataFrame, list[Batch]] | None = None
+    while True:
+        with folder.locked() as state:
+            if state.extractor == "bert" and not state.model:
+                folder.commit(state := replace(state, model=keep_model(folder)))
+            stored = read_stored_reports(folder, state.batches)
+            wanted = _changes(stored, reports, replace_changed=replace_changed)
+            outdated = stored[stored["report_id"].isin(wanted["report_id"])]
+            if wanted.empty or (extracted and _same_reader(extracted[0], state) and extracted[1].equals(wanted)):
+                if extracted and not wanted.empty:
+                    kept = [own for old in state.batches for own in _without(folder, old, outdated)]
+                    state = replace(state, batches=[*kept, *(batch.save(folder) for batch in extracted[2])])
+                index = _commit(folder, state, knowledge, part_of(on_progress, 1, 2))
+                flagged = flagged_reports(index.tables(parts=[])["Report"])
+                patients = index.reports.get("patient_id")
+                return Added(
+                    new=len(wanted) - len(outdated),
+                    updated=len(outdated),
+                    unchanged=len(reports) - len(wanted),
+                    total=len(index.reports),
+                    without_patient=len(index.reports) if patients is None else int((patients == "").sum()),
+                    flagged={id_: flagged[id_] for id_ in reports["report_id"].tolist() if id_ in flagged},
+                )
+            extractor = knowledge.extractor_of(state)
+        # The slow part runs outside the lock, so queries go on. The loop then checks that it is still what is needed.
+        parts = in_batches(wanted)
+        progress = [part_of(part_of(on_progress, 0, 2), number, len(parts)) for number in range(len(parts))]
+        batches = [
+            Batch.extract(part, extractor, knowledge.key, own) for part, own in zip(parts, progress, strict=True)
+        ]
+        extracted = state, wanted, batches
+
+
+def reread_reports(folder: Folder, knowledge: Knowledge, name: str, model: Path | None, on_progress: Progress) -> None:
+    check_graph(folder.graph, folder.state())
+    extractor = knowledge.extractor(name, model)
+    with folder.locked() as state:
+        batches = []
+        for number, old in enumerate(state.batches):
+            own = part_of(part_of(on_progress, 0, 2), number, len(state.batches))
+            batches.append(Batch.extract(Batch.load(folder, old).reports, extractor, knowledge.key, own).save(folder))
+        kept = keep_model(folder, model or SHIPPED_MODEL) if name == "bert" else None
+        state = replace(state, extractor=name, model=kept, batches=batches)
+        _commit(folder, state, knowledge, part_of(on_progress, 1, 2))
+
+
+def check_graph(address: str, state: State) -> None:
+    """Fail now, and not after the work, if the server is away, refuses the password or holds something else."""
+    if address != EMBEDDED:
+        with closing(connect(address, state)) as graph:
+            graph.own_marker()
+
+
+def _same_reader(one: State, other: State) -> bool:
+    return (one.extractor, one.model) == (other.extractor, other.model)
+
+
+def _commit(folder: Folder, state: State, knowledge: Knowledge, on_progress: Progress) -> Index:
+    folder.commit(state)
+    folder.sweep(folder.batches, set(state.batches))
+    folder.sweep(folder.models, {state.model or ""})
+    index = Index(folder, state, knowledge, on_progress)
+    try:
+        index.open_graph(folder.graph).close()
+    except StoreError as error:
+        raise StoreError(f"{error} The reports are safe in the workspace, and the next command loads them.") from None
+    return index
+
+
+def _changes(stored: pd.DataFrame, reports: pd.DataFrame, *, replace_changed: bool) -> pd.DataFrame:
+    """The reports that are new or differ. A detail that the new file lacks is kept from the stored report."""
+    new = reports.set_index("report_id")
+    columns = new.columns.union(stored.columns, sort=False).drop(["report_id", "sections"])
+    old = stored.set_index("report_id").reindex(index=new.index, columns=columns).fillna("").astype(str)
+    given = new.reindex(columns=columns).fillna("").astype(str)
+    known = new.index.isin(stored["report_id"])
+    given = given.mask(given == "", old).assign(text=given["text"])
+    differs = (given != old).assign(text=_same_line_ends(given["text"]) != _same_line_ends(old["text"]))
+    conflicts = (differs & (old != "").assign(text=True))[known]
+    if conflicts.any(axis=None) and not replace_changed:
+        ids, names = conflicts.index[conflicts.any(axis=1)], conflicts.columns[conflicts.any(axis=0)]
+        raise InputError(
+            f"The workspace already has report {some(ids)}, with another {' or '.join(names[:3])}. Nothing was added. "
+            "Use --replace to replace such reports, or give the new ones ids of their own."
+        )
+    return given.assign(sections=new["sections"])[~known | differs.any(axis=1)].reset_index()
+
+
+def _same_line_ends(texts: pd.Series) -> pd.Series:
+    return texts.str.replace(r"\r\n?", "\n", regex=True).str.strip()
+
+
+def _without(folder: Folder, batch_id: str, outdated: pd.DataFrame) -> list[str]:
+    """The batch that remains once these reports are taken out: the same one, a new one, or none."""
+    if batch_id not in outdated.index:
+        return [batch_id]
+    batch = Batch.load(folder, batch_id)
+    remaining = batch.reports[~batch.reports["report_id"].isin(outdated["report_id"])]
+    return [replace(batch, reports=remaining).save(folder)] if len(remaining) else []

@@ -1,0 +1,146 @@
+"""A workspace's files: where each lies, the settings, and the one record of which batches count."""
+
+import json
+import logging
+import shutil
+import tomllib
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from hashlib import sha256
+from pathlib import Path
+
+import filelock
+
+from hilum.errors import InputError
+from hilum.files import read_text, replacing
+from hilum.ontology import SHIPPED
+
+FORMAT = 1
+EMBEDDED = "embedded"
+_SETTINGS = "hilum.toml"
+_TEMPLATE = Path(__file__).with_name("template")
+
+
+def new_id() -> str:
+    return uuid.uuid4().hex[:16]
+
+
+def digest(*parts: str | bytes) -> str:
+    return sha256(b"\0".join(part.encode() if isinstance(part, str) else part for part in parts)).hexdigest()[:16]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class State:
+    """Replacing this one small file commits a change. Any file that it does not lead to is a leftover."""
+
+    id: str = field(default_factory=new_id)  # not in the settings, or a git clone could pass for this workspace
+    extractor: str = "bert"
+    model: str | None = None  # the digest of the workspace's copy of the model, once it has read a report
+    batches: list[str] = field(default_factory=list)
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        self.path = path.resolve()
+        self.ontology, self.labels, self.data = (self.path / name for name in ("ontology", "labels", "data"))
+        self.batches, self.models, self.index = (self.data / name for name in ("batches", "models", "index"))
+
+    def exists(self) -> bool:
+        return (self.path / _SETTINGS).is_file()
+
+    def create(self, graph: str, state: State) -> None:
+        with _writing(self.path):
+            self.data.mkdir(parents=True, exist_ok=True)
+            for name in ("ontology", "labels"):
+                if not (self.path / name).exists():
+                    shutil.copytree(_TEMPLATE / name, self.path / name, copy_function=shutil.copyfile)
+            with (self.path / ".gitignore").open("a", encoding="utf-8") as ignored:
+                ignored.write("\n" * bool(ignored.tell()) + read_text(_TEMPLATE / "gitignore"))
+        self.commit(state)
+        self.set_graph(graph)
+
+    @property
+    def ontology_folders(self) -> list[Path]:
+        return [SHIPPED, self.ontology]
+
+    @property
+    def graph(self) -> str:
+        path = self.path / _SETTINGS
+        if not self.exists():
+            raise InputError(
+                f"{self.path} is not a workspace. Name one with -w DIR, or make one with `hilum init DIR`."
+            )
+        try:
+            settings = tomllib.loads(read_text(path))
+            version, graph = settings["format"], str(settings["graph"])
+        except (tomllib.TOMLDecodeError, KeyError):
+            raise InputError(
+                f'{path} is damaged. It needs two lines: format = {FORMAT} and graph = "embedded".'
+            ) from None
+        if version != FORMAT:
+            raise InputError(
+                f"{self.path} is a workspace of format {version}; this hilum reads {FORMAT}. Upgrade hilum."
+            )
+        return graph
+
+    def set_graph(self, graph: str) -> None:
+        with replacing(self.path / _SETTINGS) as draft:
+            draft.write_text(f"format = {FORMAT}\ngraph = {json.dumps(graph)}\n", encoding="utf-8")
+
+    def state(self) -> State:
+        path = self.data / "state.json"
+        if not path.exists() and not any(self.batches.glob("*")):  # as in a git clone
+            return State()
+        try:
+            return State(**json.loads(path.read_bytes()))
+        except (OSError, ValueError, TypeError):
+            raise InputError(
+                f"{path} is missing or damaged. Restore it from a backup; the reports are intact."
+            ) from None
+
+    def commit(self, state: State) -> None:
+        with replacing(self.data / "state.json") as draft:
+            draft.write_text(json.dumps(asdict(state), indent=2) + "\n", encoding="utf-8")
+
+    def model_of(self, state: State) -> Path | None:
+        return self.models / state.model if state.model else None
+
+    @contextmanager
+    def locked(self) -> Iterator[State]:
+        """Keep other processes from changing the workspace. The system frees the lock of one that is killed."""
+        with _writing(self.path):
+            for folder in (self.batches, self.models, self.index):
+                folder.mkdir(parents=True, exist_ok=True)
+            lock = filelock.FileLock(self.data / "lock")
+            try:
+                lock.acquire(timeout=2)
+            except filelock.Timeout:
+                logging.getLogger("hilum").warning("Waiting for another hilum command in this workspace…")
+                lock.acquire()
+        try:
+            if not (self.data / "state.json").exists():
+                self.commit(self.state())
+            with _writing(self.path):
+                yield self.state()
+        finally:
+            lock.release()
+
+    def sweep(self, folder: Path, keep: set[str]) -> None:
+        """Delete what no longer counts. Call it under the lock."""
+        for path in (path for path in folder.iterdir() if path.name not in keep):
+            try:
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
+            except OSError:  # Windows keeps a file that is being read; the next sweep takes it
+                continue
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"{path} cannot be used: {error.strerror or error}. Check its free space and permissions."
+        ) from None

@@ -1,0 +1,228 @@
+"""`hilum.Workspace`."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import pandas as pd
+
+from hilum.errors import HilumError, InputError
+from hilum.extraction import check_extractor
+from hilum.files import read_text, replacing
+from hilum.kg import QUERY_SECONDS, Graph, describe_schema, run_query
+from hilum.labeling import (
+    DEFAULT_SET,
+    MIN_SUBJECTS,
+    Labelling,
+    LabelSet,
+    Progress,
+    label_set_names,
+    load_label_set,
+    quietly,
+)
+from hilum.labeling.cells import fold_cells
+from hilum.labeling.rollup import count_subjects, exempt_labels, label_file, roll_up
+from hilum.labeling.tables import STATES
+from hilum.ontology import Kind, Ontology, as_turtle
+from hilum.reports import Columns, Source, read_reports, standardise_details
+from hilum.workspace.adding import Added, add_reports, check_graph, reread_reports
+from hilum.workspace.batches import read_stored_reports
+from hilum.workspace.folder import EMBEDDED, Folder, State
+from hilum.workspace.index import Index, connect
+from hilum.workspace.knowledge import Knowledge, model_digest, ontology_key
+
+NAME_THE_PATIENTS = (
+    "Add the files again with --patient-column NAME, "
+    "or with --patient-column report_id if each report is its own patient."
+)
+_SUBJECTS_OF_DISORDERS = """
+MATCH (s:Subject)-[:HAS_REPORT]->(:Report {status: 'read'})-[:STATES]->(:Finding {certainty: 'present'})
+  -[:INSTANCE_OF]->(d:Disorder)
+RETURN DISTINCT d.id AS disorder, s.id AS subject
+"""
+
+
+class Workspace:
+    """One site's reports, terms and label sets, in a folder. docs/workspaces.md describes it.
+
+    Every call sees the folder as it is then, so several processes can share a workspace.
+    """
+
+    def __init__(self, path: str | Path = ".") -> None:
+        self.folder = Folder(Path(path))
+        self.folder.graph  # noqa: B018 (refuses a folder that is no workspace, or one of a later format)
+        self._knowledge: Knowledge | None = None
+
+    def __repr__(self) -> str:
+        return f"Workspace({str(self.folder.path)!r})"
+
+    @classmethod
+    def around(cls, path: str | Path = ".") -> "Workspace | None":
+        """The workspace that this folder is, or lies in."""
+        place = Path(path).resolve()
+        return next((cls(own) for own in (place, *place.parents) if Folder(own).exists()), None)
+
+    @classmethod
+    def init(cls, path: str | Path, *, graph: str = EMBEDDED, extractor: str = "bert") -> "Workspace":
+        """Make a workspace. `graph` is "embedded", or the address of an empty Neo4j database, which it claims."""
+        folder, state = Folder(Path(path)), State(extractor=extractor)
+        if folder.exists():
+            raise InputError(f"{path} is already a workspace. To change its store, use `hilum move`.")
+        if folder.data.exists() and any(own.name != "state.json" for own in folder.data.glob("*")):
+            raise InputError(f"{path} has a folder called data, which a workspace needs for itself. Choose another.")
+        check_extractor(extractor)
+        check_graph(graph, state)
+        folder.create(graph, state)
+        workspace = cls(path)
+        with workspace.opened():
+            return workspace
+
+    @property
+    def knowledge(self) -> Knowledge:
+        if not self._knowledge or self._knowledge.key != ontology_key(self.folder):
+            self._knowledge = Knowledge(self.folder)
+        return self._knowledge
+
+    @property
+    def ontology(self) -> Ontology:
+        return self.knowledge.ontology
+
+    @contextmanager
+    def opened(self, seconds: float = QUERY_SECONDS, on_progress: Progress = quietly) -> Iterator[tuple[Index, Graph]]:
+        with self.folder.locked() as state:
+            index = Index(self.folder, state, self.knowledge, on_progress)
+            graph = index.open_graph(self.folder.graph, seconds)
+        with closing(graph):
+            yield index, graph
+
+    def add(
+        self,
+        reports: Source,
+        *,
+        patient_column: str | None = None,
+        id_column: str | None = None,
+        text_column: str | None = None,
+        join_rows: bool = False,
+        day_first: bool | None = None,
+        replace: bool = False,
+        on_progress: Progress = quietly,
+    ) -> Added:
+        """Add the reports that are new. One whose id is known with other text or details needs `replace`."""
+        columns = Columns(id=id_column, text=text_column, patient=patient_column)
+        table = standardise_details(read_reports(reports, columns=columns, join_rows=join_rows), day_first=day_first)
+        return add_reports(self.folder, self.knowledge, table, replace_changed=replace, on_progress=on_progress)
+
+    def reread(
+        self, *, extractor: str = "bert", model: str | Path | None = None, on_progress: Progress = quietly
+    ) -> None:
+        """Read every report again, with the shipped model, another one, or the lexicon. Later ones follow."""
+        reread_reports(self.folder, self.knowledge, extractor, Path(model) if model else None, on_progress)
+
+    def move(self, graph: str, *, on_progress: Progress = quietly) -> str | None:
+        """Build the graph in another store and empty the old one. Returns why, if the old one had to be left."""
+        with self.folder.locked() as state:
+            old = self.folder.graph
+            check_graph(graph, state)
+            if graph == old:
+                return None
+            index = Index(self.folder, state, self.knowledge, on_progress)
+            index.open_graph(graph).close()
+            self.folder.set_graph(graph)
+            if old == EMBEDDED:
+                return None
+            try:
+                with closing(connect(old, state)) as server:
+                    server.release()
+            except HilumError as error:
+                return str(error)
+            index.open_graph(graph).close()  # in case the two addresses name one database
+        return None
+
+    def reports(self) -> pd.DataFrame:
+        """A row a report: its id, its text and its details, as text."""
+        with self.folder.locked() as state:
+            return read_stored_reports(self.folder, state.batches).reset_index(drop=True)
+
+    def info(self) -> dict[str, object]:
+        reports, state = self.reports(), self.folder.state()
+        patients = _patients(reports)
+        shipped = state.model and state.model == model_digest()
+        return {
+            "workspace": str(self.folder.path),
+            "graph": self.folder.graph,
+            "reports": len(reports),
+            "subjects": patients[patients != ""].nunique(),
+            "extractor": state.extractor,
+            "model": state.model and state.model + (" (shipped)" if shipped else " (not the one now shipped)"),
+            "label sets": ", ".join(label_set_names(self.folder.labels)),
+        }
+
+    def query(
+        self, cypher: str | Path, parameters: Mapping[str, object] | None = None, *, timeout: float = QUERY_SECONDS
+    ) -> pd.DataFrame:
+        """Run read-only Cypher, or the Cypher in a file, for at most `timeout` seconds."""
+        if not 0 < timeout <= 86_400:
+            raise InputError("The time limit must be more than 0 seconds, and at most a day.")
+        text = read_text(cypher) if isinstance(cypher, Path) else cypher
+        with self.opened(timeout) as (index, graph):
+            return run_query(graph, index.catalogue, text, parameters or {})
+
+    def schema(self) -> pd.DataFrame:
+        """The nodes, relationships and properties that a query can name."""
+        with self.folder.locked() as state:
+            return describe_schema(Index(self.folder, state, self.knowledge).catalogue)
+
+    def label_set(self, labels: str | Path | LabelSet = DEFAULT_SET) -> LabelSet:
+        return labels if isinstance(labels, LabelSet) else load_label_set(labels, self.folder.labels)
+
+    def labelling(self, labels: str | Path | LabelSet = DEFAULT_SET, *, on_progress: Progress = quietly) -> Labelling:
+        label_set = self.label_set(labels)
+        with self.folder.locked() as state:
+            index = Index(self.folder, state, self.knowledge, on_progress)
+            tables, graph = index.tables(parts=["Finding", STATES]), index.open_graph(self.folder.graph)
+        with closing(graph):
+            return Labelling([fold_cells(graph, tables, label_set, index.catalogue)])
+
+    def labels(self, labels: str | Path = DEFAULT_SET) -> pd.DataFrame:
+        """The label matrix of every report."""
+        return self.labelling(labels).labels
+
+    def evidence(self, labels: str | Path = DEFAULT_SET) -> pd.DataFrame:
+        return self.labelling(labels).evidence
+
+    def counts(self, labels: str | Path = DEFAULT_SET, *, min_subjects: int = MIN_SUBJECTS) -> pd.DataFrame:
+        """For each label, its subjects and reports, and whether it stands."""
+        label_set = self.label_set(labels)
+        return count_subjects(self.labelling(label_set), exempt_labels(label_set, self.ontology), min_subjects)
+
+    def derive(self, name: str, *, min_subjects: int = MIN_SUBJECTS) -> pd.DataFrame:
+        """Write a label set in which every disorder that is too rare has been merged into its parents."""
+        if not re.fullmatch(r"\w[\w-]{0,60}", name) or name in label_set_names(self.folder.labels):
+            raise InputError(f"'{name}' is taken, or is no name for a set. Give a new one, of letters, digits and _.")
+        with self.opened() as (index, graph):
+            if unknown := int((_patients(index.reports) == "").sum()):
+                raise InputError(
+                    f"Subjects cannot be counted: {unknown:,} reports have no patient. {NAME_THE_PATIENTS}"
+                )
+            pairs = graph.query(_SUBJECTS_OF_DISORDERS).to_pandas()
+        subjects_of = {str(disorder): set(own["subject"]) for disorder, own in pairs.groupby("disorder")}
+        derived = roll_up(self.ontology, subjects_of, min_subjects)
+        if derived.empty:
+            raise InputError(f"No disorder has {min_subjects} subjects. Add more reports, or lower --min-subjects.")
+        self.folder.labels.mkdir(exist_ok=True)
+        with replacing(self.folder.labels / name) as draft:
+            draft.mkdir()
+            for id_, merged in zip(derived["label"], derived["merged"], strict=True):
+                disorder = self.ontology.concepts[Kind.DISORDER, id_]
+                definition = f"{disorder.name} of any kind." + (f" Merged in, being rare: {merged}." if merged else "")
+                (draft / f"{id_}.cypher").write_text(label_file(disorder, definition), encoding="utf-8")
+        return derived
+
+    def turtle(self) -> str:
+        """The ontology in force, as one Turtle document."""
+        return as_turtle(self.folder.ontology_folders)
+
+
+def _patients(reports: pd.DataFrame) -> pd.Series:
+    return reports["patient_id"] if "patient_id" in reports else pd.Series("", index=reports.index, dtype=str)

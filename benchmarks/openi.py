@@ -18,7 +18,9 @@ def read_openi(source: Path) -> pd.DataFrame:
     rows = {}
     for root in (ElementTree.parse(path) for path in source.rglob("*.xml")):
         row = {part.attrib["Label"].lower(): part.text or "" for part in root.iter("AbstractText")}
-        rows[next(root.iter("uId")).attrib["id"]] = row | {"mesh": ";".join(own.text or "" for own in root.iter("major"))}
+        rows[next(root.iter("uId")).attrib["id"]] = row | {
+            "mesh": ";".join(own.text or "" for own in root.iter("major"))
+        }
     ids = [id_ for id_ in (DATA / "openi_ids.txt").read_text().split() if id_ in rows]
     return pd.DataFrame.from_dict(rows, orient="index").loc[ids].rename_axis("report_id")
 

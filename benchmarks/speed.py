@@ -43,7 +43,9 @@ def large_corpus(reports: pd.DataFrame, size: int) -> pd.DataFrame:
     texts = (reports["findings"] + " " + reports["impression"]).tolist()
     split = [[text[start:end].rstrip(".") for start, end in split_sentences(text)] for text in texts]
     dates = pd.date_range("1950", "2025").strftime(" on %d %B %Y.").tolist()
-    drawn = [[own + (rng.choice(dates) if rng.random() < 0.52 else ".") for own in rng.choice(split)] for _ in range(size)]
+    drawn = [
+        [own + (rng.choice(dates) if rng.random() < 0.52 else ".") for own in rng.choice(split)] for _ in range(size)
+    ]
     sentences = [sentence for report in drawn for sentence in report]
     print(f"{size:,} reports: {len(set(sentences)) / len(sentences):.0%} of their sentences are distinct")
     return pd.DataFrame({"report_id": range(size), "findings": map(" ".join, drawn), "impression": ""})
@@ -67,7 +69,12 @@ def main() -> None:
             table.to_csv(folder / f"{own}.csv", index=False)
         (folder / "new.cypher").write_text(NEW_LABEL)
 
-        peer_command = [options.medspacy, Path(__file__).with_name("peer_medspacy.py"), folder / "openi.csv", folder / "peer.csv"]
+        peer_command = [
+            options.medspacy,
+            Path(__file__).with_name("peer_medspacy.py"),
+            folder / "openi.csv",
+            folder / "peer.csv",
+        ]
         peer = timed("medspaCy", *peer_command) if options.medspacy else None
         for extractor in ("bert", "lexicon"):
             label = ["label", folder / "openi.csv", "--extractor", extractor]

@@ -26,6 +26,7 @@ class _Span(NamedTuple):
     first: int  # words into the sentence
     stop: int
     type: EntityType
+    from_lexicon: bool = False
 
 
 class BertExtractor:
@@ -56,28 +57,26 @@ class BertExtractor:
         return found
 
     def fingerprint(self, sentence: str) -> str:
-        return " ".join(
-            f"{t.first}-{t.stop}{t.type[:2]}{overrules:d}" for t, overrules in self._terms(WORD.findall(sentence))
-        )
+        return " ".join(f"{t.first}-{t.stop}{t.type[:2]}{only:d}" for t, only in self._terms(WORD.findall(sentence)))
 
     def _terms(self, words: list[str]) -> Iterator[tuple[_Span, bool]]:
-        """The lexicon's spans, and whether each overrules the network, as a word that can only be a finding does."""
+        """The lexicon's spans, and whether each can only be a finding."""
         for term in self._linker.lexicon.find(words):
             heads = [concept.is_head for concept in term.concepts]
             if self._linker.stands_alone(term.concepts):
                 yield _Span(term.first, term.stop, EntityType.FEATURE), all(heads)
             elif not any(heads):
-                yield _Span(term.first, term.stop, context_type(self._linker, term)), False
+                yield _Span(term.first, term.stop, context_type(self._linker, term), from_lexicon=True), False
 
     def _with_terms(self, spans: list[_Span], words: list[str]) -> list[_Span]:
-        """Add the terms that the network missed or cut up. It still gives their certainty and relations."""
-        for term, overrules in self._terms(words):
+        """Add the terms that the network missed. It still gives their certainty and relations."""
+        has_feature = any(span.type is EntityType.FEATURE for span in spans)
+        for term, only_a_finding in self._terms(words):
+            # "Calcified" may be an adjective, but not in a sentence that has nothing for it to describe.
+            overrules = only_a_finding or (term.type is EntityType.FEATURE and not has_feature)
             touched = [span for span in spans if span.first < term.stop and term.first < span.stop]
-            if overrules or not touched:
-                features = [term, *(span for span in touched if span.type is EntityType.FEATURE)]
-                first, stop = min(span.first for span in features), max(span.stop for span in features)
-                rest = [part for span in spans for part in _outside(span, first, stop)]
-                spans = sorted([*rest, _Span(first, stop, term.type)])
+            if not touched or (overrules and all(span.type is not EntityType.FEATURE for span in touched)):
+                spans = sorted([term, *(part for span in spans for part in _outside(span, term.first, term.stop))])
         return spans
 
 
@@ -110,7 +109,8 @@ def _extraction(text: str, spans: list[_Span], certainties: Scores, relations: S
         (one, feature) for one in range(len(spans)) for feature in features if one != feature and related[one][feature]
     ]
     sources = {source for source, _ in pairs}
-    kept = [n for n, span in enumerate(spans) if span.type is not EntityType.ADJECTIVE or n in sources]
+    optional = [span.type is EntityType.ADJECTIVE or span.from_lexicon for span in spans]
+    kept = [n for n in range(len(spans)) if n in sources or not optional[n]]
     places = [word.span() for word in WORD.finditer(text)]
     entities = tuple(
         Entity(

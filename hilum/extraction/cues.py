@@ -2,7 +2,7 @@
 
 import tomllib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +10,8 @@ from hilum.extraction.records import Certainty
 from hilum.ontology import WORD
 
 _FILE = tomllib.loads(Path(__file__).with_name("cues.toml").read_text(encoding="utf-8"))
-_CUED = (Certainty.HYPOTHETICAL, Certainty.UNCERTAIN, Certainty.ABSENT)
+_FILLERS, _ANSWERS = frozenset(_FILE.pop("fillers")), frozenset(_FILE["absent"]["answers"])
+_CUED = (Certainty.HYPOTHETICAL, Certainty.ABSENT, Certainty.UNCERTAIN)  # where several reach a feature, the first wins
 _FIELD_MARKS = frozenset(":?=-–")
 _LIST_WORDS = frozenset(["or", "nor", "and", "/"])
 
@@ -34,96 +35,83 @@ class Cue(NamedTuple):
     stop: int
     roles: set[str]
 
+    def gives(self, side: str) -> set[Certainty]:
+        return {certainty for certainty in _CUED if f"{certainty} {side}" in self.roles}
+
+    @property
+    def ends_phrase(self) -> bool:
+        return bool(self.roles - {"false_cues", "landmarks", "past_moves"})
+
+
+def _find_cues(words: Sequence[str]) -> Iterator[Cue]:
+    first = 0
+    while first < len(words):
+        phrase: tuple[str, ...] = ()
+        longest = None
+        for position in range(first, len(words)):
+            if (*phrase, words[position]) in _BEGINNINGS:
+                phrase = (*phrase, words[position])
+                longest = Cue(first, position + 1, _ROLES[phrase]) if phrase in _ROLES else longest
+            elif not phrase or words[position] not in _FILLERS:
+                break
+        # The question mark of "Effusion? Yes" is a template's, and no hedge.
+        if longest and not (words[first] == "?" and words[first + 1 : first + 2] in (["yes"], ["no"])):
+            yield longest
+        first = longest.stop if longest else first + 1
+
 
 class Cues:
-    """The cues of one sentence, given as lower-case words. `features` are the word ranges of its features."""
+    """The cues of one sentence, which is given as lower-case words."""
 
     def __init__(self, words: Sequence[str]) -> None:
-        self.words = words
-        self.all: list[Cue] = []
-        first = 0
-        while first < len(words):
-            stop, longest = first + 1, None
-            while stop <= len(words) and (phrase := tuple(words[first:stop])) in _BEGINNINGS:
-                longest = Cue(first, stop, _ROLES[phrase]) if phrase in _ROLES else longest
-                stop += 1
-            if longest and (answer := self._answer(longest)):
-                longest = answer
-            self.all += [longest] if longest else []
-            first = longest.stop if longest else first + 1
-
-    def _answer(self, cue: Cue) -> Cue | None:
-        """The question mark of "Effusion? No" is a template's, and no hedge."""
-        if cue.first and self.words[cue.first] == "?" and self.words[cue.stop : cue.stop + 1] in (["yes"], ["no"]):
-            return Cue(cue.first, cue.stop, set())
-        return None
+        self._words = words
+        self.all = list(_find_cues(words))
 
     def between(self, first: int, stop: int, role: str) -> bool:
         return any(role in cue.roles and first <= cue.first < stop for cue in self.all)
 
-    def certainty(self, feature: range, features: Sequence[range], described: set[int]) -> Certainty:
-        """`described` holds the first words of adjectives of degree and sides, which start a statement of their own."""
+    def certainty(self, feature: range, features: Sequence[range], openers: set[int]) -> Certainty:
+        """`openers` are the positions of words, such as "small" and "left", that start a statement after a comma."""
         if self._is_answered_no(feature):
             return Certainty.ABSENT
-        found = self._from_before(feature, features, described) | self._from_after(feature, features)
-        if Certainty.ABSENT in found and Certainty.HYPOTHETICAL not in found:
-            return Certainty.ABSENT
+        found = self._from_before(feature, features, openers) | self._from_after(feature, features)
         return next((certainty for certainty in _CUED if certainty in found), Certainty.PRESENT)
 
     def _is_answered_no(self, feature: range) -> bool:
-        after = [*self.words[feature.stop : feature.stop + 4], "", "", "", ""]
-        if after[0] in ("present", "seen"):
-            after = after[1:]
-        ends = not after[2].isalpha() or after[2] in ("seen", "identified", "evident") or after[3] in _FIELD_MARKS
-        return after[0] in _FIELD_MARKS and after[1] in _FILE["absent"]["answers"] and (ends or after[1] != "no")
+        """As in "Pneumothorax: No", but not in "Effusion: no change"."""
+        after = [*self._words[feature.stop : feature.stop + 5], *[""] * 5]
+        mark, answer, following, beyond = after[1:5] if after[0] in ("present", "seen") else after[:4]
+        is_whole = answer != "no" or not following.isalpha() or beyond in _FIELD_MARKS
+        return mark in _FIELD_MARKS and answer in _ANSWERS and is_whole
 
-    def _from_before(self, feature: range, features: Sequence[range], described: set[int]) -> set[Certainty]:
+    def _from_before(self, feature: range, features: Sequence[range], openers: set[int]) -> set[Certainty]:
         found: set[Certainty] = set()
         for cue in reversed([cue for cue in self.all if cue.first <= feature.start]):
-            if "breaks" in cue.roles:
-                # "If there is a fracture" is no new statement.
-                if self.words[cue.first] == "there" and cue.first and self.words[cue.first - 1] == "if":
-                    continue
+            answers_a_field = (
+                self._words[cue.first - 1] in _FIELD_MARKS and ":" in self._words[cue.stop : feature.stop + 1]
+            )
+            if "breaks" in cue.roles or answers_a_field or self._statement_starts(cue.stop, feature.start, openers):
                 break
-            if (
-                cue.first > 1
-                and self.words[cue.first - 1] in _FIELD_MARKS
-                and ":" in self.words[cue.stop : feature.stop + 1]
-            ):
-                break  # it answered the field before
-            if self._new_statement(cue.stop, feature.start, described):
-                break
-            follows_feature = any(other.stop <= cue.first for other in features)
-            looks_back = follows_feature and any(role.endswith("after") for role in cue.roles)
-            if not looks_back or self.words[cue.first] in ("versus", "vs") or cue.stop == feature.start:
-                found |= {certainty for certainty in _CUED if f"{certainty} before" in cue.roles}
+            looks_back = cue.gives("after") and any(other.stop <= cue.first for other in features)
+            if not looks_back or "alternatives" in cue.roles or cue.stop == feature.start:
+                found |= cue.gives("before")
         return found
 
-    def _new_statement(self, first: int, stop: int, described: set[int]) -> bool:
-        """Whether a comma here starts a new statement, as in "no pneumothorax, small effusion", and not a list."""
+    def _statement_starts(self, first: int, stop: int, openers: set[int]) -> bool:
+        """Whether a new statement starts here, as in "no pneumothorax, small effusion", and not the rest of a list."""
         return any(
-            self.words[position] in (",", "and", "with")
-            and (position + 1 in described or (self.words[position] == "with" and self.words[position - 1] == ","))
-            and "or" not in self.words[position:]
+            self._words[position] in (",", "and", "with")
+            and position + 1 in openers
+            and "or" not in self._words[position:]
             for position in range(first, stop)
         )
 
     def _from_after(self, feature: range, features: Sequence[range]) -> set[Certainty]:
-        for cue in (cue for cue in self.all if cue.first >= feature.stop):
-            gap = self.words[feature.stop : cue.first]
-            passed = [other for other in features if feature.stop <= other.start < cue.first]
-            is_list = not _LIST_WORDS.isdisjoint(gap) and {"is", "are", "with"}.isdisjoint(
-                self.words[feature.stop : passed[-1].start] if passed else ()
-            )
-            if "breaks" in cue.roles or (passed and not is_list):
-                break
-            opens_next = any(other.start == cue.stop for other in features) and self.words[cue.first] not in (
-                "versus",
-                "vs",
-            )
-            found = {certainty for certainty in _CUED if f"{certainty} after" in cue.roles}
-            if found and not opens_next:
-                return found
-            if cue.roles - {"false_cues", "landmarks"}:
-                break
-        return set()
+        cue = next((cue for cue in self.all if cue.first >= feature.stop and cue.ends_phrase), None)
+        if not cue:
+            return set()
+        passed = [other for other in features if feature.stop <= other.start < cue.first]
+        gap = self._words[feature.stop : passed[-1].start] if passed else ()
+        in_list = not _LIST_WORDS.isdisjoint(gap) and {"is", "are", "with"}.isdisjoint(gap)
+        opens_next = any(other.start == cue.stop for other in features) and "alternatives" not in cue.roles
+        return cue.gives("after") if (in_list or not gap) and not opens_next else set()

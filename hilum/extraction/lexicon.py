@@ -39,7 +39,7 @@ class _Sentence:
         terms = sorted(linker.lexicon.find(self.words) + self._sizes(), key=lambda term: term.first)
         self.terms = [term for term in terms if not self.cues.between(term.first - 1, term.first, "past_moves")]
         ends = {position for position, word in enumerate(self.words) if word in _PHRASE_ENDS}
-        ends |= {cue.first for cue in self.cues.all if cue.roles - {"false_cues", "landmarks"}}
+        ends |= {cue.first for cue in self.cues.all if cue.ends_phrase}
         inside = {position for term in self.terms for position in range(term.first + 1, term.stop)}
         self._phrase_starts = sorted(ends - inside)
         self._clause_starts = [cue.first for cue in self.cues.all if "breaks" in cue.roles]
@@ -88,9 +88,8 @@ class _Sentence:
     def _may_be_feature(self, term: Match) -> bool:
         if not any(concept.is_head for concept in term.concepts):
             return False
-        in_cue = any(
-            c.first <= term.first < c.stop and c.stop - c.first > term.stop - term.first for c in self.cues.all
-        )
+        hedges = (cue for cue in self.cues.all if cue.gives("before") or cue.gives("after"))
+        in_cue = any(c.first <= term.first < c.stop and c.stop - c.first > term.stop - term.first for c in hedges)
         if in_cue and not self._has_flag(term, "denies") and not self.linker.stands_alone(term.concepts):
             return False
         nouns = [
@@ -101,7 +100,8 @@ class _Sentence:
         if any(concept.refers_to for concept in term.concepts):
             return self._refers_back(term)
         if self._has_flag(term, "denies"):  # "central" and "normal" may describe a thing: "central congestion"
-            return not any(other.first >= term.stop for other in nouns)
+            is_adjective_too = not all(concept.is_head for concept in term.concepts)
+            return not any(other.first >= term.stop or is_adjective_too for other in nouns)
         return not nouns or all(concept.is_head for concept in term.concepts)
 
     def _is_noun(self, term: Match) -> bool:
@@ -117,7 +117,11 @@ class _Sentence:
             return following in (["on"], ["at"], ["in"])
         named = any(self.linker.stands_alone(other.concepts) for other in self.terms if other.first < term.first)
         if word in ("this", "it", "these"):
-            return term.first == 0 and following in (["is"], ["has"], ["may"], ["could"], ["should"], ["likely"])
+            return (
+                term.first == 0
+                and "to" not in self.words[:6]
+                and following in (["is"], ["has"], ["may"], ["could"], ["should"], ["likely"])
+            )
         return not named and any(concept.id == "tip" for concept in term.concepts)
 
     def _attach(self, features: list[Match]) -> dict[Match, list[Match]]:
@@ -130,7 +134,7 @@ class _Sentence:
         # "The aorta is tortuous and calcified": a word that needs a site borrows its neighbour's.
         for feature in features:
             placed = any(feature in owners[site] for site in sites)
-            if not placed and not self._is_noun(feature):
+            if not placed and (not self._is_noun(feature) or self.words[feature.stop - 1].endswith(("ous", "ed"))):
                 near = [site for site in sites if self.clause(site) == self.clause(feature)]
                 nearest = min(near, key=lambda site: abs(site.first - feature.first), default=None)
                 for site in (site for site in near if nearest and self.phrase(site) == self.phrase(nearest)):
@@ -182,10 +186,10 @@ class _Sentence:
 
     def _certainties(self, features: list[Match]) -> dict[Match, Certainty]:
         ranges = [range(feature.first, feature.stop) for feature in features]
-        described = {term.first for term in self.terms if any(c.id in _STARTS_STATEMENT for c in term.concepts)}
+        openers = {term.first for term in self.terms if any(c.id in _STARTS_STATEMENT for c in term.concepts)}
         certainties = {}
         for feature, words in zip(features, ranges, strict=True):
-            certainty = self.cues.certainty(words, ranges, described)
+            certainty = self.cues.certainty(words, ranges, openers)
             if self._has_flag(feature, "denies") and certainty is not Certainty.HYPOTHETICAL:
                 denied = self.words[max(0, feature.first - 1)] == "not"
                 certainty = Certainty.PRESENT if denied else Certainty.ABSENT

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from hilum.extraction import Certainty, Extraction, split_sentences
 from hilum.labeling.findings import Finding, FindingReader
+from hilum.labeling.mentions import Mention
 from hilum.ontology import Concept, Kind, Linker
 from hilum.reports import ADDENDUM, Section, title_of
 
@@ -54,6 +55,7 @@ def sentences_at(text: str, spans: Iterable[Section]) -> list[Sentence]:
 
 
 class _Linked(NamedTuple):
+    mentions: list[Mention]
     findings: tuple[Finding, ...] | None  # None if they depend on the sentence before
     foreign_words: frozenset[str]
     in_chest: bool
@@ -86,8 +88,8 @@ class ReportReader:
         for sentence, own in zip(sentences, linked, strict=True):
             if own.findings is None:
                 before = found if stated and stated[-1].section == sentence.section else ()
-                found = self._findings.read(self._extractions[sentence.text], before)
-                for withdrawn in (finding.withdraws for finding in found if finding.withdraws):
+                found = self._findings.read(sentence.text, own.mentions, before)
+                for withdrawn in (finding.withdraws for finding in found if finding.certainty is Certainty.ABSENT):
                     stated = [earlier for earlier in stated if earlier.finding is not withdrawn]
             else:
                 found = own.findings
@@ -99,9 +101,10 @@ class ReportReader:
 
     def _link(self, text: str) -> _Linked:
         sentence = self._extractions[text]
-        named = self._named(map(sentence.words_of, range(len(sentence.entities))))
+        named, mentions = self._named([text]), self._findings.mentions(sentence)
         self._linked[text] = _Linked(
-            None if self._findings.looks_back(sentence) else self._findings.read(sentence),
+            mentions,
+            None if self._findings.looks_back(mentions) else self._findings.read(text, mentions),
             _FOREIGN_WORDS.intersection(re.findall(r"\w+", text.lower())),
             not self._of_chest.isdisjoint(named),
             any(map(self._is_outside, named)),

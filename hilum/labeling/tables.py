@@ -52,8 +52,8 @@ def finding_tables(report_ids: Sequence[str], readings: Sequence[Reading]) -> Ta
     for report_id, reading in zip(report_ids, readings, strict=True):
         ids = {(own.offset, own.position): f"{report_id}#{n}" for n, own in enumerate(reading.findings, 1)}
         for f, offset, section, position in reading.findings:
-            id_, text = ids[offset, position], f.sentence[f.start : f.end]
-            place = (offset + f.start, offset + f.end)
+            id_, text = ids[offset, position], f.sentence[f.mention.start : f.mention.end]
+            place = (offset + f.mention.start, offset + f.mention.end)
             nodes.append((id_, text, f.sentence, f.certainty, f.side, f.change, section, f.size_mm, *place))
             states.append((report_id, id_))
             disorders += [(id_, disorder.id, disorder in f.link.plain) for disorder in f.link.disorders]

@@ -13,7 +13,7 @@ MAX_DEPTH = 25  # the embedded store stops a path at 30 steps
 REQUIRED = [
     (Kind.DISORDER, "unclassified"),
     (Kind.ANATOMY, "thorax"),
-    *((Kind.MODIFIER, id_) for id_ in ("side", "change", "paired")),
+    *((Kind.MODIFIER, id_) for id_ in ("side", "change", "paired", "malpositioned")),
 ]
 
 

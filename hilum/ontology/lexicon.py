@@ -37,8 +37,10 @@ class Lexicon:
                 self._exact[words].append(concept)
         self._words = {word for words in self._exact for word in words}
         self._by_initial: dict[str, list[str]] = defaultdict(list)
-        for word in sorted(self._words):
+        for word in sorted(self._words | {f"{word}s" for word in self._words if len(word) >= _ONE_TYPO_FROM}):
             self._by_initial[word[0]].append(word)
+        heads = (words for words, concepts in self._exact.items() if any(concept.is_head for concept in concepts))
+        self._head_words = sorted(words[0] for words in heads if len(words) == 1 and len(words[0]) >= _REORDERED_FROM)
         self._stems = {self._stem(word) for word in self._words}
         self._stemmed: dict[tuple[str, ...], list[tuple[str, ...]]] = defaultdict(list)
         for words in self._exact:
@@ -61,6 +63,20 @@ class Lexicon:
     def _concepts_in(self, phrase: str) -> tuple[tuple[Concept, ...], ...]:
         """What each term in the phrase names."""
         return tuple(match.concepts for match in self.find(WORD.findall(phrase)))
+
+    def near(self, phrase: str) -> tuple[tuple[Concept, ...], ...]:
+        """The terms that a phrase holds once its spaces are mended, or two slips in a short word are."""
+        letters = "".join(spelling(phrase))
+        if not letters.isalpha() or letters in _LOOKALIKES or not _STEMMED_FROM <= len(letters) <= 40:
+            return ()
+        for cut in range(3, len(letters) - _STEMMED_FROM):
+            describes = any(not concept.is_head for concept in self._exact.get((letters[:cut],), ()))
+            if describes and self._stem(letters[cut:]) in self._stems:
+                return self.concepts_in(letters) or self.concepts_in(f"{letters[:cut]} {letters[cut:]}")
+        slips, same_start = (2, 4) if len(letters) in (6, 7) else (1, 2)
+        candidates = [word for word in self._head_words if word[:same_start] == letters[:same_start]]
+        found = process.extractOne(letters, candidates, scorer=OSA.distance, score_cutoff=slips)
+        return self.concepts_in(found[0] if found else letters)
 
     def _longest_at(self, first: int, read: list[tuple[str, str]]) -> Match | None:
         words: tuple[str, ...] = ()

@@ -47,12 +47,24 @@ class Linker:
         """Whether a term with these meanings is a finding even with no site, as "effusion" is and "enlarged" is not."""
         return not self._standalone.isdisjoint(concepts)
 
+    def is_noun(self, feature: str) -> bool:
+        """Whether the words keep to their default site, and so borrow none from the finding that they are paired with."""
+        terms = self.lexicon.concepts_in(feature)
+        return not terms or any(
+            self.stands_alone(term) and not any("borrowsSite" in c.flags for c in term) for term in terms
+        )
+
     def is_side(self, concept: Concept) -> bool:
         return self.ontology.is_below(concept, self.ontology.concepts[Kind.MODIFIER, "side"])
 
     def _read(self, feature: str, context: tuple[str, ...]) -> tuple[Concepts, Concepts]:
         """The features or disorders that a span names, and the anatomy and modifiers that it and its context name."""
         terms = self.lexicon.concepts_in(feature)
+        # The extractor has said that these words are a finding, which makes a looser match safe.
+        if not any(c.is_head for term in terms for c in term) and any(
+            map(self.stands_alone, near := self.lexicon.near(feature))
+        ):
+            terms = near
         around = [term for phrase in context for term in self.lexicon.concepts_in(phrase)]
         candidates = [term for term in terms if any(concept.is_head for concept in term)]
         # In "calcified granuloma" the first word could be a finding, but is a modifier.
@@ -75,30 +87,35 @@ class Linker:
         said = self.ontology.above(*context)
         formed = {head for head in heads if head.kind is Kind.DISORDER}
         assumed: set[Concept] = set()
+        at_stated_sites: set[Concept] = set()
         for feature in heads - formed:
-            rules = self._rules({feature}, said, _NOTHING if sites else beside)
-            placed = self._at_sites(rules, sites)
+            placed = self._at_sites(self._rules({feature}, said, _NOTHING), sites)
+            at_stated_sites |= placed
+            rules = self._rules({feature}, said, _NOTHING if placed else beside)
             if not placed and not any(pattern.beside for _, pattern in rules):
-                defaults = {site for modifier in modifiers for site in modifier.default_sites} or {
-                    *feature.default_sites
-                }
+                defaults = {site for own in modifiers for site in own.default_sites} or {*feature.default_sites}
                 placed = self._at_sites(rules, defaults)
                 assumed |= defaults if placed else set()
             formed |= placed | {disorder for disorder, pattern in rules if not pattern.sites}
         self._refine(formed, said | self.ontology.above(*assumed))
         disorders = self.ontology.most_specific(formed) or [self.unclassified]
-        restricted = not all(self.ontology.has_flag(modifier, "keepsDenialPlain") for modifier in modifiers)
+        is_vague = all(self.ontology.has_flag(head, "needsContext") for head in heads)
+        if is_vague and len(sites) > 1:  # "heart and mediastinum normal" speaks of both, though one holds the other
+            disorders = sorted({*disorders, *at_stated_sites}, key=lambda disorder: disorder.id)
         return Link(
             disorders=tuple(disorders),
-            plain=frozenset(disorder for disorder in disorders if not restricted and self._is_whole(disorder, sites)),
-            is_vague=all(self.ontology.has_flag(head, "needsContext") for head in heads),
+            plain=frozenset(disorder for disorder in disorders if self._is_plain(disorder, sites, modifiers)),
+            is_vague=is_vague,
             stated_sites=frozenset(sites),
             sites=tuple(self.ontology.most_specific(sites | assumed)),
             modifiers=tuple(sorted(modifiers, key=lambda modifier: modifier.id)),
         )
 
-    def _is_whole(self, disorder: Concept, sites: set[Concept]) -> bool:
-        """Whether the sites cover all of where the disorder can lie, as "the lungs" do and "the bases" do not."""
+    def _is_plain(self, disorder: Concept, sites: set[Concept], modifiers: Concepts) -> bool:
+        """Whether a denial covers all of the disorder. One of "the left lung" or "the bases" does not."""
+        defining = {modifier for pattern in disorder.patterns for modifier in pattern.modifiers}
+        if not all(self.ontology.has_flag(modifier, "keepsDenialPlain") for modifier in modifiers - defining):
+            return False
         homes = self.ontology.homes(disorder)
         parts = [site for site in sites if any(self.ontology.is_below(site, home) for home in homes)]
         return not parts or not sites.isdisjoint(homes)

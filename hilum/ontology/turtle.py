@@ -15,7 +15,16 @@ from hilum.ontology.words import spelling
 SHIPPED = Path(__file__).with_name("data")
 HL = Namespace("urn:hilum:schema:")
 
-_FLAGS = ("denies", "explainsAway", "hasNoSize", "keepsDenialPlain", "needsContext", "outsideChest", "rareButImportant")
+_FLAGS = (
+    "borrowsSite",
+    "denies",
+    "explainsAway",
+    "hasNoSize",
+    "keepsDenialPlain",
+    "needsContext",
+    "outsideChest",
+    "rareButImportant",
+)
 _PROPERTIES = (*_FLAGS, "beside", "defaultSite", "feature", "formedBy", "modifier", "refersTo", "site", "unless")
 
 

@@ -19,7 +19,7 @@ from hilum.ontology import Linker, load_ontology
 BASE = "sentence-transformers/all-MiniLM-L6-v2"
 
 
-def rebuild(output: Path = SHIPPED_MODEL, epochs: int = 32, learning_rate: float = 3e-4, seed: int = 0) -> None:
+def rebuild(output: Path = SHIPPED_MODEL, epochs: int = 22, learning_rate: float = 3e-4, seed: int = 0) -> None:
     torch.manual_seed(seed)
     linker = Linker(load_ontology())
     sentences, test = read_corpus("train"), read_corpus("test")

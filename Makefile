@@ -3,10 +3,15 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt --editable
 
-.PHONY: demo test lint model
+.PHONY: demo ui test lint model
 
 demo: $(VENV)/.base  ## Label the example reports
 	$(BIN)/hilum label examples/reports.csv -o labels.csv --evidence evidence.csv
+
+ui: $(VENV)/.base  ## Open the review app on the example reports
+	[ -f demo/hilum.toml ] || $(BIN)/hilum init demo
+	$(BIN)/hilum add examples/reports.csv -w demo
+	$(BIN)/hilum ui -w demo
 
 test: $(VENV)/.dev
 	$(BIN)/pytest

@@ -80,9 +80,7 @@ def main() -> None:
         shared = reports[reports.index.isin(set.intersection(*(set(own["report_id"]) for own in peers.values())))]
         ours = {name: hilum.label(shared[["findings"]], labels="chexpert", extractor=name) for name in EXTRACTORS}
         for name, labels in (ours | peers).items():
-            print(
-                f"findings only ({len(shared)} reports), {name}: F1 {micro_f1(labels, codes_by_label(shared, 'chexpert'))}"
-            )
+            print(f"{len(shared)} findings, {name}: F1 {micro_f1(labels, codes_by_label(shared, 'chexpert'))}")
 
     linker, test = Linker(load_ontology()), read_corpus("test")
     for extractor in EXTRACTORS:

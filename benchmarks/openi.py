@@ -26,7 +26,7 @@ def read_openi(source: Path) -> pd.DataFrame:
 
 
 def codes_by_label(reports: pd.DataFrame, label_set: str) -> dict[str, pd.Series]:
-    """For each label that the codes can score, each report's codes for it. Reports that they leave open are left out."""
+    """For each label that the codes can score, each report's codes for it, unless they leave it open."""
     codes = reports["mesh"].map(lambda mesh: re.sub(r"\s*([/;])\s*", r"\1", mesh.strip().lower()).split(";"))
 
     def matching(pattern: str) -> pd.Series:

@@ -5,15 +5,16 @@ from typing import Annotated
 
 import typer
 
-from hilum.cli import evaluate, finetune, label, labels, query, workspace
+from hilum.cli import evaluate, finetune, label, labels, query, ui, workspace
 from hilum.errors import HilumError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
     *(label.label, workspace.init, workspace.add, labels.labels, query.query, evaluate.evaluate, finetune.finetune),
-    *(workspace.status, workspace.reread, workspace.move, workspace.ontology),
+    *(ui.ui, workspace.status, workspace.reread, workspace.move, workspace.ontology),
 ):
     app.command()(command)
+app.add_typer(ui.reviewers, name="reviewers")
 
 
 def _print_version(asked: bool) -> None:

@@ -38,7 +38,7 @@ def label(
     label_set = site.label_set(labels) if site else load_label_set(labels)
     table = read_reports(reports, columns=Columns(id=id_column, text=text_column), join_rows=join_rows)
     with progress("Labelling") as on_progress:
-        labeller = labeller_for(site.folder if site else None, extractor, model)
+        labeller = labeller_for(site, extractor, model)
         labelling = labeller.label(table, label_set, on_progress)
     if evidence:
         write_table(labelling.evidence, evidence)

@@ -101,8 +101,9 @@ def ontology(
     check_outputs([output], inputs=[], formats=[".ttl"])
     if output and output.resolve().parent in folders:
         raise InputError(f"{output} would become part of the ontology. Write it to another folder.")
+    turtle = site.turtle() if site else as_turtle()
     if output:
         with replacing(output) as draft:
-            draft.write_text(as_turtle(folders), encoding="utf-8")
+            draft.write_text(turtle, encoding="utf-8")
     else:
-        print(as_turtle(folders))
+        print(turtle)

@@ -10,13 +10,16 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from hilum.errors import InputError
+from hilum.extraction.cues import Cues
 from hilum.extraction.encoding import Encoder, batches_of_one_length, padded
 from hilum.extraction.lexicon import context_type
 from hilum.extraction.model_files import NETWORK, SHIPPED_MODEL, TOKENIZER, check_model
 from hilum.extraction.records import Certainty, Entity, EntityType, Extraction, Relation
+from hilum.extraction.sentences import MAX_WORDS
 from hilum.ontology import WORD, Linker
 
 _TYPES, _CERTAINTIES = list(EntityType), list(Certainty)
+_OUTPUTS = ["tags", "certainties", "relations"]
 _PIECES_A_BATCH = 1024
 
 Scores = NDArray[np.float32]
@@ -50,11 +53,23 @@ class BertExtractor:
             if not (batch := [position for position in batch if words[position]]):
                 continue
             pieces, firsts = zip(*(encoded[position] for position in batch), strict=True)
-            tags, certainties, relations = self._session.run(None, {"pieces": padded(pieces), "firsts": padded(firsts)})
+            tags, certainties, relations = self._session.run(
+                _OUTPUTS, {"pieces": padded(pieces), "firsts": padded(firsts)}
+            )
             for row, (position, best) in enumerate(zip(batch, tags.argmax(-1).tolist(), strict=True)):
                 spans = self._with_terms(_spans(best[: len(words[position])]), words[position])
                 found[position] = _extraction(sentences[position], spans, certainties[row], relations[row])
         return found
+
+    def embed(self, phrases: Sequence[str]) -> Scores:
+        """A unit vector for the meaning of each phrase."""
+        encoded = [self._encoder.encode(WORD.findall(phrase)[:MAX_WORDS] or ["_"]) for phrase in phrases]
+        vectors: dict[int, Scores] = {}
+        for batch in batches_of_one_length([len(pieces) for pieces, _ in encoded], pieces=_PIECES_A_BATCH):
+            pieces, firsts = zip(*(encoded[position] for position in batch), strict=True)
+            found = self._session.run(["meaning"], {"pieces": padded(pieces), "firsts": padded(firsts)})[0]
+            vectors.update(zip(batch, found / np.linalg.norm(found, axis=1, keepdims=True), strict=True))
+        return np.stack([vectors[position] for position in range(len(phrases))])
 
     def fingerprint(self, sentence: str) -> str:
         return " ".join(f"{t.first}-{t.stop}{t.type[:2]}{only:d}" for t, only in self._terms(WORD.findall(sentence)))
@@ -64,7 +79,7 @@ class BertExtractor:
         for term in self._linker.lexicon.find(words):
             heads = [concept.is_head for concept in term.concepts]
             if self._linker.stands_alone(term.concepts):
-                yield _Span(term.first, term.stop, EntityType.FEATURE), all(heads)
+                yield _Span(term.first, term.stop, EntityType.FEATURE, from_lexicon=True), all(heads)
             elif not any(heads):
                 yield _Span(term.first, term.stop, context_type(self._linker, term), from_lexicon=True), False
 
@@ -105,11 +120,16 @@ def _extraction(text: str, spans: list[_Span], certainties: Scores, relations: S
     sure = (member @ certainties).argmax(-1).tolist()
     related = (member @ relations @ member.T > 0).tolist()
     features = [position for position, span in enumerate(spans) if span.type is EntityType.FEATURE]
+    for n in (n for n in features if spans[n].from_lexicon):
+        # The network learnt certainty only for what it calls a feature, so here a cue knows better.
+        ranges = {own: range(spans[own].first, spans[own].stop) for own in features}
+        cued = Cues([word.lower() for word in WORD.findall(text)]).certainty(ranges[n], list(ranges.values()), set())
+        sure[n] = _CERTAINTIES.index(cued) if cued is Certainty.HYPOTHETICAL else sure[n]
     pairs = [
         (one, feature) for one in range(len(spans)) for feature in features if one != feature and related[one][feature]
     ]
     sources = {source for source, _ in pairs}
-    optional = [span.type is EntityType.ADJECTIVE or span.from_lexicon for span in spans]
+    optional = [n not in features and (s.type is EntityType.ADJECTIVE or s.from_lexicon) for n, s in enumerate(spans)]
     kept = [n for n in range(len(spans)) if n in sources or not optional[n]]
     places = [word.span() for word in WORD.finditer(text)]
     entities = tuple(

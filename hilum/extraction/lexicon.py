@@ -179,7 +179,8 @@ class _Sentence:
         context = frozenset(c for term, own in owners.items() if feature in own for c in term.concepts if not c.is_head)
         link = self.linker.compose(frozenset(concept for concept in feature.concepts if concept.is_head), context)
         if self.linker.unclassified in link.disorders:
-            return False
+            stems = self.linker.lexicon.stems(" ".join(self.words[feature.first : feature.stop]))
+            return any(stems <= self.linker.lexicon.stems(review.phrase) for review in self.linker.ontology.reviews)
         if self._has_flag(feature, "needsContext") and not context:  # "these findings" is nothing; "normal" is
             return self._has_flag(feature, "denies") or self.cues.between(0, feature.first, "absent before")
         return True

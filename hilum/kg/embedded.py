@@ -8,7 +8,7 @@ import ladybug
 import pyarrow as pa
 
 from hilum.errors import QueryError, StoreError, too_long, too_many_rows
-from hilum.kg.schema import EDGES, MAX_ROWS, NODES, QUERY_SECONDS, Edge, Tables
+from hilum.kg.schema import EDGES, MAX_ROWS, NODES, QUERY_SECONDS, Edge, Tables, in_loading_order
 
 _TYPES = {pa.string(): "STRING", pa.float64(): "DOUBLE", pa.int64(): "INT64", pa.bool_(): "BOOL", pa.date32(): "DATE"}
 _BUFFER_BYTES = 3 * 2**30  # a ceiling: pages are taken as they are needed
@@ -51,7 +51,7 @@ class EmbeddedGraph:
             self._write(f"CREATE REL TABLE {type_}({', '.join(ends + columns(properties))})")
 
     def load(self, tables: Tables) -> None:
-        for part in sorted(tables, key=lambda part: isinstance(part, Edge)):
+        for part in in_loading_order(tables):
             if len(tables[part]):
                 ends = f" (from='{part.source}', to='{part.target}')" if isinstance(part, Edge) else ""
                 self._write(f"COPY {part.type if isinstance(part, Edge) else part} FROM $rows{ends}", rows=tables[part])

@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 import pyarrow as pa
 
-from hilum.ontology import Concept, Kind, Ontology
+from hilum.ontology import Kind, Ontology
 
 QUERY_SECONDS, MAX_ROWS = 60.0, 10_000_000
 
@@ -69,6 +69,12 @@ class Graph(Protocol):
         """Run Cypher that is hilum's own, or that the guard has passed. A node comes back as a map."""
 
 
+def in_loading_order(tables: Tables) -> list[str | Edge]:
+    """Those of the tables that are parts of the graph, nodes first."""
+    parts: list[str | Edge] = [*NODES, *EDGES]
+    return [part for part in parts if part in tables]
+
+
 def table_of(part: str | Edge, rows: list[tuple[object, ...]]) -> pa.Table:
     types = {"source": _TEXT, "target": _TEXT, **EDGES[part]} if isinstance(part, Edge) else NODES[part]
     columns = zip(*rows, strict=True) if rows else [()] * len(types)
@@ -88,21 +94,9 @@ def ontology_tables(ontology: Ontology) -> Tables:
     terms: set[str] = set()
     for kind in (Kind.DISORDER, Kind.ANATOMY, Kind.MODIFIER):
         concepts = ontology.of_kind(kind)
-        names = sorted({(term.lower(), concept.id) for concept in concepts for term in _terms(concept)})
+        names = sorted({(term.lower(), concept.id) for concept in concepts for term in ontology.terms_of(concept)})
         rows[kind.title()] = [(concept.id, concept.name) for concept in concepts]
         rows[Edge("Term", "NAMES", kind.title())] = [*names]
         terms |= {term for term, _ in names}
     rows["Term"] = [(term,) for term in sorted(terms)]
     return {part: table_of(part, own) for part, own in rows.items()}
-
-
-def _terms(concept: Concept) -> list[str]:
-    return concept.terms + [
-        term
-        for pattern in concept.patterns
-        for feature in pattern.features
-        if feature.kind is Kind.FEATURE
-        and not pattern.modifiers
-        and not pattern.sites.isdisjoint(feature.default_sites)
-        for term in feature.terms
-    ]

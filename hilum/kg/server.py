@@ -12,7 +12,7 @@ import neo4j
 import pyarrow as pa
 
 from hilum.errors import InputError, QueryError, StoreError, too_long, too_many_rows
-from hilum.kg.schema import MAX_ROWS, NODES, QUERY_SECONDS, Edge, Tables
+from hilum.kg.schema import MAX_ROWS, NODES, QUERY_SECONDS, Edge, Tables, in_loading_order
 
 _MARKER = "HilumWorkspace"
 _PART = "_part"  # on every node but a Subject: the part of the graph that it was loaded with
@@ -155,7 +155,7 @@ class Neo4jGraph:
                 pass
 
     def _load(self, session: neo4j.Session, name: str, tables: Tables) -> None:
-        for part in sorted(tables, key=lambda part: isinstance(part, Edge)):
+        for part in in_loading_order(tables):
             cell = {column: f"row[{n}]" for n, column in enumerate(tables[part].column_names)}
             if isinstance(part, Edge):
                 source, target = cell.pop("source"), cell.pop("target")

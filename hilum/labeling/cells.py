@@ -1,7 +1,7 @@
 """Run a set's queries, and fold what they return into cells with their evidence."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -33,10 +33,12 @@ class Cells:
     hits: pd.DataFrame  # label, report, finding and value; the first three are row or column numbers
     tables: Tables
 
-    @cached_property
-    def evidence(self) -> pd.DataFrame:
-        hits = self.hits.drop_duplicates().sort_values(["report", "label", "finding"])
-        findings = self.tables["Finding"].to_pandas().reindex(hits["finding"])
+    def evidence(self, columns: Collection[str] | None = None) -> pd.DataFrame:
+        """A row for each finding behind each cell, of these labels or of all."""
+        numbers = [n for n, column in enumerate(self.labels.columns[1:]) if columns is None or column in columns]
+        hits = self.hits[self.hits["label"].isin(numbers)].drop_duplicates().sort_values(["report", "label", "finding"])
+        rows = hits["finding"].to_numpy()
+        findings = self.tables["Finding"].take(pa.array(rows, mask=rows < 0)).to_pandas()
         evidence = pd.DataFrame(
             {
                 "report_id": self.labels["report_id"].array.take(hits["report"].to_numpy()),

@@ -39,11 +39,8 @@ class FindingReader:
 
     def mentions(self, sentence: Extraction) -> list[Mention]:
         found = mentions_in(sentence, self._linker)
-        if (
-            not found
-            and _ADVICE.search(sentence.text)
-            and self._malpositioned in self._linker.read("", (sentence.text,))[1]
-        ):
+        is_advice = _ADVICE.search(sentence.text) and not any(self._linker.read(own.feature, ())[0] for own in found)
+        if is_advice and self._malpositioned in self._linker.read("", (sentence.text,))[1]:
             # "Recommend advancing 5 cm." speaks of the tip of the device in the sentence before.
             return [Mention("tip", (sentence.text,), Certainty.PRESENT, 0, len(sentence.text), (), paired=False)]
         return found
@@ -91,6 +88,9 @@ class FindingReader:
             return None
         if heads and all(head.refers_to for head in heads) and self._linker.unclassified in link.disorders:
             return None
+        if not (reviewed := self._linker.reviewed(link, mention.feature, mention.phrases)):
+            return None
+        link = reviewed
         sizes = [size for size in map(size_in_mm, mention.phrases) if size]
         return Finding(
             sentence=sentence,

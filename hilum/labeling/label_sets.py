@@ -98,7 +98,10 @@ def _read_labels(folder: Path) -> list[Label]:
 
 
 def _read_label(path: Path) -> Label:
-    cypher = read_text(path)
+    return parse_label(read_text(path), path)
+
+
+def parse_label(cypher: str, path: Path) -> Label:
     comments = re.findall(r"(?m)^\s*//[ \t]*(.*?)\s*$", cypher)
     header = {found[1].lower(): found[2] for line in comments if (found := re.fullmatch(r"([\w-]+):\s*(.*)", line))}
     for key in header.keys() - _HEADERS:

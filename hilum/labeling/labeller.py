@@ -64,7 +64,10 @@ class Labelling:
 
     @cached_property
     def evidence(self) -> pd.DataFrame:
-        return pd.concat([batch.evidence for batch in self.batches], ignore_index=True)
+        return pd.concat([batch.evidence() for batch in self.batches], ignore_index=True)
+
+    def evidence_of(self, *columns: str) -> pd.DataFrame:
+        return pd.concat([batch.evidence(columns) for batch in self.batches], ignore_index=True)
 
     @cached_property
     def patients(self) -> pd.Series:
@@ -101,7 +104,7 @@ class Labeller:
         batches, cells = in_batches(reports) or [reports], []
         with self._lock:
             # If a query fails, the graph is not put back, and the next call makes a clean one.
-            graph = self._graphs.pop(schema, None) or self._new_graph(schema)
+            graph = self._graphs.pop(schema, None) or graph_in_memory(self.linker.ontology, schema)
             for number, batch in enumerate(batches):
                 sentences = self._extract(batch, part_of(on_progress, number, len(batches)))
                 statuses, tables = link_reports(batch, sentences, self._extractions, self.linker)
@@ -128,11 +131,12 @@ class Labeller:
         self._extractions |= extract_in_steps(self._extractor, new, on_progress)
         return sentences
 
-    def _new_graph(self, schema: pa.Schema) -> EmbeddedGraph:
-        graph = EmbeddedGraph()
-        graph.create(schema)
-        graph.load(ontology_tables(self.linker.ontology))
-        return graph
+
+def graph_in_memory(ontology: Ontology, reports: pa.Schema) -> EmbeddedGraph:
+    graph = EmbeddedGraph()
+    graph.create(reports)
+    graph.load(ontology_tables(ontology))
+    return graph
 
 
 def _with_details_for(label_set: LabelSet, reports: pd.DataFrame) -> pd.DataFrame:

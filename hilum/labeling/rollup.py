@@ -36,23 +36,30 @@ def count_subjects(labelling: Labelling, exempt: set[str], min_subjects: int) ->
     )
 
 
+def subjects_below(ontology: Ontology, subjects_of: Mapping[str, set[str]]) -> dict[Concept, set[str]]:
+    """The patients of each disorder and of all below it, with each disorder before its parents."""
+    below: dict[Concept, set[str]] = {}
+    disorders = ontology.hierarchy.subgraph(ontology.of_kind(Kind.DISORDER))
+    for disorder in nx.lexicographical_topological_sort(disorders, key=lambda own: own.id):
+        children = (below[child] for child in disorders.predecessors(disorder))
+        below[disorder] = subjects_of.get(disorder.id, set()).union(*children)
+    return below
+
+
 def roll_up(ontology: Ontology, subjects_of: Mapping[str, set[str]], min_subjects: int) -> pd.DataFrame:
     """Merge each disorder that is too rare into its parents, from the leaves up, until the rule holds.
 
     `subjects_of` gives the patients whose findings link to each disorder itself. The result has a row a label,
     with its subjects and the disorders that were merged into it.
     """
-    below: dict[Concept, set[str]] = defaultdict(set)
     merged: dict[Concept, set[str]] = defaultdict(set)
     rows = []
-    for disorder in nx.topological_sort(ontology.hierarchy.subgraph(ontology.of_kind(Kind.DISORDER))):
-        own = subjects_of.get(disorder.id, set())
-        below[disorder] |= own
-        stands = len(below[disorder]) >= min_subjects or "rareButImportant" in disorder.flags
+    for disorder, subjects in subjects_below(ontology, subjects_of).items():
+        own = subjects_of.get(disorder.id)
+        stands = len(subjects) >= min_subjects or "rareButImportant" in disorder.flags
         if stands and disorder.parents and (own or merged[disorder]) and disorder.id != "unclassified":
-            rows.append((disorder.id, len(below[disorder]), ", ".join(sorted(merged[disorder]))))
+            rows.append((disorder.id, len(subjects), ", ".join(sorted(merged[disorder]))))
         for parent in disorder.parents:
-            below[parent] |= below[disorder]
             merged[parent] |= set() if stands else merged[disorder] | ({disorder.id} if own else set())
     return pd.DataFrame(sorted(rows), columns=["label", "subjects", "merged"])
 

@@ -9,6 +9,8 @@ from hilum.kg import Edge, Tables, table_of
 from hilum.labeling.reading import Reading
 
 STATES, HAS_REPORT = Edge("Report", "STATES", "Finding"), Edge("Subject", "HAS_REPORT", "Report")
+INSTANCE_OF, LOCATED_AT = Edge("Finding", "INSTANCE_OF", "Disorder"), Edge("Finding", "LOCATED_AT", "Anatomy")
+WORDING = "wording"  # no part of the graph: row for row with the findings, their features' and describing words
 _NOT_PROPERTIES = ("report_id", "sections", "sentences", "patient_id")
 _NUMBER = r"(?:-?(?:0|[1-9]\d{0,14})(?:\.\d+)?)?"  # "007" is an id, and stays text
 
@@ -45,8 +47,8 @@ def finding_tables(report_ids: Sequence[str], readings: Sequence[Reading]) -> Ta
     """The findings and their edges. Row for row, the STATES table names each finding's report."""
     rows: dict[str | Edge, list[tuple[object, ...]]] = {}
     nodes, states = rows.setdefault("Finding", []), rows.setdefault(STATES, [])
-    disorders = rows.setdefault(Edge("Finding", "INSTANCE_OF", "Disorder"), [])
-    sites = rows.setdefault(Edge("Finding", "LOCATED_AT", "Anatomy"), [])
+    disorders = rows.setdefault(INSTANCE_OF, [])
+    sites = rows.setdefault(LOCATED_AT, [])
     modifiers = rows.setdefault(Edge("Finding", "MODIFIED_BY", "Modifier"), [])
     suggests = rows.setdefault(Edge("Finding", "SUGGESTS", "Finding"), [])
     for report_id, reading in zip(report_ids, readings, strict=True):
@@ -60,4 +62,11 @@ def finding_tables(report_ids: Sequence[str], readings: Sequence[Reading]) -> Ta
             sites += [(id_, site.id) for site in f.link.sites]
             modifiers += [(id_, modifier.id) for modifier in f.link.modifiers]
             suggests += [(ids[offset, other], id_) for other in f.suggested_by if (offset, other) in ids]
-    return {part: table_of(part, own) for part, own in rows.items()}
+    tables = {part: table_of(part, own) for part, own in rows.items()}
+    mentions = [own.finding.mention for reading in readings for own in reading.findings]
+    wording = {
+        "id": tables["Finding"]["id"],
+        "feature": pa.array([mention.feature for mention in mentions], pa.string()),
+        "context": pa.array(["\n".join(mention.phrases) for mention in mentions], pa.string()),
+    }
+    return tables | {WORDING: pa.table(wording)}

@@ -4,10 +4,11 @@ from hilum.ontology.concepts import Concept, Kind, Ontology, Pattern
 from hilum.ontology.lexicon import Lexicon, Match
 from hilum.ontology.linking import Link, Linker
 from hilum.ontology.sizes import SIZE, size_in_mm
-from hilum.ontology.turtle import SHIPPED, as_turtle, load_ontology
+from hilum.ontology.turtle import HL, SHIPPED, as_turtle, iri, load_ontology
 from hilum.ontology.words import WORD
 
 __all__ = [
+    "HL",
     "SHIPPED",
     "SIZE",
     "WORD",
@@ -20,6 +21,7 @@ __all__ = [
     "Ontology",
     "Pattern",
     "as_turtle",
+    "iri",
     "load_ontology",
     "size_in_mm",
 ]

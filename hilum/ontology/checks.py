@@ -11,7 +11,7 @@ from hilum.ontology.words import spelling
 
 MAX_DEPTH = 25  # the embedded store stops a path at 30 steps
 REQUIRED = [
-    (Kind.DISORDER, "unclassified"),
+    *((Kind.DISORDER, id_) for id_ in ("finding", "abnormality", "unclassified")),
     (Kind.ANATOMY, "thorax"),
     *((Kind.MODIFIER, id_) for id_ in ("side", "change", "paired", "malpositioned")),
 ]

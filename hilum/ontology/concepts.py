@@ -50,10 +50,21 @@ class Pattern:
     beside: frozenset[Concept]
 
 
-class Ontology:
-    """Concepts, and what lies above each."""
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Review:
+    """A reviewed phrase, which beats composition: where it would be `source`, it is `target`."""
 
-    def __init__(self, concepts: Iterable[Concept]) -> None:
+    phrase: str  # "" is any
+    source: Concept | None  # None is any
+    target: Concept | None  # None is no finding at all
+    site: Concept | None  # None is everywhere
+
+
+class Ontology:
+    """Concepts, what lies above each, and the reviews in the order in which they apply."""
+
+    def __init__(self, concepts: Iterable[Concept], reviews: Iterable[Review] = ()) -> None:
+        self.reviews = list(reviews)
         self.concepts = {(concept.kind, concept.id): concept for concept in concepts}
         self.hierarchy: nx.DiGraph[Concept] = nx.DiGraph()
         self.hierarchy.add_nodes_from(self.concepts.values())
@@ -79,6 +90,17 @@ class Ontology:
     def has_flag(self, concept: Concept, flag: str) -> bool:
         """Whether the concept, or one above it, sets this flag."""
         return flag in self._flags[concept]
+
+    @staticmethod
+    def terms_of(concept: Concept) -> list[str]:
+        """Its own terms, and those of the features that form it with no site or modifier said."""
+        return concept.terms + [
+            term
+            for pattern in concept.patterns
+            for feature in sorted(pattern.features, key=lambda own: own.id)
+            if not pattern.modifiers and not pattern.sites.isdisjoint(feature.default_sites)
+            for term in feature.terms
+        ]
 
     def homes(self, disorder: Concept) -> list[Concept]:
         """Where a disorder lies: the sites that it or its patterns name, else those of its parents."""

@@ -47,6 +47,7 @@ class Lexicon:
             self._stemmed[tuple(map(self._stem, words))].append(words)
         self._beginnings = {stems[:length] for stems in self._stemmed for length in range(1, len(stems) + 1)}
         self._read = lru_cache(maxsize=200_000)(self._read_word)
+        self.stems = lru_cache(maxsize=200_000)(self._stems_in)
         self.concepts_in = lru_cache(maxsize=200_000)(self._concepts_in)
 
     def find(self, words: Sequence[str]) -> list[Match]:
@@ -63,6 +64,10 @@ class Lexicon:
     def _concepts_in(self, phrase: str) -> tuple[tuple[Concept, ...], ...]:
         """What each term in the phrase names."""
         return tuple(match.concepts for match in self.find(WORD.findall(phrase)))
+
+    def _stems_in(self, phrase: str) -> frozenset[str]:
+        """A phrase's words, whatever their order, inflection and slips."""
+        return frozenset(stem or word for word, stem in map(self._read, WORD.findall(phrase)) if word.isalnum())
 
     def near(self, phrase: str) -> tuple[tuple[Concept, ...], ...]:
         """The terms that a phrase holds once its spaces are mended, or two slips in a short word are."""

@@ -1,7 +1,7 @@
 """Compose a feature, its sites and its modifiers into disorders."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from hilum.ontology.concepts import Concept, Kind, Ontology, Pattern
@@ -40,15 +40,42 @@ class Linker:
             for concept in ontology.concepts.values()
             if concept.is_head
             and not ontology.has_flag(concept, "needsContext")
-            and self.unclassified not in self.compose(frozenset([concept]), _NOTHING).disorders
+            and (concept.kind is Kind.DISORDER or self._forms_disorder(concept))
         }
+
+    def _forms_disorder(self, feature: Concept) -> bool:
+        return self.unclassified not in self.compose(frozenset([feature]), _NOTHING).disorders
+
+    def reviewed(self, link: Link, feature: str, context: tuple[str, ...]) -> Link | None:
+        """The link once the reviewed phrases have had their say, or None if one of them excludes the finding."""
+        for review in self.ontology.reviews:
+            if (review.source and review.source not in link.disorders) or not self._holds(
+                review.phrase, feature, context
+            ):
+                continue
+            if review.site and review.site not in self.ontology.above(*link.sites):
+                continue
+            said = link.stated_sites | set(link.modifiers)
+            moved = self.compose(frozenset([review.target]), said) if review.target else None
+            others = set(link.disorders) - {review.source, self.unclassified} if review.source else set()
+            # The old cluster may be a refinement of the new one, and must not come back as such.
+            new = (set(moved.disorders) - {review.source} or {review.target}) if moved and review.target else set()
+            if not others | new:
+                return None
+            disorders = tuple(self.ontology.most_specific(filter(None, others | new)))
+            link = replace(link, disorders=disorders, plain=link.plain | (moved.plain if moved else set()))
+        return link
+
+    def _holds(self, phrase: str, feature: str, context: tuple[str, ...]) -> bool:
+        wanted, own = self.lexicon.stems(phrase), self.lexicon.stems(feature)
+        return not phrase or (not wanted.isdisjoint(own) and wanted <= own.union(*map(self.lexicon.stems, context)))
 
     def stands_alone(self, concepts: tuple[Concept, ...]) -> bool:
         """Whether a term with these meanings is a finding even with no site, as "effusion" is and "enlarged" is not."""
         return not self._standalone.isdisjoint(concepts)
 
     def is_noun(self, feature: str) -> bool:
-        """Whether the words keep to their default site, and so borrow none from the finding that they are paired with."""
+        """Whether the words keep to their default site, and so borrow none from the finding beside them."""
         terms = self.lexicon.concepts_in(feature)
         return not terms or any(
             self.stands_alone(term) and not any("borrowsSite" in c.flags for c in term) for term in terms

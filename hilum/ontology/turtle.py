@@ -1,6 +1,6 @@
 """Read the ontology from Turtle files."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from rdflib import RDF, SKOS, BNode, Graph, Literal, Namespace, URIRef
@@ -9,41 +9,43 @@ from rdflib.term import Node
 from hilum.errors import OntologyError, did_you_mean
 from hilum.files import read_text
 from hilum.ontology.checks import find_faults
-from hilum.ontology.concepts import Concept, Kind, Ontology, Pattern
+from hilum.ontology.concepts import Concept, Kind, Ontology, Pattern, Review
 from hilum.ontology.words import spelling
 
 SHIPPED = Path(__file__).with_name("data")
 HL = Namespace("urn:hilum:schema:")
 
 _FLAGS = (
-    "borrowsSite",
-    "denies",
-    "explainsAway",
-    "hasNoSize",
-    "keepsDenialPlain",
-    "needsContext",
-    "outsideChest",
-    "rareButImportant",
+    *("borrowsSite", "denies", "explainsAway", "hasNoSize", "keepsDenialPlain", "nameIsNoTerm", "needsContext"),
+    *("outsideChest", "rareButImportant"),
 )
-_PROPERTIES = (*_FLAGS, "beside", "defaultSite", "feature", "formedBy", "modifier", "refersTo", "site", "unless")
+_LINKS = ("beside", "defaultSite", "feature", "formedBy", "from", "modifier", "refersTo", "site", "to", "unless")
+_PROPERTIES = (*_FLAGS, *_LINKS, "order", "phrase")
 
 
-def load_ontology(folders: Sequence[Path] = (SHIPPED,)) -> Ontology:
-    """Read and check the Turtle files of each folder, each folder layered over those before it."""
-    reader = _Reader(_merge(folders))
-    ontology = Ontology(reader.concepts.values())
+Edit = Callable[[Graph], None]
+
+
+def iri(kind: Kind, id_: str) -> URIRef:
+    return URIRef(f"urn:hilum:{kind}:{id_}")
+
+
+def load_ontology(folders: Sequence[Path] = (SHIPPED,), edit: Edit | None = None) -> Ontology:
+    """Read and check the Turtle files of each folder, each folder layered over those before it, then `edit`."""
+    reader = _Reader(_merge(folders, edit))
+    ontology = Ontology(reader.concepts.values(), reader.reviews)
     if faults := [*reader.faults, *find_faults(ontology)]:
         raise OntologyError("\n- ".join(["The ontology is not sound. Mend these in its Turtle files:", *faults]))
     return ontology
 
 
-def as_turtle(folders: Sequence[Path] = (SHIPPED,)) -> str:
+def as_turtle(folders: Sequence[Path] = (SHIPPED,), edit: Edit | None = None) -> str:
     """The folders' ontology as one document, once it has been checked."""
-    load_ontology(folders)
-    return _merge(folders).serialize(format="turtle")
+    load_ontology(folders, edit)
+    return _merge(folders, edit).serialize(format="turtle")
 
 
-def _merge(folders: Sequence[Path]) -> Graph:
+def _merge(folders: Sequence[Path], edit: Edit | None) -> Graph:
     """One graph of all the files. A later folder's names and parents replace an earlier one's; the rest adds up."""
     merged = Graph()
     for folder in folders:
@@ -73,6 +75,8 @@ def _merge(folders: Sequence[Path]) -> Graph:
                     merged.remove((subject, SKOS.altLabel, own))
             layer.remove((None, HL.notLabel, None))
             merged += layer
+    if edit:
+        edit(merged)
     return merged
 
 
@@ -90,13 +94,28 @@ class _Reader:
         self._declare()
         for node, concept in self.concepts.items():
             self._fill(node, concept)
+        reviews = [(self._order(node), self._review(node)) for node in graph.subjects(RDF.type, HL.Review)]
+        self.reviews = [review for _, review in sorted(reviews, key=lambda pair: (pair[0], pair[1].phrase))]
+
+    def _order(self, node: Node) -> int:
+        return next((int(str(value)) for value in self._values(node, HL.order) if str(value).isdecimal()), 0)
+
+    def _review(self, node: Node) -> Review:
+        phrase = " ".join(map(str, self._values(node, HL.phrase)))
+        kinds = {"from": Kind.DISORDER, "to": Kind.DISORDER, "site": Kind.ANATOMY}
+        source, target, site = (
+            next(iter(self._links(f"review of '{phrase}'", node, HL[name], [kind])), None)
+            for name, kind in kinds.items()
+        )
+        if not phrase and not source:
+            self.faults.append("An hl:Review needs an hl:phrase or an hl:from.")
+        return Review(phrase=phrase, source=source, target=target, site=site)
 
     def _values(self, node: Node, predicate: URIRef) -> list[Node]:
         return sorted(self._said.get(node, {}).get(predicate, ()), key=str)
 
     def _declare(self) -> None:
         kinds: dict[Node, Kind] = {HL[kind.title()]: kind for kind in Kind}
-        seen = set()
         for node in sorted(self._said, key=str):
             for predicate in self._said[node]:
                 name = _local_name(predicate)
@@ -113,13 +132,12 @@ class _Reader:
                     f"<{node}> must be declared as one of hl:Anatomy, hl:Feature, hl:Modifier and hl:Disorder."
                     + did_you_mean(id_, set(declared) - {id_})
                 )
-            elif (own[0], id_) in seen:
-                self.faults.append(f"The {own[0]} '{id_}' is declared under two prefixes. Rename one.")
+            elif node != iri(own[0], id_):
+                self.faults.append(f"The {own[0]} <{node}> must be <{iri(own[0], id_)}>. Correct its prefix.")
             else:
-                seen.add((own[0], id_))
                 self.concepts[node] = Concept(kind=own[0], id=id_, name=id_)
 
-    def _links(self, owner: Concept, node: Node, predicate: URIRef, kinds: Iterable[Kind]) -> list[Concept]:
+    def _links(self, owner: Concept | str, node: Node, predicate: URIRef, kinds: Iterable[Kind]) -> list[Concept]:
         allowed, found = list(kinds), []
         for value in self._values(node, predicate):
             if (target := self.concepts.get(value)) and target.kind in allowed:
@@ -146,7 +164,8 @@ class _Reader:
             self.faults.append(f"The {concept} has {len(names)} skos:prefLabel values. Give it one.")
         concept.name = names[0] if names else concept.id
         # A composed disorder is named by its parts, which keeps "pleural" a site in "pleural effusion".
-        concept.terms = [*([] if concept.patterns else names), *map(str, self._values(node, SKOS.altLabel))]
+        own = [] if concept.patterns or "nameIsNoTerm" in concept.flags else names
+        concept.terms = [*own, *map(str, self._values(node, SKOS.altLabel))]
 
     def _pattern(self, owner: Concept, node: Node) -> Pattern:
         if owner.kind is not Kind.DISORDER or not self._values(node, HL.feature):

@@ -1,11 +1,12 @@
 """A batch is a folder that never changes: some reports, and what the extractor found in their sentences."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from hilum.errors import InputError
@@ -46,6 +47,15 @@ class Batch:
         fingerprints = {text: extractor.fingerprint(text) for text in extractions}
         return cls(reports=reports, extractions=extractions, fingerprints=fingerprints, ontology_key=ontology_key)
 
+    @classmethod
+    def joined(cls, batches: list["Batch"]) -> "Batch":
+        return cls(
+            reports=pd.concat([batch.reports for batch in batches if len(batch.reports)]).fillna(""),
+            extractions={text: own for batch in batches for text, own in batch.extractions.items()},
+            fingerprints={text: own for batch in batches for text, own in batch.fingerprints.items()},
+            ontology_key="",
+        )
+
     def sentences(self) -> list[list[Sentence]]:
         return _sentences(self.reports)
 
@@ -75,13 +85,18 @@ class Batch:
         return path.name
 
     @classmethod
-    def load(cls, folder: Folder, batch_id: str) -> "Batch":
+    def load(cls, folder: Folder, batch_id: str, only: Collection[str] | None = None) -> "Batch":
+        """All of a batch, or `only` the reports with these ids."""
         table = _read(folder.batches / batch_id / _REPORTS)
+        if only is not None:
+            table = table.filter(pc.is_in(table["report_id"], pa.array(only, pa.string())))
         spans = {name: [[Section(**span) for span in own] for own in table[name].to_pylist()] for name in _SPAN_COLUMNS}
         sentences = _read(folder.batches / batch_id / _SENTENCES)
-        rows = sentences.to_pylist()
+        reports = table.drop_columns(list(_SPAN_COLUMNS)).to_pandas().assign(**spans)
+        needed = pa.array({sentence.text for own in _sentences(reports) for sentence in own}, pa.string())
+        rows = sentences.filter(pc.is_in(sentences["text"], needed)).to_pylist()
         return cls(
-            reports=table.drop_columns(list(_SPAN_COLUMNS)).to_pandas().assign(**spans),
+            reports=reports,
             extractions={row["text"]: _extraction(**row) for row in rows},
             fingerprints={row["text"]: row["fingerprint"] for row in rows},
             ontology_key=sentences.schema.metadata[b"ontology"].decode(),
@@ -95,6 +110,12 @@ def read_stored_reports(folder: Folder, batch_ids: Iterable[str]) -> pd.DataFram
         return pd.DataFrame(columns=["report_id", "text"], dtype=str)
     reports: pd.DataFrame = pd.concat(tables)
     return reports.droplevel(1).fillna("")
+
+
+def read_sentences(folder: Folder, batch_ids: Iterable[str]) -> pd.Series:
+    unused = [name for name in _SENTENCE.names if name != "text"]
+    texts = (_read(folder.batches / own / _SENTENCES, without=unused)["text"].to_pylist() for own in batch_ids)
+    return pd.Series(sorted({text for own in texts for text in own}), dtype=str)
 
 
 def _sentences(reports: pd.DataFrame) -> list[list[Sentence]]:

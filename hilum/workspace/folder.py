@@ -19,6 +19,7 @@ from hilum.ontology import SHIPPED
 
 FORMAT = 1
 EMBEDDED = "embedded"
+_QUORUM = 2  # how many reviewers must agree
 _SETTINGS = "hilum.toml"
 _TEMPLATE = Path(__file__).with_name("template")
 
@@ -54,8 +55,10 @@ class Folder:
         with _writing(self.path):
             self.data.mkdir(parents=True, exist_ok=True)
             for name in ("ontology", "labels"):
-                if not (self.path / name).exists():
-                    shutil.copytree(_TEMPLATE / name, self.path / name, copy_function=shutil.copyfile)
+                for source in (own for own in (_TEMPLATE / name).rglob("*") if own.is_file()):
+                    if not (target := self.path / source.relative_to(_TEMPLATE)).exists():
+                        target.parent.mkdir(parents=True, exist_ok=True)
+                        shutil.copyfile(source, target)
             with (self.path / ".gitignore").open("a", encoding="utf-8") as ignored:
                 ignored.write("\n" * bool(ignored.tell()) + read_text(_TEMPLATE / "gitignore"))
         self.commit(state)
@@ -67,6 +70,13 @@ class Folder:
 
     @property
     def graph(self) -> str:
+        return self._settings()[0]
+
+    @property
+    def quorum(self) -> int:
+        return self._settings()[1]
+
+    def _settings(self) -> tuple[str, int]:
         path = self.path / _SETTINGS
         if not self.exists():
             raise InputError(
@@ -74,8 +84,8 @@ class Folder:
             )
         try:
             settings = tomllib.loads(read_text(path))
-            version, graph = settings["format"], str(settings["graph"])
-        except (tomllib.TOMLDecodeError, KeyError):
+            version, graph, quorum = settings["format"], str(settings["graph"]), int(settings.get("quorum", _QUORUM))
+        except (ValueError, KeyError, TypeError):
             raise InputError(
                 f'{path} is damaged. It needs two lines: format = {FORMAT} and graph = "embedded".'
             ) from None
@@ -83,11 +93,12 @@ class Folder:
             raise InputError(
                 f"{self.path} is a workspace of format {version}; this hilum reads {FORMAT}. Upgrade hilum."
             )
-        return graph
+        return graph, quorum
 
     def set_graph(self, graph: str) -> None:
+        quorum = self.quorum if self.exists() else _QUORUM
         with replacing(self.path / _SETTINGS) as draft:
-            draft.write_text(f"format = {FORMAT}\ngraph = {json.dumps(graph)}\n", encoding="utf-8")
+            draft.write_text(f"format = {FORMAT}\ngraph = {json.dumps(graph)}\nquorum = {quorum}\n", encoding="utf-8")
 
     def state(self) -> State:
         path = self.data / "state.json"

@@ -1,17 +1,18 @@
 """`hilum.label()`: label reports without storing them, by a workspace's terms, labels and model if one is named."""
 
-from functools import lru_cache
 from pathlib import Path
 from typing import Literal, overload
 
 import pandas as pd
 
 from hilum.labeling import DEFAULT_SET, Labeller, load_label_set
-from hilum.ontology import SHIPPED, load_ontology
+from hilum.ontology import load_ontology
 from hilum.reports import Columns, Source, read_reports
-from hilum.workspace.folder import Folder
 from hilum.workspace.knowledge import ontology_key
 from hilum.workspace.workspace import Workspace
+
+_MOST_KEPT_WARM = 2
+_warm: dict[object, Labeller] = {}
 
 
 @overload
@@ -61,25 +62,24 @@ def label(
     >>> evidence[["label", "value", "side", "size_mm"]].fillna("-").to_numpy().tolist()
     [['Nodule', 1, 'left', 9.0], ['Pneumothorax', 0, '-', '-']]
     """
-    folder = Workspace(workspace).folder if workspace else None
-    label_set = load_label_set(labels, folder.labels if folder else None)
+    site = Workspace(workspace) if workspace else None
+    label_set = site.label_set(labels) if site else load_label_set(labels)
     table = read_reports(reports, columns=Columns(id=id_column, text=text_column), join_rows=join_rows)
-    labelling = labeller_for(folder, extractor, Path(model) if model else None).label(table, label_set)
+    labelling = labeller_for(site, extractor, Path(model) if model else None).label(table, label_set)
     return (labelling.labels, labelling.evidence) if evidence else labelling.labels
 
 
-def labeller_for(folder: Folder | None, extractor: str | None, model: Path | None) -> Labeller:
+def labeller_for(site: Workspace | None, extractor: str | None, model: Path | None) -> Labeller:
     """A labeller that is kept warm until the ontology or the model changes."""
-    if folder and not model:
-        state = folder.state()
+    if site and not model:
+        state = site.folder.state()
         extractor = extractor or state.extractor
-        model = folder.model_of(state) if extractor == "bert" else None
-    saved = [file.stat().st_mtime_ns for file in sorted(model.glob("*"))] if model else []
-    version = (folder and ontology_key(folder), *saved)
-    ontology_folders = tuple(folder.ontology_folders) if folder else (SHIPPED,)
-    return _warm_labeller(ontology_folders, extractor or "bert", model and model.resolve(), version)
-
-
-@lru_cache(maxsize=2)
-def _warm_labeller(ontology_folders: tuple[Path, ...], extractor: str, model: Path | None, version: object) -> Labeller:
-    return Labeller(load_ontology(ontology_folders), extractor=extractor, model=model)
+        model = site.folder.model_of(state) if extractor == "bert" else None
+    saved = [(file.resolve(), file.stat().st_mtime_ns) for file in sorted(model.glob("*"))] if model else []
+    key = (site and ontology_key(site.folder, site.changes()), extractor or "bert", model, *saved)
+    if not (labeller := _warm.get(key)):
+        labeller = Labeller(site.ontology if site else load_ontology(), extractor=extractor or "bert", model=model)
+        if len(_warm) >= _MOST_KEPT_WARM:
+            _warm.clear()
+        _warm[key] = labeller
+    return labeller

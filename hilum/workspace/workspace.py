@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
+from dataclasses import replace as with_fields
 from pathlib import Path
 
 import pandas as pd
 
+from hilum.curation import Action, Change
 from hilum.errors import HilumError, InputError
 from hilum.extraction import check_extractor
 from hilum.files import read_text, replacing
@@ -22,16 +24,19 @@ from hilum.labeling import (
     quietly,
 )
 from hilum.labeling.cells import fold_cells
+from hilum.labeling.label_sets import Label, parse_label
 from hilum.labeling.rollup import count_subjects, exempt_labels, label_file, roll_up
 from hilum.labeling.tables import STATES
-from hilum.ontology import Kind, Ontology, as_turtle
+from hilum.ontology import Kind, Ontology
 from hilum.reports import Columns, Source, read_reports, standardise_details
+from hilum.review import DecisionLog, Ledger, Reviewers
 from hilum.workspace.adding import Added, add_reports, check_graph, reread_reports
-from hilum.workspace.batches import read_stored_reports
+from hilum.workspace.batches import read_sentences, read_stored_reports
 from hilum.workspace.folder import EMBEDDED, Folder, State
 from hilum.workspace.index import Index, connect
 from hilum.workspace.knowledge import Knowledge, model_digest, ontology_key
 
+CURATED = "curated"  # the label set that the pages add to
 NAME_THE_PATIENTS = (
     "Add the files again with --patient-column NAME, "
     "or with --patient-column report_id if each report is its own patient."
@@ -52,7 +57,9 @@ class Workspace:
     def __init__(self, path: str | Path = ".") -> None:
         self.folder = Folder(Path(path))
         self.folder.graph  # noqa: B018 (refuses a folder that is no workspace, or one of a later format)
-        self._knowledge: Knowledge | None = None
+        self.log = DecisionLog(self.folder.data / "decisions.sqlite")
+        self.reviewers = Reviewers(self.folder.data / "reviewers.sqlite")
+        self._knowledge: dict[str, Knowledge] = {}
 
     def __repr__(self) -> str:
         return f"Workspace({str(self.folder.path)!r})"
@@ -78,11 +85,21 @@ class Workspace:
         with workspace.opened():
             return workspace
 
+    def changes(self) -> list[Change]:
+        """The reviewers' decisions that are in force, in the order in which they were settled."""
+        return [Change.from_content(proposal.content) for proposal in Ledger.of(self.log.entries()).in_force]
+
+    def knowledge_with(self, changes: list[Change]) -> Knowledge:
+        """The last few are kept, since one that is previewed is then checked, and then comes into force."""
+        key = ontology_key(self.folder, changes)
+        knowledge = self._knowledge.get(key) or Knowledge(self.folder, changes)
+        others = [pair for pair in self._knowledge.items() if pair[0] != key]
+        self._knowledge = dict([*others[-2:], (key, knowledge)])
+        return knowledge
+
     @property
     def knowledge(self) -> Knowledge:
-        if not self._knowledge or self._knowledge.key != ontology_key(self.folder):
-            self._knowledge = Knowledge(self.folder)
-        return self._knowledge
+        return self.knowledge_with(self.changes())
 
     @property
     def ontology(self) -> Ontology:
@@ -105,12 +122,18 @@ class Workspace:
         text_column: str | None = None,
         join_rows: bool = False,
         day_first: bool | None = None,
+        own_patients: bool = False,
         replace: bool = False,
         on_progress: Progress = quietly,
     ) -> Added:
-        """Add the reports that are new. One whose id is known with other text or details needs `replace`."""
+        """Add the reports that are new. One whose id is known with other text or details needs `replace`.
+
+        `own_patients` says that each report is its own patient, whatever its id column is called.
+        """
         columns = Columns(id=id_column, text=text_column, patient=patient_column)
         table = standardise_details(read_reports(reports, columns=columns, join_rows=join_rows), day_first=day_first)
+        if own_patients:
+            table["patient_id"] = table["report_id"]
         return add_reports(self.folder, self.knowledge, table, replace_changed=replace, on_progress=on_progress)
 
     def reread(
@@ -144,6 +167,11 @@ class Workspace:
         with self.folder.locked() as state:
             return read_stored_reports(self.folder, state.batches).reset_index(drop=True)
 
+    def sentences(self) -> pd.Series:
+        """Each different sentence of the reports."""
+        with self.folder.locked() as state:
+            return read_sentences(self.folder, state.batches)
+
     def info(self) -> dict[str, object]:
         reports, state = self.reports(), self.folder.state()
         patients = _patients(reports)
@@ -173,8 +201,36 @@ class Workspace:
         with self.folder.locked() as state:
             return describe_schema(Index(self.folder, state, self.knowledge).catalogue)
 
+    def label_set_names(self) -> list[str]:
+        return label_set_names(self.folder.labels)
+
     def label_set(self, labels: str | Path | LabelSet = DEFAULT_SET) -> LabelSet:
-        return labels if isinstance(labels, LabelSet) else load_label_set(labels, self.folder.labels)
+        if isinstance(labels, LabelSet):
+            return labels
+        label_set = load_label_set(labels, self.folder.labels)
+        if labels != CURATED:
+            return label_set
+        decided = dict.fromkeys(change.cluster or "" for change in self.changes() if change.action is Action.LABEL)
+        columns = {label.column for label in label_set.labels}
+        new = (id_ for id_ in decided if id_ not in columns and (Kind.DISORDER, id_) in self.ontology.concepts)
+        return with_fields(label_set, labels=(*label_set.labels, *map(self.cluster_label, new)))
+
+    def cluster_label(self, cluster: str) -> Label:
+        disorder = self.ontology.concepts[Kind.DISORDER, cluster]
+        return parse_label(label_file(disorder, f"{disorder.name} of any kind."), Path(f"{cluster}.cypher"))
+
+    def save_label(self, name: str, cypher: str, *, labels: str = CURATED) -> Path:
+        """Check a label's query by running it, and save it as a new file of one of the workspace's sets."""
+        column = "_".join(re.findall(r"\w+", name.lower()))[:60]
+        path = self.folder.labels / labels / f"{column}.cypher"
+        if not column or path.exists() or column in {label.column for label in self.label_set(labels).labels}:
+            raise InputError(f"The set {labels} needs another name for this label: '{column}' is empty or taken.")
+        text = f"// {' '.join(name.split())}\n{cypher.strip()}\n"
+        self.labelling(LabelSet(name=labels, labels=(parse_label(text, Path(path.name)),)))
+        path.parent.mkdir(exist_ok=True)
+        with replacing(path) as draft:
+            draft.write_text(text, encoding="utf-8")
+        return path
 
     def labelling(self, labels: str | Path | LabelSet = DEFAULT_SET, *, on_progress: Progress = quietly) -> Labelling:
         label_set = self.label_set(labels)
@@ -221,7 +277,7 @@ class Workspace:
 
     def turtle(self) -> str:
         """The ontology in force, as one Turtle document."""
-        return as_turtle(self.folder.ontology_folders)
+        return self.knowledge.turtle()
 
 
 def _patients(reports: pd.DataFrame) -> pd.Series:

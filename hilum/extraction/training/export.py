@@ -57,7 +57,7 @@ def _to_onnx(network: Network) -> onnx.ModelProto:
             network,
             example,
             input_names=["pieces", "firsts"],
-            output_names=["tags", "certainties", "relations"],
+            output_names=["tags", "certainties", "relations", "meaning"],
             dynamic_shapes=({0: "batch", 1: "pieces"}, {0: "batch", 1: "words"}),
             optimize=False,  # which keeps each weight under its own name
             verbose=False,

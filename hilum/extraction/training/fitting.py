@@ -106,7 +106,7 @@ def _loss(network: Network, batch: list[_Example], device: torch.device) -> torc
 
     pieces, firsts, tags, certainties, relations = zip(*batch, strict=True)
     mask = tensor([[1] * len(own) for own in pieces])
-    tag_scores, certainty_scores, relation_scores = network(tensor(pieces), tensor(firsts), mask)
+    tag_scores, certainty_scores, relation_scores, _ = network(tensor(pieces), tensor(firsts), mask)
     width = relation_scores.shape[1]
     pairs = np.stack([np.pad(own, (0, width - len(own)), constant_values=_IGNORED) for own in relations])
     truth = torch.from_numpy(pairs).to(device)

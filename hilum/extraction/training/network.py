@@ -24,15 +24,19 @@ class Network(nn.Module):
         self.distance = nn.Embedding(2 * _FARTHEST + 1, _PAIR_WIDTH)
         self.pair = nn.Linear(_PAIR_WIDTH, 1)
 
-    def forward(self, pieces: Tensor, firsts: Tensor, mask: Tensor | None = None) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(self, pieces: Tensor, firsts: Tensor, mask: Tensor | None = None) -> tuple[Tensor, ...]:
         """From pieces [batch, piece] and each word's first piece [batch, word], the scores of
-        tags [batch, word, tag], certainties [batch, word, certainty] and relations [batch, source, feature].
+        tags [batch, word, tag], certainties [batch, word, certainty] and relations [batch, source, feature],
+        and the text's meaning [batch, width].
         """
-        hidden = self.encoder(input_ids=pieces, attention_mask=mask).last_hidden_state
+        layers = self.encoder(input_ids=pieces, attention_mask=mask, output_hidden_states=True).hidden_states
+        # Later layers learn a word's role, and forget what sets one disease apart from another.
+        hidden, meaning = layers[-1], layers[1][:, 1:-1].mean(1)
         words = self.dropout(hidden.gather(1, firsts[:, :, None].expand(-1, -1, hidden.shape[-1])))
         source, query = self.source(words).chunk(2, -1)
         feature, key = self.feature(words).chunk(2, -1)
         position = arange(firsts.shape[1], device=firsts.device)
         distance = self.distance((position[None] - position[:, None]).clamp(-_FARTHEST, _FARTHEST) + _FARTHEST)
         pairs = self.pair((source[:, :, None] + feature[:, None] + distance).relu()).squeeze(-1)
-        return self.tags(words), self.certainties(words), pairs + query @ key.transpose(1, 2) / _PAIR_WIDTH**0.5
+        relations = pairs + query @ key.transpose(1, 2) / _PAIR_WIDTH**0.5
+        return self.tags(words), self.certainties(words), relations, meaning

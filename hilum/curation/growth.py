@@ -1,0 +1,80 @@
+"""Grow the lexicon from a site's own text, by exploring and exploiting (Wu et al., 2020)."""
+
+import re
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+import pandas as pd
+
+from hilum.ontology import Linker
+
+_FEWEST_USES, _LONGEST_TERM, _NEIGHBOURS = 2, 3, 15
+_NEAR_FROM = 0.6  # cosine
+_WORDS_SEEN = 3_000_000  # in training: many passes over a small corpus, and few over a large one
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+", text.lower())
+
+
+class Corpus:
+    """The n-grams of a site's different sentences, and word2vec trained on them."""
+
+    def __init__(self, sentences: Iterable[str]) -> None:
+        from gensim.models import Phrases, Word2Vec
+        from gensim.models.phrases import ENGLISH_CONNECTOR_WORDS
+        from gensim.parsing.preprocessing import STOPWORDS
+
+        self._stop_words = STOPWORDS | {"xxxx"}
+        split = [_words(sentence) for sentence in sorted(set(sentences))]
+        self.uses = Counter(
+            " ".join(words[first : first + length])
+            for words in split
+            for length in range(1, _LONGEST_TERM + 1)
+            for first in range(len(words) - length + 1)
+        )
+        ngrams = Phrases(split, min_count=3, delimiter=" ", connector_words=ENGLISH_CONNECTOR_WORDS).freeze()
+        joined = [ngrams[words] for words in split]
+        model = Word2Vec(
+            vector_size=64, window=3, min_count=_FEWEST_USES, workers=1, hashfxn=lambda w: zlib.crc32(w.encode())
+        )
+        model.build_vocab(joined)
+        if len(model.wv):
+            epochs = min(40, max(3, _WORDS_SEEN // model.corpus_total_words))
+            model.train(joined, total_examples=len(joined), epochs=epochs)
+        self._vectors = model.wv
+
+    def suggest(self, terms: Sequence[str], linker: Linker) -> pd.DataFrame:
+        """Unknown phrases of the corpus that may mean what these terms do, each with the reason."""
+        spelt = list(dict.fromkeys(" ".join(_words(term)) for term in terms))
+        found: dict[str, str] = {}
+        for phrase, reason in [*self._exploit(spelt), *self._explore(spelt)]:
+            words, terms_in_it = phrase.split(), linker.lexicon.concepts_in(phrase)
+            is_known = any(map(linker.stands_alone, terms_in_it)) or all(map(linker.lexicon.concepts_in, words))
+            if self.uses[phrase] and not is_known and self._stop_words.isdisjoint([words[0], words[-1]]):
+                found.setdefault(phrase, reason)
+        rows = [(phrase, self.uses[phrase], reason) for phrase, reason in found.items()]
+        return pd.DataFrame(rows, columns=["phrase", "sentences", "reason"])
+
+    def _neighbours(self, term: str) -> list[tuple[str, float]]:
+        near = self._vectors.most_similar(term, topn=_NEIGHBOURS) if term in self._vectors else []
+        return [(phrase, cosine) for phrase, cosine in near if cosine >= _NEAR_FROM]
+
+    def _explore(self, terms: list[str]) -> Iterator[tuple[str, str]]:
+        near = [(cosine, phrase, term) for term in terms for phrase, cosine in self._neighbours(term)]
+        return ((phrase, f"used like “{term}”") for _, phrase, term in sorted(near, reverse=True))
+
+    def _exploit(self, terms: list[str]) -> Iterator[tuple[str, str]]:
+        for term in terms:
+            words = term.split()
+            if len(words) > 1:
+                yield "".join(word[0] for word in words), f"the initials of “{term}”"
+            for position, word in enumerate(words):
+                shortened = [word[:length] for length in range(4, len(word) - 2)] + [
+                    word[0] + re.sub("[aeiou]", "", word[1:])
+                ]
+                swaps = {short: "short for" for short in shortened if len(short) > 2}
+                swaps |= {other: "one word away from" for other, _ in self._neighbours(word) if len(words) > 1}
+                for swap, reason in swaps.items():
+                    yield " ".join([*words[:position], swap, *words[position + 1 :]]), f"{reason} “{term}”"

@@ -1,0 +1,66 @@
+"""Small pieces that the pages share. Whatever a user or a report wrote goes through `plain` or `escape`."""
+
+import re
+from collections.abc import Callable
+from html import escape
+
+import pandas as pd
+import streamlit as st
+
+from hilum.errors import HilumError
+
+STYLE = """<style>
+.block-container { padding-top: 3.5rem; max-width: 82rem; }
+.sentence { border-left: 3px solid #c9d6db; padding: .1rem 0 .1rem .7rem; margin: 0 0 .55rem; }
+.sentence small { color: #5b6b73; display: block; }
+.sentence mark { border-radius: 3px; padding: 0 .15em; background: #ffe2a8; }
+.sentence mark.absent { background: #dde6ea; }
+.sentence mark.uncertain { background: #e6dcf7; }
+</style>"""
+CELL_WORDS = {1: "present", 0: "absent", -1: "uncertain"}
+
+
+def plain(text: str) -> str:
+    """Text for the places where Streamlit reads Markdown. The word joiner keeps addresses from becoming links."""
+    return re.sub(r"[!-/:-@\[-`{-~]", lambda mark: f"\\{mark[0]}" + "\u2060" * (mark[0] in ".:@"), text).replace(
+        "\n", "  \n"
+    )
+
+
+def cell_word(cell: object) -> str:
+    return "not mentioned" if pd.isna(cell) else CELL_WORDS[cell]  # type: ignore[call-overload, index]
+
+
+def sentence(text: str, marked: str, *, certainty: str = "present", note: str = "") -> None:
+    """A sentence with some of its words highlighted, above a line of small print."""
+    text, marked = (" ".join(own.split()) for own in (text, marked))
+    at = text.lower().find(marked.lower()) if marked else -1
+    before, words, after = (
+        (text[:at], text[at : at + len(marked)], text[at + len(marked) :]) if at >= 0 else (text, "", "")
+    )
+    mark = f'<mark class="{escape(certainty)}">{escape(words)}</mark>' if words else ""
+    st.html(f'<div class="sentence">{escape(before)}{mark}{escape(after)}<small>{escape(note)}</small></div>')
+
+
+def examples(rows: pd.DataFrame) -> None:
+    for text, marked, certainty, report in rows[["sentence", "text", "certainty", "report"]].to_numpy():
+        sentence(text, marked, certainty=certainty, note=f"{certainty} · report {report}")
+
+
+def act(action: Callable[[], str | None]) -> None:
+    """Run a button's work, and keep what it says, or its error, for the top of the next page."""
+    try:
+        st.session_state["notice"] = (st.success, action())
+    except HilumError as error:
+        st.session_state["notice"] = (st.error, str(error))
+
+
+def show_notice() -> None:
+    show, text = st.session_state.pop("notice", (None, None))
+    with st.container():  # always there, so that the page below keeps its place
+        if text:
+            show(plain(text))
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

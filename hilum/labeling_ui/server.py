@@ -1,0 +1,68 @@
+"""Start the server, with settings that no Streamlit file or variable on the machine can loosen."""
+
+import ipaddress
+import socket
+import ssl
+from pathlib import Path
+
+from hilum.errors import InputError
+
+_SETTINGS = {
+    "browser.gatherUsageStats": False,
+    "client.disableDataExport": True,  # a download of a table would not be safe to open in a spreadsheet
+    "client.showErrorDetails": "none",
+    "client.showErrorLinks": False,
+    "client.toolbarMode": "minimal",
+    "global.developmentMode": False,
+    "logger.hideWelcomeMessage": True,
+    "logger.level": "warning",
+    "runner.magicEnabled": False,
+    "runner.fastReruns": False,  # so that a click never cuts short the saving of the one before
+    "server.enableCORS": True,
+    "server.enableStaticServing": False,
+    "server.enableXsrfProtection": True,
+    "server.fileWatcherType": "none",
+    "server.headless": True,
+    "server.maxUploadSize": 500,
+    "theme.base": "light",
+    "theme.primaryColor": "#0f6e84",
+    "theme.secondaryBackgroundColor": "#f1f5f7",
+}
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def check_server(host: str, port: int, *, cert: Path | None, key: Path | None, behind_proxy: bool) -> None:
+    if bool(cert) != bool(key):
+        raise InputError("HTTPS needs both --cert and --key.")
+    if not (cert or behind_proxy or is_loopback(host)):
+        raise InputError(f"On {host}, reports would cross the network unencrypted. Give --cert and --key for HTTPS.")
+    try:
+        if cert:
+            ssl.create_default_context(ssl.Purpose.CLIENT_AUTH).load_cert_chain(cert, key, password="")
+    except OSError:
+        raise InputError(
+            f"{cert} and {key} are not a certificate and its key. Give PEM files with no passphrase."
+        ) from None
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except OSError as error:
+        raise InputError(f"Cannot serve on {host}:{port}: {error.strerror}. Choose another --host or --port.") from None
+
+
+def serve(workspace: Path, host: str, port: int, *, cert: Path | None = None, key: Path | None = None) -> None:
+    from streamlit import net_util
+    from streamlit.web import bootstrap
+
+    # Streamlit would ask a public service for this machine's address whenever another origin connects.
+    net_util.get_external_ip = net_util.get_internal_ip = lambda: None
+    secure = {"server.sslCertFile": str(cert), "server.sslKeyFile": str(key)} if cert else {}
+    settings = {**_SETTINGS, "server.address": host, "server.port": port, **secure}
+    options = {name.replace(".", "_"): value for name, value in settings.items()}
+    bootstrap.load_config_options(options)
+    bootstrap.run(str(Path(__file__).with_name("app.py")), False, [str(workspace)], options)

@@ -1,0 +1,70 @@
+"""What a change would do to the labels, worked out on a graph in memory."""
+
+import random
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+import pandas as pd
+import pyarrow as pa
+
+from hilum.curation import Action, Change
+from hilum.kg import Catalogue, Tables
+from hilum.labeling import Labelling
+from hilum.labeling.cells import fold_cells
+from hilum.labeling.labeller import graph_in_memory
+from hilum.labeling.tables import report_schema, report_tables
+from hilum.workspace.batches import Batch
+from hilum.workspace.index import link_batch
+from hilum.workspace.relinking import reports_touched
+from hilum.workspace.workspace import Workspace
+
+_MOST_REPORTS_TRIED = 2_000
+_UNMENTIONED = 9
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Preview:
+    reports: int  # that would change label
+    is_estimate: bool  # from a random sample of those that could
+    cells: pd.DataFrame  # report_id, label, before, after, and the sentence and text behind the change
+
+
+def preview_change(
+    workspace: Workspace, change: Change, reports: pd.DataFrame, tables: Tables, now: Labelling, labels: str
+) -> Preview:
+    if change.action is Action.LABEL:
+        label = workspace.cluster_label(change.cluster or "")
+        after = workspace.labelling(replace(workspace.label_set(labels), labels=(label,)))
+        return _compared(now, after, 1)
+    knowledge = workspace.knowledge_with([*workspace.changes(), change])
+    texts = pa.Table.from_pandas(reports[["report_id", "text"]], preserve_index=False)
+    touched = sorted(reports_touched([change] if change.edits_ontology else [], texts, tables, knowledge.linker))
+    if not touched:
+        return Preview(reports=0, is_estimate=False, cells=pd.DataFrame())
+    tried = set(random.Random(0).sample(touched, min(len(touched), _MOST_REPORTS_TRIED)))
+    with workspace.folder.locked() as state:
+        batch = Batch.joined([Batch.load(workspace.folder, own, only=tried) for own in state.batches])
+        statuses, linked = link_batch(batch, knowledge, state)
+    schema = report_schema(reports)
+    linked |= report_tables(batch.reports, statuses, schema)
+    with closing(graph_in_memory(knowledge.ontology, schema)) as graph:
+        graph.load(linked)
+        cells = fold_cells(graph, linked, workspace.label_set(labels), Catalogue.of(knowledge.ontology, schema))
+    return _compared(now, Labelling([cells]), len(touched) / len(tried))
+
+
+def _compared(before: Labelling, after: Labelling, scale: float) -> Preview:
+    new = after.labels.set_index("report_id").rename_axis(columns="label")
+    old = before.labels.set_index("report_id").reindex(index=new.index, columns=new.columns).astype("Int8")
+    pairs = pd.DataFrame({"before": old.stack(), "after": new.stack()})
+    cells = pairs[pairs["before"].fillna(_UNMENTIONED) != pairs["after"].fillna(_UNMENTIONED)].reset_index()
+    keys = ["report_id", "label"]
+    strongest = [
+        own.evidence_of(*cells["label"].unique())
+        .merge(cells[keys])
+        .sort_values("value", key=lambda value: -value.abs(), kind="stable")
+        for own in (after, before)
+    ]
+    evidence = pd.concat(strongest).drop_duplicates(keys)[[*keys, "sentence", "text"]]
+    reports = round(cells["report_id"].nunique() * scale)
+    return Preview(reports=reports, is_estimate=scale > 1, cells=cells.merge(evidence, how="left"))

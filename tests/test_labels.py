@@ -35,7 +35,7 @@ def test_each_label_is_present_denied_and_not_fooled(label_cells, row):
     assert near_miss in ("0", "empty")
 
 
-@pytest.mark.parametrize(("name", "size"), zip(SETS, [23, 14, 70, 14], strict=True))
+@pytest.mark.parametrize(("name", "size"), list(zip(SETS, [23, 14, 70, 14], strict=True)))
 def test_every_label_has_cases_a_definition_and_portable_cypher(name, size, linker):
     labels = load_label_set(name).labels
     catalogue = Catalogue.of(linker.ontology, report_schema(read_reports("")))

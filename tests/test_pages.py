@@ -93,7 +93,7 @@ def choose(page, label, option):
     page.get_by_role("combobox", name=re.compile(f"{label}$")).click()
     page.keyboard.type(option)
     page.get_by_role("option", name=option, exact=True).click()
-    page.keyboard.press("Escape")
+    page.get_by_role("heading").first.click()
     settle(page)
 
 
@@ -116,7 +116,7 @@ def test_two_reviewers_move_a_term_disagree_settle_and_undo(workspace, new_page)
         expect(effusions(ana)).to_have_text("3 reports")
         visit(ana, "Clusters")
         choose(ana, "Cluster", "Blunted costophrenic angle")
-        expect(ana.get_by_text("**bold**").first).to_be_visible()
+        expect(ana.get_by_text('<img src="http').first).to_be_visible()
         choose(ana, "Terms to look at or change", "costophrenic angle blunting")
         choose(ana, "Move to", "Pleural effusion")
         press(ana, "Move")
@@ -156,7 +156,7 @@ def test_one_reviewer_works_from_the_keyboard_and_every_page_draws(workspace, ne
         page.keyboard.press("n")
         expect(page.get_by_role("button", name="Confirm")).to_be_visible()
         settle(page)
-        page.keyboard.press("c")
+        page.keyboard.press("y")
         expect(page.get_by_text("now in force")).to_be_visible()
         assert [change.new_id for change in workspace.changes()] == ["zorblax"]
 

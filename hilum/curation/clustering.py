@@ -60,14 +60,14 @@ def cluster_phrases(
     to_own = np.fmax.reduce(np.where(is_own, nearest, np.nan), axis=1)
     others = np.where(is_own, -np.inf, np.nan_to_num(nearest, nan=-np.inf))
     for cluster, phrase in rejected:
-        others[np.ix_(members["phrase"] == phrase, np.isin(clusters, [cluster]))] = -np.inf
+        others[np.ix_(np.isin(phrases, [phrase]), np.isin(clusters, [cluster]))] = -np.inf
 
     unknown, best = own == UNCLASSIFIED, others.max(1)
     offers = [tuple(clusters[n] for n in row) for row in np.argsort(-others, axis=1, kind="stable")[:, :OFFERS]]
     related = [_are_related(ontology, cluster, offered[0]) for cluster, offered in zip(own, offers, strict=True)]
     stray = np.where(related, 0, np.nan_to_num(best - to_own))
     table = members.assign(
-        likeness=to_own.clip(0, 1), offers=offers, group="", needs_review=unknown | (stray > _STRAY_FROM)
+        likeness=to_own.clip(0, 1), offers=pd.Series(offers), group="", needs_review=unknown | (stray > _STRAY_FROM)
     )
     if homeless := np.flatnonzero(unknown & (best < _FITS_FROM)).tolist():
         table.loc[homeless, "group"] = _new_groups([phrases[row] for row in homeless], embed)
@@ -95,7 +95,7 @@ def _likeness(phrases: Sequence[str], others: Sequence[str], embed: Embed) -> Ve
     return np.asarray((1 - _SPELLING_WEIGHT) * meaning + _SPELLING_WEIGHT * spelling, np.float32)
 
 
-def _same_sites(members: pd.DataFrame, sites: pd.DataFrame, clusters: Sequence[str], ontology: Ontology) -> Vectors:
+def _same_sites(members: pd.DataFrame, sites: pd.DataFrame, clusters: list[str], ontology: Ontology) -> Vectors:
     """How alike the sites are at which each phrase, and each cluster, is seen."""
 
     def unit(counts: pd.DataFrame) -> Vectors:
@@ -105,7 +105,7 @@ def _same_sites(members: pd.DataFrame, sites: pd.DataFrame, clusters: Sequence[s
     seen = sites.groupby(members["cluster"]).sum().reindex(clusters, fill_value=0)
     for cluster in clusters:  # one that the reports do not show yet still has its home
         homes = [site.id for site in ontology.homes(ontology.concepts[Kind.DISORDER, cluster])]
-        seen.loc[cluster, seen.columns.intersection(homes)] += 1
+        seen.loc[[cluster], seen.columns.isin(homes)] += 1
     return unit(sites) @ unit(seen).T
 
 

@@ -35,7 +35,7 @@ class Corpus:
             for first in range(len(words) - length + 1)
         )
         ngrams = Phrases(split, min_count=3, delimiter=" ", connector_words=ENGLISH_CONNECTOR_WORDS).freeze()
-        joined = [ngrams[words] for words in split]
+        joined = split + [ngrams[words] for words in split]  # a word that is mostly in an n-gram needs a vector too
         model = Word2Vec(
             vector_size=64, window=3, min_count=_FEWEST_USES, workers=1, hashfxn=lambda w: zlib.crc32(w.encode())
         )

@@ -20,7 +20,7 @@ _STARTS_ITEM = re.compile(rf"{_LIST_MARK}|[^\W\d_][\w /()-]{{0,30}}(?::|\?\s|\s[
 _LEADING_MARKS = re.compile(rf"(?:[\s.,;:]*{_LIST_MARK})?[\s.,;:]*")
 # Starts that spaCy misses: a list number inside a line, and a word that follows its full stop with no space.
 _MISSED_START = re.compile(
-    r"(?<=[A-Za-z]{3}\.)(?=[A-Za-z]{2})|(?<=[.;]\s)(?=\d{1,2}[.)]\s?[^\W\d_])|(?<=[a-z]\.)(?=\d\.\s)|(?<=\s)(?=\d\)\s)"
+    r"(?<=\w\.\.\s)|(?<=[A-Za-z]{3}\.)(?=[A-Za-z]{2})|(?<=[.;]\s)(?=\d{1,2}[.)]\s?[^\W\d_])|(?<=[a-z]\.)(?=\d\.\s)|(?<=\s)(?=\d\)\s)"
 )
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
 # A line that ends with one of these, or comes before one of those, is not finished.

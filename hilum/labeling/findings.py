@@ -71,6 +71,8 @@ class FindingReader:
         named: frozenset[Concept],
     ) -> Finding | None:
         heads, context = self._linker.read(mention.feature, mention.phrases)
+        if not heads and self._only_describes(mention.feature):
+            return None
         has_side = self._side(context) is not None
         has_site = any(concept.kind is Kind.ANATOMY for concept in context)
         certainty, sources = mention.certainty, [earlier[n] for n in mention.suggested_by if n in earlier]
@@ -103,6 +105,12 @@ class FindingReader:
             suggested_by=tuple(position for position, n in enumerate(earlier) if n in mention.suggested_by),
             withdraws=antecedent if not has_side and not has_site else None,
         )
+
+    def _only_describes(self, feature: str) -> bool:
+        """Whether the extractor took a known word of change for the finding, as in "the heart is unchanged"."""
+        terms = self._linker.lexicon.concepts_in(feature)
+        is_change = len(terms) == 1 and any(self._change in concept.parents for concept in terms[0])
+        return is_change and len(feature.split()) == 1
 
     def _antecedent(self, heads: frozenset[Concept], earlier: list[Finding]) -> Finding | None:
         wanted = {target for head in heads for target in head.refers_to}

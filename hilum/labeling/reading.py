@@ -15,7 +15,7 @@ from hilum.reports import ADDENDUM, Section, title_of
 
 _FOREIGN = tomllib.loads(Path(__file__).with_name("languages.toml").read_text(encoding="utf-8"))
 _FOREIGN_DENIALS, _FOREIGN_WORDS = frozenset(_FOREIGN["denials"]), frozenset(_FOREIGN["denials"] + _FOREIGN["common"])
-_THE_REST = re.compile(r"(?i)\b(?:otherwise|elsewhere|remain(?:der|ing)|rest of)\b")
+_THE_REST = re.compile(r"(?i)\b(?:otherwise|elsewhere|remain(?:der|ing)|rest of|no (?:other|new|further|additional))\b")
 
 
 class Status(StrEnum):
@@ -146,11 +146,10 @@ class ReportReader:
             return False
         if later.side in ("left", "right") and earlier.side not in (None, later.side):
             return False
-        restricted = {modifier.id for modifier in later.link.modifiers} & {"other", "new"}
-        if later.certainty is Certainty.ABSENT and restricted:  # "no other fracture" withdraws nothing
+        if later.certainty is Certainty.ABSENT and _THE_REST.search(later.sentence):  # "no other fracture"
             return False
         if later.link.is_vague:  # "the heart is normal" withdraws cardiomegaly, but "otherwise normal" nothing
             homes = {site for disorder in earlier.link.disorders for site in self._ontology.homes(disorder)}
-            if not later.link.plain or _THE_REST.search(later.sentence) or homes.isdisjoint(later.link.stated_sites):
+            if not later.link.plain or homes.isdisjoint(later.link.stated_sites):
                 return False
         return not self._ontology.above(*earlier.link.disorders).isdisjoint(later.link.disorders)

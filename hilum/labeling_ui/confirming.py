@@ -66,7 +66,7 @@ def draw_pending(visit: Visit) -> bool:
             is_sound = False
         with st.container(horizontal=True):
             st.button(
-                "Confirm", type="primary", shortcut="C", on_click=drawing.act, args=[confirm], disabled=not is_sound
+                "Confirm", type="primary", shortcut="Y", on_click=drawing.act, args=[confirm], disabled=not is_sound
             )
             st.button("Go back", shortcut="B", on_click=st.session_state.pop, args=["pending", None])
     return True

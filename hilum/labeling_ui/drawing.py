@@ -28,7 +28,7 @@ def plain(text: str) -> str:
 
 
 def cell_word(cell: object) -> str:
-    return "not mentioned" if pd.isna(cell) else CELL_WORDS[cell]  # type: ignore[call-overload, index]
+    return "not mentioned" if pd.isna(cell) else CELL_WORDS[cell]  # type: ignore[index]
 
 
 def sentence(text: str, marked: str, *, certainty: str = "present", note: str = "") -> None:

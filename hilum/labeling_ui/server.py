@@ -14,6 +14,7 @@ _SETTINGS = {
     "client.showErrorLinks": False,
     "client.toolbarMode": "minimal",
     "global.developmentMode": False,
+    "logger.enableRich": False,
     "logger.hideWelcomeMessage": True,
     "logger.level": "warning",
     "runner.magicEnabled": False,
@@ -60,7 +61,7 @@ def serve(workspace: Path, host: str, port: int, *, cert: Path | None = None, ke
     from streamlit.web import bootstrap
 
     # Streamlit would ask a public service for this machine's address whenever another origin connects.
-    net_util.get_external_ip = net_util.get_internal_ip = lambda: None
+    net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
     secure = {"server.sslCertFile": str(cert), "server.sslKeyFile": str(key)} if cert else {}
     settings = {**_SETTINGS, "server.address": host, "server.port": port, **secure}
     options = {name.replace(".", "_"): value for name, value in settings.items()}

@@ -114,7 +114,7 @@ def _join_rows(table: pd.DataFrame, layout: Layout, source: str) -> pd.DataFrame
     if layout.id is None:
         raise InputError(f"{source} has no id column to join rows by. Name it with --id-column.")
     ids = table[layout.id]
-    groups = table.mask(table == "").groupby(ids, sort=False)
+    groups = table.mask(table == "").groupby(ids.to_numpy(), sort=False)
     if patient := layout.details.get("patient_id"):
         patients = groups[patient].nunique()
         if shared := list(patients.index[patients > 1]):

@@ -23,7 +23,9 @@ _BEFORE_COLON = re.compile(r"(?:^|(?<=[.:;!?]))([^.:;!?\r\n]*):(?!\d)", re.MULTI
 _LINE_START = re.compile(
     r"^[ \t*#=_-]*([^\W\d_][^\W\d_ ]*(?: [^\W\d_]+){0,3})(?:[ \t*=_.-]*\r?$| [-–—] )", re.MULTILINE
 )
-_DATED_ADDENDUM = re.compile(r"(?:^|(?<=\. ))[ \t*#=_-]*(?i:addendum)\b(?:[^:\n]{0,60}:(?!\d))?", re.MULTILINE)
+_DATED_ADDENDUM = re.compile(
+    r"(?:^|(?<=\. ))[ \t*#=_-]*(?i:addendum)\b(?:(?:[^:\n]|:(?=\d)){0,60}?:(?!\d))?", re.MULTILINE
+)
 # A blank line, a "Field:" line, or a new sentence on a new line.
 _PARAGRAPH_END = re.compile(r"\n[ \t\r]*\n|\n(?=[ \t]*[^\W\d_][\w /]{1,30}:)")
 _LINE_END = re.compile(r"\n(?=[ \t]*[A-Z])")

@@ -103,8 +103,8 @@ def _changes(stored: pd.DataFrame, reports: pd.DataFrame, *, replace_changed: bo
     """The reports that are new or differ. A detail that the new file lacks is kept from the stored report."""
     new = reports.set_index("report_id")
     columns = new.columns.union(stored.columns, sort=False).drop(["report_id", "sections"])
-    old = stored.set_index("report_id").reindex(index=new.index, columns=columns).fillna("").astype(str)
-    given = new.reindex(columns=columns).fillna("").astype(str)
+    old = stored.set_index("report_id").reindex(index=new.index, columns=columns).astype(str).fillna("")
+    given = new.reindex(columns=columns).astype(str).fillna("")
     known = new.index.isin(stored["report_id"])
     given = given.mask(given == "", old).assign(text=given["text"])
     differs = (given != old).assign(text=_same_line_ends(given["text"]) != _same_line_ends(old["text"]))

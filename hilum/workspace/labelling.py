@@ -59,8 +59,8 @@ def label(
     recognised have no cells, and are named in the result's `attrs["flagged"]`.
 
     >>> matrix, evidence = label("No pneumothorax. 9 mm left nodule.", labels="nih14", evidence=True)
-    >>> evidence[["label", "value", "side", "size_mm"]].fillna("-").to_numpy().tolist()
-    [['Nodule', 1, 'left', 9.0], ['Pneumothorax', 0, '-', '-']]
+    >>> evidence[["label", "value", "side", "size_mm"]].to_numpy().tolist()
+    [['Nodule', 1, 'left', 9.0], ['Pneumothorax', 0, nan, nan]]
     """
     site = Workspace(workspace) if workspace else None
     label_set = site.label_set(labels) if site else load_label_set(labels)

@@ -244,10 +244,10 @@ class Expressions:
         if name == "collect":
             return Value(Type.LIST, item=replace(argument, nullable=False))
         nullable = name != "count" and (may_be_empty if name in _AGGREGATES else argument.nullable)
-        numbers = {"count": {int}, "size": {int}, "avg": {float}}.get(name, argument.numbers)
+        numbers = {"count": constant(0), "size": constant(0), "avg": constant(0.0)}.get(name, argument).numbers
         if name in ("floor", "ceil") and numbers != {float}:
             self.differences.append(_MIXED_NUMBERS)
-        return Value(_FUNCTIONS[name].gives or argument.type, nullable, numbers=frozenset(numbers))
+        return Value(_FUNCTIONS[name].gives or argument.type, nullable, numbers=numbers)
 
     def _list_each(self, scope: Scope, nodes: tuple[Node | None, ...]) -> list[Value]:
         return [self.value(node, scope) for node in nodes if node]

@@ -41,7 +41,7 @@ class Value:
     texts: tuple[str, ...] = ()  # the text that the query itself gives, in a literal or a parameter
     choices: Collection[str] | None = None  # all the text that a property can hold
     name: str = ""  # of that property
-    numbers: frozenset[type] = frozenset()  # int, float, or both if it depends on the row
+    numbers: frozenset[object] = frozenset()  # int, float, or both if it depends on the row
 
 
 def constant(given: object) -> Value:

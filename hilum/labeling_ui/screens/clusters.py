@@ -75,7 +75,7 @@ def _draw_terms(visit: Visit, cluster: str, own: pd.DataFrame) -> None:
     with acting:
         key = f"{cluster} {st.session_state.get('decided')}"
         phrases = st.multiselect(
-            "Terms to look at or change", own["phrase"], placeholder="Choose terms", key=f"terms {key}"
+            "Terms to look at or change", own["phrase"].tolist(), placeholder="Choose terms", key=f"terms {key}"
         )
         site = _choose_site(visit, visit.curation.sites(cluster, phrases), f"site {key}")
         change = partial(Change, cluster=cluster, phrases=tuple(phrases), site=site)

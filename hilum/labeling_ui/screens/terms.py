@@ -68,6 +68,11 @@ def _draw_answers(visit: Visit, case: dict[Any, Any], alike: list[str]) -> None:
 
     clusters = [cluster.id for cluster in visit.curation.clusters()]
     key = f"other {case['topic']} {st.session_state.get('decided')}"
+
+    def move_to_chosen() -> None:
+        if st.session_state[key]:
+            _answer(change(action=Action.MOVE, target=st.session_state[key]))
+
     st.selectbox(
         "Another cluster",
         clusters,
@@ -75,7 +80,7 @@ def _draw_answers(visit: Visit, case: dict[Any, Any], alike: list[str]) -> None:
         format_func=names.__getitem__,
         placeholder="Type to search",
         key=key,
-        on_change=lambda: st.session_state[key] and _answer(change(action=Action.MOVE, target=st.session_state[key])),
+        on_change=move_to_chosen,
     )
     with st.expander("A new cluster", expanded=bool(alike)):
         name = st.text_input("Its name", case["phrase"].capitalize(), key=f"name {key}")

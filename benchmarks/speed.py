@@ -4,18 +4,24 @@ python benchmarks/speed.py OPENI [--medspacy PYTHON] [--neo4j neo4j://HOST]
 """
 
 import argparse
+import gc
 import os
 import random
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import pandas as pd
 from openi import HELP, read_openi
 
+import hilum
+from hilum.cli import OBJECTS_BETWEEN_COLLECTIONS
+from hilum.curation import Action, Change
 from hilum.extraction import split_sentences
+from hilum.workspace import Curation
 
 HILUM = Path(sys.executable).with_name("hilum")
 NEW_LABEL = """
@@ -49,6 +55,32 @@ def large_corpus(reports: pd.DataFrame, size: int) -> pd.DataFrame:
     sentences = [sentence for report in drawn for sentence in report]
     print(f"{size:,} reports: {len(set(sentences)) / len(sentences):.0%} of their sentences are distinct")
     return pd.DataFrame({"report_id": range(size), "findings": map(" ".join, drawn), "impression": ""})
+
+
+def time_curation(path: Path) -> None:
+    """The work behind the review pages, without the browser's own drawing."""
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)  # as `hilum ui` does
+    curation = Curation(hilum.Workspace(path))
+    curation.workspace.reviewers.add("benchmark")
+
+    def step(name: str, work: Callable[[], object]) -> None:
+        start = time.perf_counter()
+        work()
+        print(f"{name}: {time.perf_counter() - start:.2f} s", flush=True)
+
+    step("first page after a start", lambda: (curation.labelling(), curation.members()))
+    step(
+        "a click: the queue and a term's examples",
+        lambda: (curation.queue("benchmark"), curation.examples("cardiomegaly", "cardiomegaly")),
+    )
+    for cluster, phrase in (("blunted_costophrenic_angle", "blunting"), ("pleural_effusion", "effusion")):
+        change = Change(action=Action.MOVE, cluster=cluster, target="pleural_thickening", phrases=(phrase,))
+        step(f"preview of moving '{phrase}'", lambda change=change: curation.preview(change))
+        step(
+            "  from deciding it to label counts",
+            lambda change=change: (curation.propose("benchmark", change), curation.labelling()),
+        )
+        step("  and on to the next term", lambda: curation.queue("benchmark"))
 
 
 def main() -> None:
@@ -91,6 +123,7 @@ def main() -> None:
             timed(f"{store}: add 100 more", HILUM, "add", folder / f"{store}.csv", *site, *patients)
         if options.neo4j:
             timed("move back, and empty Neo4j", HILUM, "move", "embedded", *site)
+        time_curation(folder / "site")
 
 
 if __name__ == "__main__":

@@ -93,7 +93,7 @@ def choose(page, label, option):
     page.get_by_role("combobox", name=re.compile(f"{label}$")).click()
     page.keyboard.type(option)
     page.get_by_role("option", name=option, exact=True).click()
-    page.get_by_role("heading").first.click()
+    page.mouse.click(1390, 500)  # beside the page, which closes the list
     settle(page)
 
 

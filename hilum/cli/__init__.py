@@ -1,5 +1,6 @@
 """The commands, which only parse and print. Each imports what it needs when it runs, so that help is quick."""
 
+import gc
 import sys
 from typing import Annotated
 
@@ -7,6 +8,9 @@ import typer
 
 from hilum.cli import evaluate, finetune, label, labels, query, ui, workspace
 from hilum.errors import HilumError
+
+# Reading makes millions of small objects and few cycles, so the default of 700 wastes much time.
+OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
@@ -33,6 +37,7 @@ def _options(
 
 
 def main() -> None:
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     try:
         app()
     except HilumError as error:

@@ -27,7 +27,12 @@ def micro_f1(labels: pd.DataFrame, codes: dict[str, pd.Series]) -> str:
         2 * (yes & truth).sum() / (yes.sum() + truth.sum())
         for yes in (called.isin(positive).to_numpy(bool) for positive in ([1, -1], [1]))
     ]
-    return f"{max(scores):.3f} (uncertain as positive {scores[0]:.3f}, as negative {scores[1]:.3f})"
+    hedged, firm = (called.isin([value]).to_numpy(bool) for value in (-1, 1))
+    return (
+        f"{max(scores):.3f} (uncertain as positive {scores[0]:.3f}, as negative {scores[1]:.3f}; "
+        f"{(hedged & truth).sum()} of {hedged.sum()} uncertain cells are coded; "
+        f"without them {2 * (firm & truth).sum() / (firm.sum() + (truth & ~hedged).sum()):.3f})"
+    )
 
 
 def side_accuracy(evidence: pd.DataFrame, codes: dict[str, pd.Series]) -> str:

@@ -101,6 +101,10 @@ def test_wording_sets_the_cell(extractor, text, label, cell):
     ("Increased left effusion and stable right pneumothorax.", "Effusion", [(1, "left", None, "worse")]),
     ("Increased left effusion and stable right pneumothorax.", "Pneumothorax", [(1, "right", None, "unchanged")]),
     ("The left pneumothorax has resolved.", "Pneumothorax", [(0, "left", None, "resolved")]),
+    ("Left basal infiltrate versus atelectasis.", "Atelectasis", [(-1, "left", None, None)]),
+    ("Right effusion with adjacent atelectasis.", "Atelectasis", [(1, "right", None, None)]),
+    ("Right effusion and cardiomegaly.", "Cardiomegaly", [(1, None, None, None)]),
+    ("Small effusions.", "Effusion", [(1, "bilateral", None, None)]),
     ("No new effusion.", "Effusion", [(0, None, None, None)]),
     ("Nodule in the lingula measures 9 mm, previously 6 mm.", "Nodule", [(1, "left", 9, None)]),
 ])  # fmt: skip

@@ -47,7 +47,8 @@ class FindingReader:
 
     def looks_back(self, mentions: Sequence[Mention]) -> bool:
         """Whether a word, such as "it" or "tip", may stand for a finding of the sentence before."""
-        return any(head.refers_to for own in mentions for head in self._linker.read(own.feature, ())[0])
+        heads = (head for own in mentions for head in self._linker.read(own.feature, ())[0])
+        return any(own.same_side for own in mentions[:1]) or any(head.refers_to for head in heads)
 
     def read(self, sentence: str, mentions: Sequence[Mention], before: Sequence[Finding] = ()) -> tuple[Finding, ...]:
         named = frozenset(head for own in mentions for head in self._linker.read(own.feature, ())[0])
@@ -74,6 +75,7 @@ class FindingReader:
         if not heads and self._only_describes(mention.feature):
             return None
         has_side = self._side(context) is not None
+        context |= {implied for head in heads for implied in head.implies}
         has_site = any(concept.kind is Kind.ANATOMY for concept in context)
         certainty, sources = mention.certainty, [earlier[n] for n in mention.suggested_by if n in earlier]
         if antecedent := self._antecedent(heads, [*before, *earlier.values()]):
@@ -82,9 +84,13 @@ class FindingReader:
         elif mention.paired and not self._linker.is_noun(mention.feature):
             sources += list(earlier.values())[-1:]
         # "Left basal opacity, likely atelectasis": the atelectasis lies where the opacity does.
-        for source in sources:
-            context |= {*(() if has_site else source.link.stated_sites)}
-            context |= {own for own in source.link.modifiers if not has_side and self._linker.is_side(own)}
+        if not has_site:
+            context |= {site for source in sources for site in source.link.stated_sites}
+        if not has_side:
+            last = [*before, *earlier.values()][-1:] if mention.same_side else []
+            beside = [own for own in last if Certainty.ABSENT not in (own.certainty, certainty)]
+            sides = (own for source in (*sources, *beside) for own in source.link.modifiers)
+            context |= {own for own in sides if self._linker.is_side(own) or own is self._paired}
         link = self._linker.compose(heads, context, named)
         if self._has_flag(link.sites, "outsideChest") and self._thorax not in self._ontology.above(*link.stated_sites):
             return None

@@ -7,6 +7,9 @@ from hilum.extraction import Certainty, EntityType, Extraction
 from hilum.ontology import WORD, Concept, Kind, Linker
 
 _JOINS_A_PAIR = re.compile(r"(?i)\s*(?:and|or|nor|/|and/or)\s*")
+_SAME_PLACE = re.compile(
+    r"(?i)^\W*(?:(?:and/or|or|versus|vs|(?:the|this) appearance)\b|/)|\b(?:adjacent|associated|surrounding|underlying)\b"
+)
 
 
 class Mention(NamedTuple):
@@ -17,6 +20,7 @@ class Mention(NamedTuple):
     end: int
     suggested_by: tuple[int, ...]  # other mentions, by position
     paired: bool  # with the mention before, as in "pleural effusion or thickening"
+    same_side: bool = False  # as the mention before, even in the sentence before: "versus", "adjacent"
 
 
 class _Term(NamedTuple):
@@ -36,7 +40,7 @@ def mentions_in(sentence: Extraction, linker: Linker) -> list[Mention]:
     for n, feature in named.items():
         sources = [source for source, to in sentence.relations if to == n]
         describing = [source for source in sources if entities[source].type is not EntityType.FEATURE]
-        describing += _place_left_over(sentence, n, describing)
+        describing += _place_left_over(sentence, n, describing) + _side_left_over(sentence, n, describing)
         reached = [own for own in (n, *describing) if not any(min(own, n) < other < max(own, n) for other in named)]
         gap = sentence.text[entities[n - 1].end : entities[n].start] if n - 1 in named else ""
         mentions.append(
@@ -48,6 +52,7 @@ def mentions_in(sentence: Extraction, linker: Linker) -> list[Mention]:
                 entities[max(reached)].end,
                 tuple(order.index(source) for source in sources if source in named),
                 bool(_JOINS_A_PAIR.fullmatch(gap)),
+                bool(_SAME_PLACE.search(sentence.text[mentions[-1].end if mentions else 0 : entities[n].start])),
             )
         )
     return mentions
@@ -87,6 +92,16 @@ def _place_left_over(sentence: Extraction, feature: int, describing: list[int]) 
         return []
     goes_into = " into " in sentence.text[entities[feature].end : entities[site].start].lower()
     return [site] if goes_into and entities[site].type is EntityType.ANATOMY else []
+
+
+def _side_left_over(sentence: Extraction, feature: int, describing: list[int]) -> list[int]:
+    """The first feature takes a location before it that describes nothing else: "right XXXX, tip in the SVC"."""
+    earlier, used = sentence.entities[:feature], {source for source, _ in sentence.relations}
+    if any(own.certainty for own in earlier) or any(
+        sentence.entities[n].type is EntityType.LOCATION for n in describing
+    ):
+        return []
+    return [n for n, own in enumerate(earlier) if own.type is EntityType.LOCATION and n not in used][-1:]
 
 
 def _phrases(sentence: Extraction, entities: list[int]) -> tuple[str, ...]:

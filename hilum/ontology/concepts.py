@@ -27,6 +27,7 @@ class Concept:
     sites: list["Concept"] = field(default_factory=list)
     default_sites: list["Concept"] = field(default_factory=list)
     refers_to: list["Concept"] = field(default_factory=list)
+    implies: list["Concept"] = field(default_factory=list)
     flags: frozenset[str] = frozenset()
     matches: list[str] = field(default_factory=list)  # the same concept in RadLex or MeSH
 

@@ -156,6 +156,7 @@ class _Reader:
         concept.sites = self._links(concept, node, HL.site, [Kind.ANATOMY])
         concept.default_sites = self._links(concept, node, HL.defaultSite, [Kind.ANATOMY])
         concept.refers_to = self._links(concept, node, HL.refersTo, [Kind.DISORDER])
+        concept.implies = self._links(concept, node, HL.modifier, [Kind.MODIFIER])
         concept.flags = frozenset(flag for flag in _FLAGS if Literal(True) in self._values(node, HL[flag]))
         concept.matches = [str(value) for value in self._values(node, SKOS.closeMatch)]
         concept.patterns = [self._pattern(concept, value) for value in self._values(node, HL.formedBy)]

@@ -55,7 +55,9 @@ def side_accuracy(evidence: pd.DataFrame, codes: dict[str, pd.Series]) -> str:
 def share_of_cases(path: Path, extractor: str) -> str:
     cases, right = pd.read_csv(path, dtype=str), 0
     for label_set, own in cases.groupby("label_set"):
-        labels = hilum.label(own["text"], labels=label_set, extractor=extractor).astype("string").fillna("empty")
+        labels = (
+            hilum.label(own["text"].tolist(), labels=label_set, extractor=extractor).astype("string").fillna("empty")
+        )
         right += sum(labels.loc[row, case.label] in case.accepted.split() for row, case in enumerate(own.itertuples()))
     return f"{right / len(cases):.3f} of {len(cases)}"
 

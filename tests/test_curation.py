@@ -66,6 +66,13 @@ def test_a_decision_does_what_its_preview_says_until_it_is_undone(curation, chan
     preview = curation.preview(change)
     proposal = curation.propose("ana", change)
     assert positives(workspace, label) == after
+    for table, whole in (
+        (curation.labelling().labels, workspace.labels),
+        (curation.labelling().evidence, workspace.evidence),
+    ):
+        pd.testing.assert_frame_equal(
+            table.sort_values("report_id", kind="stable", ignore_index=True), whole("curated")
+        )
     assert preview.reports == (before.fillna(9) != workspace.labels("curated").fillna(9)).any(axis=1).sum()
     pd.testing.assert_frame_equal(hilum.label(REPORTS, workspace=workspace.folder.path), workspace.labels())
     curation.consensus().undo("ana", proposal.id)

@@ -50,7 +50,7 @@ def test_every_label_has_cases_a_definition_and_portable_cypher(name, size, link
 @pytest.mark.parametrize("name", SETS)
 def test_hard_language(name):
     cases = HARD_CASES[HARD_CASES["label_set"] == name]
-    labels = hilum.label(cases["text"], labels=name)
+    labels = hilum.label(cases["text"].tolist(), labels=name)
     cells = as_words(labels.loc[row, label] for row, label in enumerate(cases["label"]))
     wrong = [
         (c.text, c.label, cell)
@@ -84,6 +84,9 @@ def test_hard_language(name):
     ("Right pneumothorax.\nADDENDUM: No left pneumothorax.", "Pneumothorax", "1"),
     ("Rib fracture.\nADDENDUM: No other fracture.", "Fracture", "1"),
     ("Right nodule.\nADDENDUM: The lungs are otherwise clear.", "Lung Lesion", "1"),
+    ("WET READ: Left pneumothorax.\n FINAL REPORT\n No pneumothorax.", "Pneumothorax", "0"),
+    ("Name: Doe\nHISTORY: Cough.\n\nSmall left pneumothorax.", "Pneumothorax", "1"),
+    ("The angle is blunted. ? effusion.", "Pleural Effusion", "-1"),
     ("No acute disease.", "No Finding", "1"),
     ("Right PICC in place. Lungs clear.", "No Finding", "1"),
     ("Pericardial effusion.", "Pleural Effusion", "empty"),
@@ -104,6 +107,10 @@ def test_wording_sets_the_cell(extractor, text, label, cell):
     ("Left basal infiltrate versus atelectasis.", "Atelectasis", [(-1, "left", None, None)]),
     ("Right effusion with adjacent atelectasis.", "Atelectasis", [(1, "right", None, None)]),
     ("Right effusion and cardiomegaly.", "Cardiomegaly", [(1, None, None, None)]),
+    ("Nodule measuring .8 cm.", "Nodule", [(1, None, 8, None)]),
+    ("3,5 cm mass in the right upper lobe.", "Mass", [(1, "right", 35, None)]),
+    ("1 1/2 cm nodule in the left lung.", "Nodule", [(1, "left", 15, None)]),
+    ("Right effusion.\nADDENDUM: The effusion is on the left, not as stated.", "Effusion", [(1, "left", None, None)]),
     ("Small effusions.", "Effusion", [(1, "bilateral", None, None)]),
     ("No new effusion.", "Effusion", [(0, None, None, None)]),
     ("Nodule in the lingula measures 9 mm, previously 6 mm.", "Nodule", [(1, "left", 9, None)]),
@@ -143,7 +150,7 @@ def test_a_cell_depends_on_its_own_report_alone(monkeypatch):
     whole = hilum.label(reports, labels="wu2020")
     monkeypatch.setattr("hilum.labeling.labeller.REPORTS_A_BATCH", 70)
     backwards = hilum.label(reports[::-1], labels="wu2020")
-    pd.testing.assert_frame_equal(backwards[::-1].reset_index(drop=True), whole)
+    pd.testing.assert_frame_equal(backwards.sort_index(), whole)
 
 
 def test_a_report_with_no_full_stop_is_read_to_its_end(extractor):

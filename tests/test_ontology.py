@@ -82,7 +82,8 @@ def test_a_word_may_name_two_features_that_their_sites_tell_apart(linker):
 
 
 @pytest.mark.parametrize(("written", "concept"), [
-    ("pnuemothorax", "pneumothorax"), ("oedema", "edema"), ("Effusions", "effusion"), ("atelactasis", "atelectasis"),
+    ("pnuemothorax", "pneumothorax"), ("oedema", "edema"),
+    ("Opacities", "opacity"), ("fracutres", "fracture"),("atelactasis", "atelectasis"),
     ("edmea", "edema"), ("infusion", None), ("injection", None), ("module", None), ("marked", "severe"),
 ])  # fmt: skip
 def test_terms_survive_inflection_and_typos_but_other_words_are_no_terms(linker, written, concept):

@@ -110,7 +110,8 @@ def test_whatever_the_guard_passes_means_the_same(assert_same):
 
 
 def test_a_query_is_stopped_at_its_time_limit(both):
-    slow = "MATCH (a:Finding), (b:Finding), (c:Finding) WHERE (a.end_char + b.end_char * c.end_char) % 7 = 1 RETURN count(*)"
+    slow = "MATCH (a:Finding), (b:Finding), (c:Finding) "
+    slow += "WHERE (a.end_char + b.end_char * c.end_char) % 7 = 1 RETURN count(*)"
     for workspace in both:
         with pytest.raises(QueryError, match=r"stopped after 0\.5 seconds"):
             workspace.query(slow, timeout=0.5)

@@ -161,6 +161,12 @@ def test_a_copy_works_and_its_graph_can_be_rebuilt(workspace, tmp_path):
     assert column(hilum.Workspace(copy), "pleural_effusion") == {"1": 1}
 
 
+def test_numbered_reports_never_replace_others(workspace):
+    workspace.add(["Cardiomegaly."])
+    with pytest.raises(InputError, match="have no ids"):
+        workspace.add(["Pneumothorax."], replace=True)
+
+
 def test_a_later_format_is_refused(workspace):
     (workspace.folder.path / "hilum.toml").write_text('format = 99\ngraph = "embedded"\n')
     with pytest.raises(InputError, match="Upgrade hilum"):

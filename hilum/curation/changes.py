@@ -50,7 +50,7 @@ _WORDING = {
     Action.REJECT: "Do not add {phrases} to {target}",
     Action.SPLIT: "Move {phrases}{site} from {cluster} to a new cluster, {name}, under {target}",
     Action.MERGE: "Merge {cluster} into {target}",
-    Action.RENAME: "Rename {cluster} to {name}",
+    Action.RENAME: "Rename {first_name} to {name}",
     Action.REPARENT: "Put {cluster} under {target}",
     Action.LABEL: "Make {cluster} a label",
 }
@@ -96,6 +96,7 @@ class Change:
             site=f" at the {name(Kind.ANATOMY, self.site)}" if self.site else "",
             cluster=name(Kind.DISORDER, self.cluster),
             target=name(Kind.DISORDER, self.target),
+            first_name=(self.cluster or "").replace("_", " ").capitalize(),
             name=self.name,
         )
 

@@ -10,6 +10,7 @@ import pandas as pd
 from hilum.ontology import Linker
 
 _FEWEST_USES, _LONGEST_TERM, _NEIGHBOURS = 2, 3, 15
+_LEARNT_FROM = 8  # uses; the neighbours of a rarer term are only the other rare words
 _NEAR_FROM = 0.6  # cosine
 _WORDS_SEEN = 3_000_000  # in training: many passes over a small corpus, and few over a large one
 
@@ -58,7 +59,8 @@ class Corpus:
         return pd.DataFrame(rows, columns=["phrase", "sentences", "reason"])
 
     def _neighbours(self, term: str) -> list[tuple[str, float]]:
-        near = self._vectors.most_similar(term, topn=_NEIGHBOURS) if term in self._vectors else []
+        is_learnt = term in self._vectors and self.uses[term] >= _LEARNT_FROM
+        near = self._vectors.most_similar(term, topn=_NEIGHBOURS) if is_learnt else []
         return [(phrase, cosine) for phrase, cosine in near if cosine >= _NEAR_FROM]
 
     def _explore(self, terms: list[str]) -> Iterator[tuple[str, str]]:

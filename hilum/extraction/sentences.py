@@ -17,11 +17,12 @@ Span = tuple[int, int]
 
 _LIST_MARK = r"(?:\(?\d{1,2}[.)](?!\d)|\(?[a-h]\)|[-*•·–>]+(?!\d))"
 _STARTS_ITEM = re.compile(rf"{_LIST_MARK}|[^\W\d_][\w /()-]{{0,30}}(?::|\?\s|\s[-–=]\s)")
-_LEADING_MARKS = re.compile(rf"(?:[\s.,;:]*{_LIST_MARK})?[\s.,;:]*")
+_LEADING_MARKS = re.compile(rf"(?:[\s.,;:]*{_LIST_MARK})?(?:[\s,;:]|\.(?!\d))*")
 # Starts that spaCy misses: a list number inside a line, and a word that follows its full stop with no space.
 _MISSED_START = re.compile(
     r"(?<=\w\.\.\s)|(?<=[A-Za-z]{3}\.)(?=[A-Za-z]{2})|(?<=[.;]\s)(?=\d{1,2}[.)]\s?[^\W\d_])|(?<=[a-z]\.)(?=\d\.\s)|(?<=\s)(?=\d\)\s)"
 )
+_OPENING_MARKS = re.compile(r"(?<=[.!]\s)(?:[?(\[]{1,3} ?)")
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
 # A line that ends with one of these, or comes before one of those, is not finished.
 _DANGLING = re.compile(
@@ -52,7 +53,9 @@ def _split(text: str) -> tuple[Span, ...]:
         # Spaces in place of line breaks and curly marks keep every offset, and keep spaCy to the full stops.
         flat = re.sub(r"\s", " ", text[start:end])
         cuts = {start + sentence.start_char for sentence in _sentencizer()(flat).sents} if "." in flat[:-1] else {start}
-        cuts = cuts | {start + found.start() for found in _MISSED_START.finditer(flat)}
+        # spaCy leaves a sentence's opening marks with the one before, and the "?" of "? effusion" is its hedge.
+        moved = {start + found.end(): start + found.start() for found in _OPENING_MARKS.finditer(flat)}
+        cuts = {moved.get(cut, cut) for cut in cuts} | {start + found.start() for found in _MISSED_START.finditer(flat)}
         ordered = sorted(cuts)
         for first, stop in zip(ordered, [*ordered[1:], end], strict=True):
             spans.extend(_trimmed(text, first, stop))

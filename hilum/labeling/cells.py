@@ -13,7 +13,7 @@ from hilum.errors import QueryError, did_you_mean
 from hilum.kg import Catalogue, Graph, Tables, Type, check_query
 from hilum.labeling.label_sets import Label, LabelSet
 from hilum.labeling.reading import Status
-from hilum.labeling.tables import STATES
+from hilum.labeling.tables import HAS_REPORT, STATES
 
 _VALUE = {"present": 1, "uncertain": -1, "absent": 0}
 _WEAKEST_FIRST = (0, -1, 1)
@@ -32,6 +32,14 @@ class Cells:
     labels: pd.DataFrame
     hits: pd.DataFrame  # label, report, finding and value; the first three are row or column numbers
     tables: Tables
+
+    def without(self, report_ids: Collection[str]) -> "Cells":
+        kept = ~self.labels["report_id"].isin(report_ids).to_numpy()
+        hits = self.hits[kept[self.hits["report"]]]
+        owners = self.tables[HAS_REPORT]
+        owned = pc.invert(pc.is_in(owners["target"], pa.array(report_ids, pa.string())))
+        tables = self.tables | {"Report": self.tables["Report"].filter(kept), HAS_REPORT: owners.filter(owned)}
+        return Cells(self.labels[kept], hits.assign(report=(kept.cumsum() - 1)[hits["report"]]), tables)
 
     def evidence(self, columns: Collection[str] | None = None) -> pd.DataFrame:
         """A row for each finding behind each cell, of these labels or of all."""

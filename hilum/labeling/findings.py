@@ -104,7 +104,7 @@ class FindingReader:
             sentence=sentence,
             mention=mention,
             certainty=certainty,
-            side=self._side(context),
+            side=None if self._has_flag(link.disorders, "hasNoSide") else self._side(context),
             size_mm=max(sizes) if sizes and not self._has_flag(link.disorders, "hasNoSize") else None,
             change=self._change_in(mention, context, certainty),
             link=link,

@@ -4,11 +4,12 @@ import re
 from typing import NamedTuple
 
 from hilum.extraction import Certainty, EntityType, Extraction
-from hilum.ontology import WORD, Concept, Kind, Linker
+from hilum.ontology import SIZE, WORD, Concept, Kind, Linker
 
 _JOINS_A_PAIR = re.compile(r"(?i)\s*(?:and|or|nor|/|and/or)\s*")
 _SAME_PLACE = re.compile(
-    r"(?i)^\W*(?:(?:and/or|or|versus|vs|(?:the|this) appearance)\b|/)|\b(?:adjacent|associated|surrounding|underlying)\b"
+    r"(?i)^\W*(?:(?:and/or|or|versus|vs|(?:the|this) appearance)\b|/)"
+    r"|\b(?:adjacent|associated|surrounding|underlying)\b"
 )
 
 
@@ -107,7 +108,11 @@ def _side_left_over(sentence: Extraction, feature: int, describing: list[int]) -
 def _phrases(sentence: Extraction, entities: list[int]) -> tuple[str, ...]:
     """The entities' words, with neighbours joined, since a term may cross them: "upper" "mediastinum"."""
     spans: list[tuple[int, int]] = []
+    sizes = list(SIZE.finditer(sentence.text)) if entities else []
     for _, start, end, _ in (sentence.entities[n] for n in sorted(entities)):
+        for size in sizes:  # the extractor may start inside a number, and ".8 cm" is not "8 cm"
+            if size.start() < end and start < size.end():
+                start, end = min(start, size.start()), max(end, size.end())
         touches = spans and not sentence.text[spans[-1][1] : start].strip(" -")
         spans.append((spans.pop()[0] if touches else start, end))
     return tuple(sentence.text[start:end] for start, end in spans)

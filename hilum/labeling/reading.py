@@ -15,6 +15,7 @@ from hilum.reports import ADDENDUM, Section, title_of
 
 _FOREIGN = tomllib.loads(Path(__file__).with_name("languages.toml").read_text(encoding="utf-8"))
 _FOREIGN_DENIALS, _FOREIGN_WORDS = frozenset(_FOREIGN["denials"]), frozenset(_FOREIGN["denials"] + _FOREIGN["common"])
+_CORRECTS = re.compile(r"(?i)\b(?:not|rather than|instead|should (?:read|be|say)|in fact|actually|correct\w*)\b")
 _THE_REST = re.compile(r"(?i)\b(?:otherwise|elsewhere|remain(?:der|ing)|rest of|no (?:other|new|further|additional))\b")
 
 
@@ -142,9 +143,9 @@ class ReportReader:
         ]
 
     def _overrides(self, later: Finding, earlier: Finding) -> bool:
-        if later.certainty is earlier.certainty:
-            return False
-        if later.side in ("left", "right") and earlier.side not in (None, later.side):
+        other_side = later.side in ("left", "right") and earlier.side not in (None, later.side)
+        corrects_side = other_side and later.certainty is not Certainty.ABSENT and _CORRECTS.search(later.sentence)
+        if (other_side or later.certainty is earlier.certainty) and not corrects_side:
             return False
         if later.certainty is Certainty.ABSENT and _THE_REST.search(later.sentence):  # "no other fracture"
             return False

@@ -28,7 +28,13 @@ def draw_effect(visit: Visit, change: Change) -> None:
     about = "About " if preview.is_estimate else ""
     st.warning(f"{about}{drawing.count(preview.reports, 'report')} would change label.")
     names = visit.label_names()
-    shown = preview.cells.drop_duplicates(["label", "sentence"]).fillna({"sentence": "", "text": ""})
+    gained, lost = (
+        preview.cells[side].eq(1).fillna(False).groupby(preview.cells["label"]).sum() for side in ("after", "before")
+    )
+    moved = [f"{names.get(str(label), label)} {net:+,}" for label, net in (gained - lost).items() if net]
+    if moved and not preview.is_estimate:
+        st.caption(drawing.plain(f"Reports in which it is present: {', '.join(moved)}"))
+    shown = preview.cells.drop_duplicates("sentence").fillna({"sentence": "", "text": ""})
     shown = shown.iloc[shown.groupby("label").cumcount().argsort(kind="stable")].head(_EXAMPLES)
     for row in shown.to_dict("records"):
         moves = f"{drawing.cell_word(row['before'])} → {drawing.cell_word(row['after'])}"
@@ -53,7 +59,7 @@ def draw_pending(visit: Visit) -> bool:
         st.session_state["decided"] = st.session_state.get("decided", 0) + 1
         return outcome(visit, proposal)
 
-    with st.container(border=True):
+    with st.form("confirming"):  # a form, so that Enter in the reason confirms
         try:
             st.subheader(
                 drawing.plain(visit.curation.prepared(change).describe(visit.workspace.ontology)), anchor=False
@@ -65,8 +71,8 @@ def draw_pending(visit: Visit) -> bool:
             st.error(drawing.plain(str(error)))
             is_sound = False
         with st.container(horizontal=True):
-            st.button(
+            st.form_submit_button(
                 "Confirm", type="primary", shortcut="Y", on_click=drawing.act, args=[confirm], disabled=not is_sound
             )
-            st.button("Go back", shortcut="B", on_click=st.session_state.pop, args=["pending", None])
+            st.form_submit_button("Go back", shortcut="B", on_click=st.session_state.pop, args=["pending", None])
     return True

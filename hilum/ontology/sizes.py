@@ -1,11 +1,16 @@
 """Sizes, which are numbers and so have no terms."""
 
 import re
+from fractions import Fraction
 
-_NUMBER = r"(?:\d+(?:[.,]\d+)?|\.\d+)"
+_NUMBER = r"(?:(?:\d+[ -])?\d/[2-48]|\d+(?:[.,]\d+)?|\.\d+)"
 _UNIT = r"(?:[mc]ms?|(?:milli|centi)met(?:er|re)s?)"
 _MEASURE = re.compile(rf"(?i)({_NUMBER})[\s-]*({_UNIT})?")
 SIZE = re.compile(rf"(?i)(?<![\w.])(?:{_NUMBER}\s*(?:{_UNIT}\s*)?(?:[x×*–-]|by|to)\s*){{0,2}}{_NUMBER}[\s-]*{_UNIT}\b")
+
+
+def _value(number: str) -> float:
+    return float(sum(map(Fraction, re.split("[ -]", number.replace(",", ".")))))
 
 
 def size_in_mm(text: str) -> float | None:
@@ -18,5 +23,5 @@ def size_in_mm(text: str) -> float | None:
         return None
     measures = _MEASURE.findall(size[0])
     last_unit = measures[-1][1]
-    lengths = (float(n.replace(",", ".")) * (10 if (unit or last_unit)[0] in "cC" else 1) for n, unit in measures)
+    lengths = (_value(n) * (10 if (unit or last_unit)[0] in "cC" else 1) for n, unit in measures)
     return round(max(lengths), 2)

@@ -16,7 +16,16 @@ SHIPPED = Path(__file__).with_name("data")
 HL = Namespace("urn:hilum:schema:")
 
 _FLAGS = (
-    *("borrowsSite", "denies", "explainsAway", "hasNoSize", "keepsDenialPlain", "nameIsNoTerm", "needsContext"),
+    *(
+        "borrowsSite",
+        "denies",
+        "explainsAway",
+        "hasNoSide",
+        "hasNoSize",
+        "keepsDenialPlain",
+        "nameIsNoTerm",
+        "needsContext",
+    ),
     *("outsideChest", "rareButImportant"),
 )
 _LINKS = ("beside", "defaultSite", "feature", "formedBy", "from", "modifier", "refersTo", "site", "to", "unless")

@@ -19,13 +19,17 @@ Source = str | Path | pd.DataFrame | Iterable[str] | Iterable[Path]
 def read_reports(source: Source, *, columns: Columns | None = None, join_rows: bool = False) -> pd.DataFrame:
     """A row a report, in input order: `report_id`, `text`, `sections`, then whatever else is known, as text.
 
-    A string is a report, never a file's name. Reports with no id are numbered from 1.
+    A string is a report, never a file's name. Reports with no id are numbered from 1, and
+    then `attrs["numbered"]` is true.
     """
     columns = columns or Columns()
-    parts = [_standardise(table, name, columns, join_rows) for name, table in _tables(source, columns)]
+    tables = _tables(source, columns)
+    parts = [_standardise(table, name, columns, join_rows) for name, table in tables]
     _refuse_repeated_ids(parts)
     reports = pd.concat(parts, ignore_index=True).drop(columns="_place")
-    return reports.fillna(dict.fromkeys(reports.columns.drop("sections"), ""))
+    reports = reports.fillna(dict.fromkeys(reports.columns.drop("sections"), ""))
+    reports.attrs["numbered"] = any(find_layout(list(table), columns, name).id is None for name, table in tables)
+    return reports
 
 
 def _tables(source: Source, columns: Columns) -> list[tuple[str, pd.DataFrame]]:

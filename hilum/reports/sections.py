@@ -26,6 +26,7 @@ _LINE_START = re.compile(
 _DATED_ADDENDUM = re.compile(
     r"(?:^|(?<=\. ))[ \t*#=_-]*(?i:addendum)\b(?:(?:[^:\n]|:(?=\d)){0,60}?:(?!\d))?", re.MULTILINE
 )
+_FINAL_REPORT = re.compile(r"(?<=\n)[ \t]*FINAL REPORT\b")  # which ends a wet read
 # A blank line, a "Field:" line, or a new sentence on a new line.
 _PARAGRAPH_END = re.compile(r"\n[ \t\r]*\n|\n(?=[ \t]*[^\W\d_][\w /]{1,30}:)")
 _LINE_END = re.compile(r"\n(?=[ \t]*[A-Z])")
@@ -56,22 +57,34 @@ def split_sections(text: str, *, default: str = FINDINGS) -> list[Section]:
     ends = [heading.start for heading in headings[1:]] + [len(text)]
     last_findings = max((h.start for h in headings[1:] if h.section == FINDINGS), default=-1)
     sections: list[Section] = []
-    amended = False
+    amended = past_preamble = False
     for position, (heading, end) in enumerate(zip(headings, ends, strict=True)):
         name, start = heading.section, heading.end
         if name == ADDENDUM:
             # One that stands above the report ends where the report begins.
             amended = bool(sections)
+        has_heading = heading.end > heading.start
+        past_preamble |= has_heading and name in READ_SECTIONS and name != ADDENDUM
         if name not in READ_SECTIONS:
             # With no findings heading, the findings simply follow the preamble.
-            follows_preamble = not sections and last_findings < start and name not in ("recommendation", "notification")
+            follows_preamble = (
+                not past_preamble
+                and last_findings < start
+                and name not in ("recommendation", "notification", "preliminary")
+            )
             if not follows_preamble:
                 continue
             is_last = position == len(headings) - 1 or headings[position + 1].section in READ_SECTIONS
             name, start = FINDINGS, _end_of_preamble(text, heading, end, is_last=is_last)
-        if text[start:end].strip(" \t\r\n*#=_-") and not _is_title(text[start:end], position, len(headings)):
+        if text[start:end].strip(" \t\r\n*#=_-") and (
+            has_heading or end == len(text) or not _is_title(text[start:end])
+        ):
             sections.append(Section(ADDENDUM if amended else name, start, end))
-    return sections
+    # A wet read is superseded by the report, so it counts only where there is no report yet.
+    wet = (
+        Section(FINDINGS, own.end, end) for own, end in zip(headings, ends, strict=True) if own.section == "preliminary"
+    )
+    return sections or list(wet)
 
 
 def title_of(text: str) -> str:
@@ -82,9 +95,9 @@ def title_of(text: str) -> str:
     return text[technique.end : end].strip().partition("\n")[0][:200]
 
 
-def _is_title(text: str, position: int, headings: int) -> bool:
+def _is_title(text: str) -> bool:
     """Whether this is a line such as "FINAL REPORT" or "CHEST PA" above the first heading."""
-    words = set(plain_name(text).split("_")) if position == 0 and headings > 1 else {""}
+    words = set(plain_name(text).split("_"))
     return words <= {*_HEADINGS["film_words"], "final", "report", "radiology", "x", "ray", "and", "lateral"}
 
 
@@ -113,6 +126,8 @@ def _find_headings(text: str) -> list[_Heading]:
 def _candidates(text: str) -> Iterator[_Heading]:
     for found in _DATED_ADDENDUM.finditer(text):
         yield _Heading(*found.span(), ADDENDUM)
+    for found in _FINAL_REPORT.finditer(text):
+        yield _Heading(found.start(), found.start(), FINDINGS)
     for found in _LINE_START.finditer(text):
         # A hard-wrapped sentence may leave "findings." alone on a line.
         if found[1][0].isupper() and (section := SECTION_NAMED.get(plain_name(found[1]))):

@@ -30,8 +30,12 @@ class Proposal:
     topics: frozenset[str]  # two proposals that share one are rivals
     author: str
     votes: dict[str, Entry]  # each reviewer's latest
+    history: list[Entry] = field(default_factory=list)
     standing: Standing = Standing.OPEN
-    last_entry: Entry
+
+    @property
+    def last_entry(self) -> Entry:
+        return self.history[-1]
 
     def voters(self, *, agreeing: bool) -> list[str]:
         return [who for who, vote in self.votes.items() if (vote.action != "disagree") == agreeing]
@@ -63,10 +67,10 @@ class Ledger:
             return
         if entry.action == "propose":
             content, topics = entry.body["content"], frozenset(entry.body["topics"])
-            new = Proposal(id=entry.id, content=content, topics=topics, author=entry.who, votes={}, last_entry=entry)
+            new = Proposal(id=entry.id, content=content, topics=topics, author=entry.who, votes={})
             self.proposals[entry.id] = new
         proposal = self.proposals[entry.body.get("proposal", entry.id)]
-        proposal.last_entry = entry
+        proposal.history.append(entry)
         if entry.action in ("propose", "agree", "disagree"):
             proposal.votes[entry.who] = entry
             answer = (proposal.id, entry.action != "disagree")
@@ -178,5 +182,5 @@ class Consensus:
             pen.append(who, "drop", proposal=proposal_id)
         elif who in for_it:  # nobody is for two rivals at once
             for rival in (own for own in ledger.rivals(proposal) if who not in own.voters(agreeing=False)):
-                self._vote(pen, who, rival.id, "disagree", "")
+                self._vote(pen, who, rival.id, "disagree", "Chose another proposal.")
         return Ledger.of(pen.entries()).proposals[proposal_id]

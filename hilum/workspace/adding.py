@@ -109,6 +109,11 @@ def _changes(stored: pd.DataFrame, reports: pd.DataFrame, *, replace_changed: bo
     given = given.mask(given == "", old).assign(text=given["text"])
     differs = (given != old).assign(text=_same_line_ends(given["text"]) != _same_line_ends(old["text"]))
     conflicts = (differs & (old != "").assign(text=True))[known]
+    if conflicts["text"].any() and reports.attrs.get("numbered"):
+        raise InputError(
+            "These reports have no ids, and the workspace already has others numbered from 1. Nothing was added. "
+            "Give them a report_id column."
+        )
     if conflicts.any(axis=None) and not replace_changed:
         ids, names = conflicts.index[conflicts.any(axis=1)], conflicts.columns[conflicts.any(axis=0)]
         raise InputError(

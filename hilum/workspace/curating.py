@@ -18,7 +18,8 @@ from hilum.ontology import WORD, Concept, Kind
 from hilum.review import Consensus, Ledger, Proposal
 from hilum.workspace.index import Index
 from hilum.workspace.knowledge import Knowledge
-from hilum.workspace.previewing import Preview, preview_change
+from hilum.workspace.previewing import MOST_REPORTS_IN_MEMORY, Preview, label_in_memory, preview_change
+from hilum.workspace.relinking import differing, reports_touched
 from hilum.workspace.workspace import CURATED, Workspace
 
 T = TypeVar("T")
@@ -41,6 +42,7 @@ class Curation:
         self.workspace = workspace
         self._kept: dict[str, tuple[Hashable, Any]] = {}
         self._vectors: dict[tuple[str | None, str], Vectors] = {}
+        self._labellings: dict[str, tuple[Hashable, list[Change], Labelling]] = {}
         self._lock = threading.RLock()
 
     def _keep(self, name: str, version: Hashable, make: Callable[[], T]) -> T:
@@ -63,8 +65,28 @@ class Curation:
         return Consensus(self.workspace.log, self.workspace.reviewers.names(), self.workspace.folder.quorum, check)
 
     def labelling(self, labels: str = CURATED) -> Labelling:
-        label_set = self.workspace.label_set(labels)
-        return self._keep(f"labels {labels}", (self._version(), label_set), lambda: self.workspace.labelling(label_set))
+        """Every report's labels, in no set order. After a decision, only those that it touches are made anew."""
+        with self._lock:
+            knowledge, label_set = self.workspace.knowledge, self.workspace.label_set(labels)
+            basis = (knowledge.files_key, label_set, *self.workspace.folder.state().batches)
+            old_basis, edits, labelling = self._labellings.get(labels, (None, [], Labelling([])))
+            if basis != old_basis:
+                labelling = self.workspace.labelling(label_set)
+            elif edits != knowledge.edits:
+                labelling = self._relabelled(labelling, differing(edits, knowledge.edits), knowledge, labels)
+            self._labellings[labels] = basis, knowledge.edits, labelling
+            return labelling
+
+    def _relabelled(self, old: Labelling, changes: set[Change], knowledge: Knowledge, labels: str) -> Labelling:
+        with self.workspace.folder.locked() as state:
+            index = Index(self.workspace.folder, state, knowledge)
+            touched = reports_touched(
+                changes, index.reports, index.tables(parts=[STATES, INSTANCE_OF]), knowledge.linker
+            )
+        if len(touched) > MOST_REPORTS_IN_MEMORY:
+            return self.workspace.labelling(labels)
+        new = [label_in_memory(self.workspace, knowledge, index.reports, touched, labels)] if touched else []
+        return Labelling([*(cells.without(touched) for cells in old.batches), *new])
 
     def snapshot(self) -> Snapshot:
         return self._keep("snapshot", self._version(), self._snapshot)

@@ -1,6 +1,7 @@
 """The graph is an index: it is built from the batches and the ontology, whenever either has changed."""
 
 import json
+import shutil
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
@@ -18,9 +19,9 @@ from hilum.labeling import Progress, quietly
 from hilum.labeling.labeller import link_reports, part_of
 from hilum.labeling.tables import WORDING, finding_tables, report_schema, report_tables
 from hilum.workspace.batches import Batch, read_stored_reports
-from hilum.workspace.folder import EMBEDDED, Folder, State, digest
+from hilum.workspace.folder import EMBEDDED, Folder, State, digest, new_id
 from hilum.workspace.knowledge import Knowledge
-from hilum.workspace.relinking import reports_touched, spliced
+from hilum.workspace.relinking import differing, reports_touched, spliced
 
 if TYPE_CHECKING:
     from hilum.kg.server import Neo4jGraph
@@ -37,7 +38,7 @@ class Index:
         self._folder, self.state, self.knowledge, self._on_progress = folder, state, knowledge, on_progress
         self.reports = read_stored_reports(folder, state.batches)
         self._schema = report_schema(self.reports)
-        self.catalogue = Catalogue.of(knowledge.ontology, self._schema)
+        self.catalogue = Catalogue.of(knowledge.ontology, self._schema, set(self.reports.get("sex", ())))
         self._linked = {
             own: folder.index / f"{digest(own, knowledge.files_key)}-{knowledge.key}" for own in state.batches
         }
@@ -58,21 +59,19 @@ class Index:
             (draft / _CHANGES).write_text(json.dumps([change.content() for change in self.knowledge.edits]))
             for part, table in tables.items():
                 pq.write_table(table, draft / _file_name(part))
+        if before:  # renamed first, so that no half of it is ever read
+            shutil.rmtree(before.rename(before.with_name(new_id())))
 
     def _relinked(self, batch_id: str, before: Path) -> Tables:
         old = self._read([before], [*_FINDING_PARTS, WORDING, _STATUSES])
-        then, now = list(map(Change.from_content, json.loads((before / _CHANGES).read_bytes()))), self.knowledge.edits
-        same = next(
-            (n for n, pair in enumerate(zip(then, now, strict=False)) if pair[0] != pair[1]), min(len(then), len(now))
-        )
-        reports = pa.Table.from_pandas(self.reports.loc[[batch_id], ["report_id", "text"]], preserve_index=False)
-        # Each decision builds on those before it, so all that follow the first difference count.
-        touched = reports_touched({*then[same:], *now[same:]}, reports, old, self.knowledge.linker)
+        then = list(map(Change.from_content, json.loads((before / _CHANGES).read_bytes())))
+        reports = self.reports.loc[[batch_id]]
+        touched = reports_touched(differing(then, self.knowledge.edits), reports, old, self.knowledge.linker)
         if not touched:
             return old
         batch = Batch.load(self._folder, batch_id, only=touched)
         new_statuses, tables = link_batch(batch, self.knowledge, self.state)
-        statuses = dict(zip(reports["report_id"].to_pylist(), old[_STATUSES]["status"].to_pylist(), strict=True))
+        statuses = dict(zip(reports["report_id"], old[_STATUSES]["status"].to_pylist(), strict=True))
         statuses.update(zip(batch.reports["report_id"], new_statuses, strict=True))
         return spliced(old, touched, tables) | {_STATUSES: pa.table({"status": list(statuses.values())})}
 

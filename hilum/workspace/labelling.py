@@ -66,7 +66,10 @@ def label(
     label_set = site.label_set(labels) if site else load_label_set(labels)
     table = read_reports(reports, columns=Columns(id=id_column, text=text_column), join_rows=join_rows)
     labelling = labeller_for(site, extractor, Path(model) if model else None).label(table, label_set)
-    return (labelling.labels, labelling.evidence) if evidence else labelling.labels
+    matrix = labelling.labels
+    if isinstance(reports, pd.DataFrame | pd.Series) and not join_rows:  # so that `frame.join(labels)` lines up
+        matrix = matrix.set_axis(reports.index.set_names([None] * reports.index.nlevels))
+    return (matrix, labelling.evidence) if evidence else matrix
 
 
 def labeller_for(site: Workspace | None, extractor: str | None, model: Path | None) -> Labeller:

@@ -5,20 +5,20 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 
 import pandas as pd
-import pyarrow as pa
 
 from hilum.curation import Action, Change
 from hilum.kg import Catalogue, Tables
 from hilum.labeling import Labelling
-from hilum.labeling.cells import fold_cells
+from hilum.labeling.cells import Cells, fold_cells
 from hilum.labeling.labeller import graph_in_memory
 from hilum.labeling.tables import report_schema, report_tables
 from hilum.workspace.batches import Batch
 from hilum.workspace.index import link_batch
+from hilum.workspace.knowledge import Knowledge
 from hilum.workspace.relinking import reports_touched
 from hilum.workspace.workspace import Workspace
 
-_MOST_REPORTS_TRIED = 2_000
+MOST_REPORTS_IN_MEMORY = 2_000
 _UNMENTIONED = 9
 
 
@@ -37,20 +37,26 @@ def preview_change(
         after = workspace.labelling(replace(workspace.label_set(labels), labels=(label,)))
         return _compared(now, after, 1)
     knowledge = workspace.knowledge_with([*workspace.changes(), change])
-    texts = pa.Table.from_pandas(reports[["report_id", "text"]], preserve_index=False)
-    touched = sorted(reports_touched([change] if change.edits_ontology else [], texts, tables, knowledge.linker))
+    touched = sorted(reports_touched([change] if change.edits_ontology else [], reports, tables, knowledge.linker))
     if not touched:
         return Preview(reports=0, is_estimate=False, cells=pd.DataFrame())
-    tried = set(random.Random(0).sample(touched, min(len(touched), _MOST_REPORTS_TRIED)))
+    tried = set(random.Random(0).sample(touched, min(len(touched), MOST_REPORTS_IN_MEMORY)))
+    after = Labelling([label_in_memory(workspace, knowledge, reports, tried, labels)])
+    return _compared(now, after, len(touched) / len(tried))
+
+
+def label_in_memory(
+    workspace: Workspace, knowledge: Knowledge, reports: pd.DataFrame, ids: set[str], labels: str
+) -> Cells:
+    """The cells of some of the workspace's `reports`, which depend on no others."""
     with workspace.folder.locked() as state:
-        batch = Batch.joined([Batch.load(workspace.folder, own, only=tried) for own in state.batches])
+        batch = Batch.joined([Batch.load(workspace.folder, own, only=ids) for own in state.batches])
         statuses, linked = link_batch(batch, knowledge, state)
     schema = report_schema(reports)
-    linked |= report_tables(batch.reports, statuses, schema)
+    linked |= report_tables(batch.reports.reindex(columns=reports.columns, fill_value=""), statuses, schema)
     with closing(graph_in_memory(knowledge.ontology, schema)) as graph:
         graph.load(linked)
-        cells = fold_cells(graph, linked, workspace.label_set(labels), Catalogue.of(knowledge.ontology, schema))
-    return _compared(now, Labelling([cells]), len(touched) / len(tried))
+        return fold_cells(graph, linked, workspace.label_set(labels), Catalogue.of(knowledge.ontology, schema))
 
 
 def _compared(before: Labelling, after: Labelling, scale: float) -> Preview:

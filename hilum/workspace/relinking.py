@@ -1,8 +1,10 @@
 """After a decision, only the reports that it can touch are linked again."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from rapidfuzz.distance import OSA
@@ -15,8 +17,15 @@ from hilum.ontology import Kind, Linker
 _SLIPS = 2
 
 
-def reports_touched(changes: Iterable[Change], reports: pa.Table, tables: Tables, linker: Linker) -> set[str]:
+def differing(then: Sequence[Change], now: Sequence[Change]) -> set[Change]:
+    """Each decision builds on those before it, so all that follow the first difference count."""
+    same = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(then, now, strict=False)))
+    return {*then[same:], *now[same:]}
+
+
+def reports_touched(changes: Iterable[Change], table: pd.DataFrame, tables: Tables, linker: Linker) -> set[str]:
     """At least the reports whose findings these changes, made or undone, can alter. `tables` may be before or after."""
+    reports = pa.Table.from_pandas(table[["report_id", "text"]], preserve_index=False)
     ontology, texts = linker.ontology, pc.utf8_lower(reports["text"])
     vocabulary: list[str] = []
     touched: set[str] = set()

@@ -224,13 +224,18 @@ class Workspace:
         column = "_".join(re.findall(r"\w+", name.lower()))[:60]
         path = self.folder.labels / labels / f"{column}.cypher"
         if not column or path.exists() or column in {label.column for label in self.label_set(labels).labels}:
-            raise InputError(f"The set {labels} needs another name for this label: '{column}' is empty or taken.")
+            raise InputError(f"Give the label a name that the set {labels} does not have yet.")
+        self.labelling(LabelSet(name=labels, labels=(parse_label(cypher, Path("The query")),)))
         text = f"// {' '.join(name.split())}\n{cypher.strip()}\n"
-        self.labelling(LabelSet(name=labels, labels=(parse_label(text, Path(path.name)),)))
         path.parent.mkdir(exist_ok=True)
         with replacing(path) as draft:
             draft.write_text(text, encoding="utf-8")
         return path
+
+    def remove_label(self, label: Label) -> Path:
+        """Take one of the workspace's own labels out of its set, by giving its file another extension."""
+        with self.folder.locked():
+            return label.path.replace(label.path.with_suffix(".removed"))
 
     def labelling(self, labels: str | Path | LabelSet = DEFAULT_SET, *, on_progress: Progress = quietly) -> Labelling:
         label_set = self.label_set(labels)

@@ -147,6 +147,8 @@ class Expressions:
 
     def _compare(self, scope: Scope, left: Node, comparator: Node, right: Node) -> Value:
         one, other = self.value(left, scope), self.value(right, scope)
+        if "null" in (left.data, right.data):
+            raise QueryError("A comparison with null is never true. Write IS NULL or IS NOT NULL.")
         equality = comparator.children[0] in ("=", "<>")
         check_comparable(one, other, equality=equality)
         if Type.LIST in (one.type, other.type) or (one.labels and not equality):

@@ -86,6 +86,7 @@ def either(values: list[Value]) -> Value:
 def check_comparable(one: Value, other: Value, *, equality: bool) -> None:
     if Type.UNKNOWN not in (one.type, other.type) and one.type is not other.type:
         hint = " Write a date as date('2024-01-31')." if Type.DATE in (one.type, other.type) else ""
+        hint = hint or " Text, an id too, needs quotation marks, as in --param id='\"1\"'; a number has none."
         subject = f" ({one.name or other.name})" if one.name or other.name else ""
         raise QueryError(f"The query compares {one.type} with {other.type}{subject}, which never match.{hint}")
     for held, given in ((one, other), (other, one)) if equality else ():
@@ -103,12 +104,14 @@ class Catalogue:
     choices: Mapping[tuple[str, str], Collection[str]] = field(repr=False)
 
     @classmethod
-    def of(cls, ontology: Ontology, reports: pa.Schema) -> "Catalogue":
+    def of(cls, ontology: Ontology, reports: pa.Schema, sexes: Collection[str] | None = None) -> "Catalogue":
         own = dict(zip(reports.names, reports.types, strict=True))
         ids = {
             (kind.title(), "id"): {concept.id for concept in ontology.of_kind(kind)}
             for kind in (Kind.DISORDER, Kind.ANATOMY, Kind.MODIFIER)
         }
+        if sexes is not None:
+            ids["Report", "sex"] = {"F", "M", *sexes} - {""}
         return cls({**NODES, "Report": own, **{edge.type: types for edge, types in EDGES.items()}}, {**CHOICES, **ids})
 
     def property_of(self, owner: Value, name: str) -> Value:

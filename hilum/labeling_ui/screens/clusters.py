@@ -16,7 +16,7 @@ def draw(visit: Visit) -> None:
     st.title("Clusters", anchor=False)
     with st.spinner("Clustering the phrases…"):
         members = visit.curation.members()
-    names, subjects = visit.names() | {UNCLASSIFIED: "Unknown phrases"}, visit.curation.subjects()
+    names, subjects = visit.names(), visit.curation.subjects()
     usable = [UNCLASSIFIED, *(cluster.id for cluster in visit.curation.clusters())]
     ids = sorted(usable, key=lambda id_: -len(subjects.get(id_, ())))
     # The address holds the choice, so that a reload or a link comes back to it.
@@ -33,8 +33,8 @@ def draw(visit: Visit) -> None:
     parents = visit.workspace.ontology.concepts[Kind.DISORDER, cluster].parents
     facts = [drawing.count(len(own), "term"), drawing.count(len(subjects.get(cluster, ())), "patient")]
     st.caption(drawing.plain(" · ".join([*facts, f"a kind of {' and '.join(parent.name for parent in parents)}"])))
-    if confirming.draw_pending(visit):
-        return
+    with st.container():
+        confirming.draw_pending(visit)
     terms, growing, whole = st.tabs(["Terms", "Add terms", "The whole cluster"])
     with terms:
         _draw_terms(visit, cluster, own)
@@ -88,6 +88,7 @@ def _draw_terms(visit: Visit, cluster: str, own: pd.DataFrame) -> None:
         parent = "abnormality" if cluster == UNCLASSIFIED else cluster
         _button("Split", change(action=Action.SPLIT, target=parent, name=name), ready=phrases)
     with listing:
+        st.caption("Patients are those in whom the term is not denied. Narrower clusters are counted by themselves.")
         for phrase in (phrases or own["phrase"].tolist())[:3]:
             st.caption(drawing.plain(f"“{phrase}” in the reports"))
             drawing.examples(visit.curation.examples(cluster, phrase, 4 if phrases else 2))
@@ -101,10 +102,14 @@ def _draw_growth(visit: Visit, cluster: str, members: pd.DataFrame) -> None:
     term = typing.text_input("A term of your own", key=f"typed {cluster} {st.session_state.get('decided')}")
     with where:
         site = _choose_site(visit, sorted(visit.names(Kind.ANATOMY)), f"added at {cluster}")
-    _button("Add this term", Change(action=Action.ADD, target=cluster, phrases=(term,), site=site))
+    _button("Add this term", Change(action=Action.ADD, target=cluster, phrases=(term,), site=site), ready=term)
 
     st.subheader("Suggested by your reports", anchor=False)
     unknown = members[(members["cluster"] == UNCLASSIFIED) & ~members["agreed"] & (members["group"] == "")]
+    proposed = [Change.from_content(proposal.content) for proposal in visit.curation.ledger().open()]
+    unknown = unknown[
+        ~unknown["phrase"].isin([phrase for own in proposed if own.target == cluster for phrase in own.phrases])
+    ]
     for phrase in unknown.loc[[cluster in offers for offers in unknown["offers"]], "phrase"].head(8):
         example = visit.curation.examples(UNCLASSIFIED, phrase, 1)["sentence"].iloc[0]
         accept = Change(action=Action.MOVE, cluster=UNCLASSIFIED, target=cluster, phrases=(phrase,))

@@ -116,11 +116,7 @@ def _draw_history(visit: Visit, ledger: Ledger) -> None:
     for proposal in closed[first : first + _HISTORY_A_PAGE]:
         text, button = st.container(border=True).columns([6, 1], vertical_alignment="center")
         text.markdown(f"**{proposal.standing.capitalize()}:** {_describe(visit, proposal)}")
-        said = (
-            [*proposal.votes.values(), proposal.last_entry]
-            if proposal.standing is Standing.UNDONE
-            else proposal.votes.values()
-        )
+        said = [entry for entry in proposal.history if entry.action not in ("settle", "drop")]
         lines = (f"{own.who}, {_when(own.at)}: {own.action}" + (f" – {own.why}" if own.why else "") for own in said)
         text.caption(drawing.plain("\n".join(lines)))
         if proposal.standing is Standing.IN_FORCE:
@@ -131,7 +127,7 @@ def _draw_history(visit: Visit, ledger: Ledger) -> None:
 
 def _undo(visit: Visit, proposal: Proposal) -> str:
     visit.curation.consensus().undo(visit.reviewer, proposal.id)
-    return "Undone. The labels are as they would be without it."
+    return f"Undone: {Change.from_content(proposal.content).describe(visit.workspace.ontology)}."
 
 
 def _draw_round(visit: Visit, ledger: Ledger) -> None:

@@ -31,7 +31,10 @@ def draw(visit: Visit) -> None:
     shown = [
         disorder for disorder, count in counts.items() if top in ontology.above(disorder) and (count or disorder is top)
     ]
-    st.caption("Numbers are patients. Dark boxes can be labels. Dashed ones are too rare, and roll up to the left.")
+    st.caption(
+        "Numbers are patients. Dark boxes can be labels, having enough or being rare but important. "
+        "Dashed ones are too rare, and roll up to the left."
+    )
     st.graphviz_chart(_picture(shown, counts, set(rolled["label"]), fewest))
 
     st.subheader("The roll-up", anchor=False)

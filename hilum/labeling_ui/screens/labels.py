@@ -1,10 +1,11 @@
 """The labels with their evidence, and new ones in Cypher."""
 
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
-from hilum.labeling import Labelling, LabelSet
+from hilum.labeling import Label, Labelling, LabelSet
 from hilum.labeling.label_sets import parse_label
 from hilum.labeling_ui import drawing
 from hilum.labeling_ui.visit import Visit
@@ -24,14 +25,20 @@ def draw(visit: Visit) -> None:
         st.markdown(drawing.plain(label.definition))
         with st.expander("Its Cypher"):
             st.code(label.cypher, "cypher")
+            if label.path.is_relative_to(visit.workspace.folder.labels):
+                st.button("Remove this label", on_click=drawing.act, args=[partial(_remove, visit, label)])
         _draw_result(visit.curation.labelling(visit.labels), label.column)
     with new:
         _draw_editor(visit)
 
 
+def _remove(visit: Visit, label: Label) -> str:
+    return f"Removed {label.name}. Its Cypher is kept in {visit.workspace.remove_label(label).name}."
+
+
 def _draw_editor(visit: Visit) -> None:
     with st.form("new_label", border=False):
-        name = st.text_input("Name", placeholder="Right effusion")
+        name = st.text_input("Name", help="Such as: Right effusion")
         cypher = st.text_area("Cypher", _STARTER, height=170)
         with st.container(horizontal=True):
             tried, saved = st.form_submit_button("Try it", type="primary"), st.form_submit_button("Save as a label")

@@ -38,7 +38,7 @@ def draw(visit: Visit) -> None:
     counts = count_subjects(labelling, exempt, MIN_SUBJECTS)
     counts = counts.assign(label=counts["label"].map(visit.label_names())).sort_values("subjects", ascending=False)
     st.subheader("Patients for each label", anchor=False)
-    st.caption(f"A label needs {MIN_SUBJECTS} patients to train on. {counts['stands'].sum()} of {len(counts)} stand.")
+    st.caption(f"A label needs {MIN_SUBJECTS} patients to train on. A rare but important one is kept with fewer.")
     st.altair_chart(_chart(counts), width="stretch")
     with st.expander("The same figures as a table"):
         shown = counts[["label", "subjects", "reports"]].set_axis(["Label", "Patients", "Reports"], axis="columns")
@@ -58,7 +58,7 @@ def _chart(counts: pd.DataFrame) -> alt.LayerChart:
     colours = {"Stands": "#0f6e84", "Rare, but kept": "#e08a1e", "Too rare": "#b4c2c8", "Patients unknown": "#dde3e6"}
     used = {name: colour for name, colour in colours.items() if name in set(table["standing"])}
     base = alt.Chart(table).encode(
-        x=alt.X("subjects:Q", title="Patients", scale=alt.Scale(type="sqrt")),
+        x=alt.X("subjects:Q", title="Patients"),
         y=alt.Y("label:N", sort=None, title=None, axis=alt.Axis(labelLimit=320, labelOverlap=False)),
     )
     scale = alt.Scale(domain=list(used), range=list(used.values()))

@@ -16,8 +16,9 @@ def draw(visit: Visit) -> None:
     with st.spinner("Clustering the phrases…"):
         queue, members = visit.curation.queue(visit.reviewer), visit.curation.members()
     ledger = visit.curation.ledger()
-    done = sum(visit.reviewer in answers for answers in ledger.first_answers.values())
-    st.progress(done / max(1, done + len(queue)), f"Round {ledger.round}: {done:,} answered, {len(queue):,} to go")
+    open_to_review = members["needs_review"] | members["agreed"]
+    total = max(1, len(queue), int(open_to_review.sum()))
+    st.progress(1 - len(queue) / total, f"Round {ledger.round}: {len(queue):,} of {total:,} terms wait for you")
     # A case that was gone back to stays in view until something more is decided.
     back_to, decided = st.session_state.get("back_to", (None, None))
     again = members[members["topic"] == back_to] if decided == st.session_state.get("decided") else members[:0]
@@ -90,7 +91,7 @@ def _draw_answers(visit: Visit, case: dict[Any, Any], alike: list[str]) -> None:
         others = [phrase for phrase in alike if phrase != case["phrase"]]
         joining = st.multiselect("With these like phrases", others, key=f"with {key}") if others else []
         answer(
-            "Make the cluster",
+            f"Make the cluster “{name}”",
             "N",
             change(action=Action.SPLIT, target=parent, name=name, phrases=(case["phrase"], *joining)),
         )

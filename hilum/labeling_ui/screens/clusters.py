@@ -70,8 +70,9 @@ def _draw_terms(visit: Visit, cluster: str, own: pd.DataFrame) -> None:
         ("Nearer to " + nearest).where(own["needs_review"], "").mask(own["group"] != "", "New group: " + own["group"])
     )
     table = {"Term": own["phrase"], "Mentions": own["mentions"], "Patients": own["subjects"]}
-    listing, acting = st.columns([5, 4], gap="large")
-    listing.dataframe(pd.DataFrame(table).assign(Note=note.mask(own["agreed"], "✓ Agreed")), hide_index=True)
+    listing, acting = st.columns([6, 4], gap="large")
+    noted = pd.DataFrame(table).assign(Note=note.mask(own["agreed"], "✓ Agreed"))
+    listing.dataframe(noted, hide_index=True, column_config={"Term": st.column_config.TextColumn(width=230)})
     with acting:
         key = f"{cluster} {st.session_state.get('decided')}"
         phrases = st.multiselect(
@@ -110,7 +111,7 @@ def _draw_growth(visit: Visit, cluster: str, members: pd.DataFrame) -> None:
     unknown = unknown[
         ~unknown["phrase"].isin([phrase for own in proposed if own.target == cluster for phrase in own.phrases])
     ]
-    for phrase in unknown.loc[[cluster in offers for offers in unknown["offers"]], "phrase"].head(8):
+    for phrase in unknown.loc[[offers[0] == cluster for offers in unknown["offers"]], "phrase"].head(8):
         example = visit.curation.examples(UNCLASSIFIED, phrase, 1)["sentence"].iloc[0]
         accept = Change(action=Action.MOVE, cluster=UNCLASSIFIED, target=cluster, phrases=(phrase,))
         _draw_suggestion(visit, accept, "near in meaning", example)

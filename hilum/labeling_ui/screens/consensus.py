@@ -50,7 +50,7 @@ def _draw_open(visit: Visit, ledger: Ledger) -> None:
     st.progress((position + 1) / len(cases), f"{position + 1} of {len(cases)} · {state}")
     key = f"comment {case[0].id} {case[0].last_entry.id}"
     st.text_input("Your comment (optional)", key=key, max_chars=MAX_COMMENT_CHARACTERS)
-    cards = [column.container(border=True) for column in st.columns(max(2, len(case)))[: len(case)]]
+    cards = [column.container(border=True) for column in st.columns(len(case))]
     for number, (card, proposal) in enumerate(zip(cards, case, strict=True), 1):
         with card:
             _draw_proposal(visit, proposal, number, key)

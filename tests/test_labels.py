@@ -87,6 +87,8 @@ def test_hard_language(name):
     ("WET READ: Left pneumothorax.\n FINAL REPORT\n No pneumothorax.", "Pneumothorax", "0"),
     ("Name: Doe\nHISTORY: Cough.\n\nSmall left pneumothorax.", "Pneumothorax", "1"),
     ("The angle is blunted. ? effusion.", "Pleural Effusion", "-1"),
+    ("The radiograph showed a left pneumothorax at a routine check.", "Pneumothorax", "1"),
+    ("Chest film demonstrated pulmonary edema, but no effusion was found.", "Edema", "1"),
     ("No acute disease.", "No Finding", "1"),
     ("Right PICC in place. Lungs clear.", "No Finding", "1"),
     ("Pericardial effusion.", "Pleural Effusion", "empty"),

@@ -112,19 +112,30 @@ def _spans(tags: list[int]) -> list[_Span]:
     return spans
 
 
+def _certainties(text: str, spans: list[_Span], scores: Scores) -> dict[int, Certainty]:
+    """Each feature's certainty. The cues settle whether it is hypothetical where the network is known to be weak."""
+    features = {n: range(span.first, span.stop) for n, span in enumerate(spans) if span.type is EntityType.FEATURE}
+    best, found = scores.argmax(-1).tolist() if features else [], {}
+    for n, words in features.items():
+        found[n] = _CERTAINTIES[best[n]]
+        if spans[n].from_lexicon or found[n] is Certainty.HYPOTHETICAL:
+            cues = Cues([word.lower() for word in WORD.findall(text)])
+            cued = cues.certainty(words, list(features.values()), set())
+            # It learnt certainty only for what it calls a feature, and takes any past tense for an earlier film's.
+            missed_by_network = spans[n].from_lexicon and cued is Certainty.HYPOTHETICAL
+            if missed_by_network or (found[n] is Certainty.HYPOTHETICAL and cues.shown_on_this_film(words)):
+                found[n] = cued
+    return found
+
+
 def _extraction(text: str, spans: list[_Span], certainties: Scores, relations: Scores) -> Extraction:
     # Summing a span's scores over its words lets every word vote.
     member = np.zeros((len(spans), len(relations)), dtype=np.float32)
     for position, span in enumerate(spans):
         member[position, span.first : span.stop] = 1
-    sure = (member @ certainties).argmax(-1).tolist()
+    sure = _certainties(text, spans, member @ certainties)
     related = (member @ relations @ member.T > 0).tolist()
     features = [position for position, span in enumerate(spans) if span.type is EntityType.FEATURE]
-    for n in (n for n in features if spans[n].from_lexicon):
-        # The network learnt certainty only for what it calls a feature, so here a cue knows better.
-        ranges = {own: range(spans[own].first, spans[own].stop) for own in features}
-        cued = Cues([word.lower() for word in WORD.findall(text)]).certainty(ranges[n], list(ranges.values()), set())
-        sure[n] = _CERTAINTIES.index(cued) if cued is Certainty.HYPOTHETICAL else sure[n]
     pairs = [
         (one, feature) for one in range(len(spans)) for feature in features if one != feature and related[one][feature]
     ]
@@ -137,7 +148,7 @@ def _extraction(text: str, spans: list[_Span], certainties: Scores, relations: S
             spans[n].type,
             places[spans[n].first][0],
             places[spans[n].stop - 1][1],
-            _CERTAINTIES[sure[n]] if n in features else None,
+            sure.get(n),
         )
         for n in kept
     )

@@ -40,7 +40,7 @@ class Cue(NamedTuple):
 
     @property
     def ends_phrase(self) -> bool:
-        return bool(self.roles - {"false_cues", "landmarks", "past_moves"})
+        return bool(self.roles - {"false_cues", "landmarks", "past_moves", "shown", "other_films"})
 
 
 def _find_cues(words: Sequence[str]) -> Iterator[Cue]:
@@ -69,6 +69,9 @@ class Cues:
 
     def between(self, first: int, stop: int, role: str) -> bool:
         return any(role in cue.roles and first <= cue.first < stop for cue in self.all)
+
+    def shown_on_this_film(self, feature: range) -> bool:
+        return self.between(0, feature.start, "shown") and not self.between(0, len(self._words), "other_films")
 
     def certainty(self, feature: range, features: Sequence[range], openers: set[int]) -> Certainty:
         """`openers` are the positions of words, such as "small" and "left", that start a statement after a comma."""

@@ -38,7 +38,7 @@ class Cells:
         hits = self.hits[kept[self.hits["report"]]]
         owners = self.tables[HAS_REPORT]
         owned = pc.invert(pc.is_in(owners["target"], pa.array(report_ids, pa.string())))
-        tables = self.tables | {"Report": self.tables["Report"].filter(kept), HAS_REPORT: owners.filter(owned)}
+        tables: Tables = {**self.tables, "Report": self.tables["Report"].filter(kept), HAS_REPORT: owners.filter(owned)}
         return Cells(self.labels[kept], hits.assign(report=(kept.cumsum() - 1)[hits["report"]]), tables)
 
     def evidence(self, columns: Collection[str] | None = None) -> pd.DataFrame:

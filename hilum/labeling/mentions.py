@@ -37,7 +37,8 @@ def mentions_in(sentence: Extraction, linker: Linker) -> list[Mention]:
     found = linker.lexicon.find([word[0] for word in words])
     terms = [_Term(words[term.first].start(), words[term.stop - 1].end(), term.concepts) for term in found]
     entities, named = sentence.entities, _named_features(sentence, terms, linker)
-    order, mentions = list(named), []
+    order = list(named)
+    mentions: list[Mention] = []
     for n, feature in named.items():
         sources = [source for source, to in sentence.relations if to == n]
         describing = [source for source in sources if entities[source].type is not EntityType.FEATURE]

@@ -29,7 +29,8 @@ def draw_effect(visit: Visit, change: Change) -> None:
     st.warning(f"{about}{drawing.count(preview.reports, 'report')} would change label.")
     names = visit.label_names()
     gained, lost = (
-        preview.cells[side].eq(1).fillna(False).groupby(preview.cells["label"]).sum() for side in ("after", "before")
+        preview.cells[side].eq(1).fillna(False).astype(int).groupby(preview.cells["label"]).sum()
+        for side in ("after", "before")
     )
     moved = [f"{names.get(str(label), label)} {net:+,}" for label, net in (gained - lost).items() if net]
     if moved and not preview.is_estimate:

@@ -28,7 +28,9 @@ def read_reports(source: Source, *, columns: Columns | None = None, join_rows: b
     _refuse_repeated_ids(parts)
     reports = pd.concat(parts, ignore_index=True).drop(columns="_place")
     reports = reports.fillna(dict.fromkeys(reports.columns.drop("sections"), ""))
-    reports.attrs["numbered"] = any(find_layout(list(table), columns, name).id is None for name, table in tables)
+    reports.attrs["numbered"] = any(
+        find_layout(list(table.columns), columns, name).id is None for name, table in tables
+    )
     return reports
 
 

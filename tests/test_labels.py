@@ -89,6 +89,7 @@ def test_hard_language(name):
     ("The angle is blunted. ? effusion.", "Pleural Effusion", "-1"),
     ("The radiograph showed a left pneumothorax at a routine check.", "Pneumothorax", "1"),
     ("Chest film demonstrated pulmonary edema, but no effusion was found.", "Edema", "1"),
+    ("There is a left pneumothorax. Discussed with Dr Sin.", "Pneumothorax", "1"),
     ("No acute disease.", "No Finding", "1"),
     ("Right PICC in place. Lungs clear.", "No Finding", "1"),
     ("Pericardial effusion.", "Pleural Effusion", "empty"),

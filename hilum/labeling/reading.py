@@ -14,7 +14,8 @@ from hilum.ontology import Concept, Kind, Linker
 from hilum.reports import ADDENDUM, Section, title_of
 
 _FOREIGN = tomllib.loads(Path(__file__).with_name("languages.toml").read_text(encoding="utf-8"))
-_FOREIGN_DENIALS, _FOREIGN_WORDS = frozenset(_FOREIGN["denials"]), frozenset(_FOREIGN["denials"] + _FOREIGN["common"])
+_FOREIGN_DENIALS, _ENGLISH = frozenset(_FOREIGN["denials"]), frozenset(_FOREIGN["english"])
+_TELLING_WORDS = _FOREIGN_DENIALS | _ENGLISH | frozenset(_FOREIGN["common"])
 _CORRECTS = re.compile(r"(?i)\b(?:not|rather than|instead|should (?:read|be|say)|in fact|actually|correct\w*)\b")
 _THE_REST = re.compile(r"(?i)\b(?:otherwise|elsewhere|remain(?:der|ing)|rest of|no (?:other|new|further|additional))\b")
 
@@ -58,7 +59,7 @@ def sentences_at(text: str, spans: Iterable[Section]) -> list[Sentence]:
 class _Linked(NamedTuple):
     mentions: list[Mention]
     findings: tuple[Finding, ...] | None  # None if they depend on the sentence before
-    foreign_words: frozenset[str]
+    telling_words: frozenset[str]
     in_chest: bool
     outside_chest: bool
 
@@ -106,7 +107,7 @@ class ReportReader:
         self._linked[text] = _Linked(
             mentions,
             None if self._findings.looks_back(mentions) else self._findings.read(text, mentions),
-            _FOREIGN_WORDS.intersection(re.findall(r"\w+", text.lower())),
+            _TELLING_WORDS.intersection(re.findall(r"\w+", text.lower())),
             not self._of_chest.isdisjoint(named),
             any(map(self._is_outside, named)),
         )
@@ -120,8 +121,8 @@ class ReportReader:
 
     @staticmethod
     def _is_foreign(linked: list[_Linked]) -> bool:
-        words = {word for own in linked for word in own.foreign_words}
-        return len(words) >= 3 or not words.isdisjoint(_FOREIGN_DENIALS)
+        words = {word for own in linked for word in own.telling_words}
+        return len(words & _ENGLISH) < 2 and (len(words - _ENGLISH) >= 3 or not words.isdisjoint(_FOREIGN_DENIALS))
 
     def _is_other_body_part(self, text: str, linked: list[_Linked]) -> bool:
         if any(own.in_chest for own in linked):

@@ -37,4 +37,8 @@ def finetune(
             on_progress=on_progress,
         )
     show_table(scores)
-    note(f"\nThe figures are F1. To use the new model: hilum label REPORTS --model {output}")
+    current, new = scores.loc[scores["test"] == "held out", "features with certainty"]
+    note(
+        f"\nThe figures are F1. On the held-out findings, the new model is {'better' if new > current else 'no better'}."
+    )
+    note(f"To use it: hilum label REPORTS --model {output}")

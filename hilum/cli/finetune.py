@@ -38,7 +38,5 @@ def finetune(
         )
     show_table(scores)
     current, new = scores.loc[scores["test"] == "held out", "features with certainty"]
-    note(
-        f"\nThe figures are F1. On the held-out findings, the new model is {'better' if new > current else 'no better'}."
-    )
+    note(f"\nThe figures are F1. On held-out findings, the new model is {'better' if new > current else 'no better'}.")
     note(f"To use it: hilum label REPORTS --model {output}")

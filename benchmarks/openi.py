@@ -7,7 +7,6 @@ from xml.etree import ElementTree
 import pandas as pd
 
 DATA = Path(__file__).with_name("data")
-SECTIONS = ["indication", "comparison", "findings", "impression"]
 HELP = "Open-i's folder of XML reports, or a CSV of report_id, findings, impression and mesh"
 
 

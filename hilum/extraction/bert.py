@@ -47,15 +47,8 @@ class BertExtractor:
 
     def extract(self, sentences: Sequence[str]) -> list[Extraction]:
         words = [WORD.findall(sentence) for sentence in sentences]
-        encoded = [self._encoder.encode(own) for own in words]
         found = [Extraction(sentence, (), ()) for sentence in sentences]
-        for batch in batches_of_one_length([len(pieces) for pieces, _ in encoded], pieces=_PIECES_A_BATCH):
-            if not (batch := [position for position in batch if words[position]]):
-                continue
-            pieces, firsts = zip(*(encoded[position] for position in batch), strict=True)
-            tags, certainties, relations = self._session.run(
-                _OUTPUTS, {"pieces": padded(pieces), "firsts": padded(firsts)}
-            )
+        for batch, (tags, certainties, relations) in self._run(words, _OUTPUTS):
             for row, (position, best) in enumerate(zip(batch, tags.argmax(-1).tolist(), strict=True)):
                 spans = self._with_terms(_spans(best[: len(words[position])]), words[position])
                 found[position] = _extraction(sentences[position], spans, certainties[row], relations[row])
@@ -63,13 +56,19 @@ class BertExtractor:
 
     def embed(self, phrases: Sequence[str]) -> Scores:
         """A unit vector for the meaning of each phrase."""
-        encoded = [self._encoder.encode(WORD.findall(phrase)[:MAX_WORDS] or ["_"]) for phrase in phrases]
+        words = [WORD.findall(phrase)[:MAX_WORDS] or ["_"] for phrase in phrases]
         vectors: dict[int, Scores] = {}
-        for batch in batches_of_one_length([len(pieces) for pieces, _ in encoded], pieces=_PIECES_A_BATCH):
-            pieces, firsts = zip(*(encoded[position] for position in batch), strict=True)
-            found = self._session.run(["meaning"], {"pieces": padded(pieces), "firsts": padded(firsts)})[0]
+        for batch, (found,) in self._run(words, ["meaning"]):
             vectors.update(zip(batch, found / np.linalg.norm(found, axis=1, keepdims=True), strict=True))
         return np.stack([vectors[position] for position in range(len(phrases))])
+
+    def _run(self, texts: list[list[str]], outputs: list[str]) -> Iterator[tuple[list[int], list[Scores]]]:
+        """Batch by batch, the positions of the texts that have any words, and the network's outputs for them."""
+        encoded = [self._encoder.encode(words) for words in texts]
+        for batch in batches_of_one_length([len(pieces) for pieces, _ in encoded], pieces=_PIECES_A_BATCH):
+            if batch := [position for position in batch if texts[position]]:
+                pieces, firsts = zip(*(encoded[position] for position in batch), strict=True)
+                yield batch, self._session.run(outputs, {"pieces": padded(pieces), "firsts": padded(firsts)})
 
     def fingerprint(self, sentence: str) -> str:
         return " ".join(f"{t.first}-{t.stop}{t.type[:2]}{only:d}" for t, only in self._terms(WORD.findall(sentence)))

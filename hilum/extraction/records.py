@@ -19,15 +19,6 @@ class Certainty(StrEnum):
     HYPOTHETICAL = "hypothetical"  # says nothing about this film, so never becomes a finding
 
 
-# The allowed pairs: each relation joins an entity of this type to a feature. So an adjective never describes anatomy.
-RELATION_TO_FEATURE = {
-    EntityType.FEATURE: "suggests",
-    EntityType.ANATOMY: "located_at",
-    EntityType.LOCATION: "located_at",
-    EntityType.ADJECTIVE: "modifies",
-}
-
-
 class Entity(NamedTuple):
     type: EntityType
     start: int  # characters into the sentence
@@ -36,7 +27,10 @@ class Entity(NamedTuple):
 
 
 class Relation(NamedTuple):
-    """An entity says something about a feature: where it is, what it is like or, being a feature, that it is there."""
+    """An entity says something about a feature: where it is, what it is like or, being a feature, that it is there.
+
+    These are the only allowed pairs, so an adjective never describes anatomy.
+    """
 
     source: int  # positions in `entities`
     feature: int

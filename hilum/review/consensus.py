@@ -28,7 +28,6 @@ class Proposal:
     id: int
     content: Content
     topics: frozenset[str]  # two proposals that share one are rivals
-    author: str
     votes: dict[str, Entry]  # each reviewer's latest
     history: list[Entry] = field(default_factory=list)
     standing: Standing = Standing.OPEN
@@ -67,7 +66,7 @@ class Ledger:
             return
         if entry.action == "propose":
             content, topics = entry.body["content"], frozenset(entry.body["topics"])
-            new = Proposal(id=entry.id, content=content, topics=topics, author=entry.who, votes={})
+            new = Proposal(id=entry.id, content=content, topics=topics, votes={})
             self.proposals[entry.id] = new
         proposal = self.proposals[entry.body.get("proposal", entry.id)]
         proposal.history.append(entry)

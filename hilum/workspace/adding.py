@@ -10,7 +10,7 @@ from hilum.errors import InputError, StoreError, some
 from hilum.extraction import SHIPPED_MODEL
 from hilum.labeling import Progress
 from hilum.labeling.labeller import flagged_reports, in_batches, part_of
-from hilum.workspace.batches import Batch, read_stored_reports
+from hilum.workspace.batches import Batch, patients_of, read_stored_reports
 from hilum.workspace.folder import EMBEDDED, Folder, State
 from hilum.workspace.index import Index, connect
 from hilum.workspace.knowledge import Knowledge, keep_model
@@ -44,13 +44,12 @@ def add_reports(
                     state = replace(state, batches=[*kept, *(batch.save(folder) for batch in extracted[2])])
                 index = _commit(folder, state, knowledge, part_of(on_progress, 1, 2))
                 flagged = flagged_reports(index.tables(parts=[])["Report"])
-                patients = index.reports.get("patient_id")
                 return Added(
                     new=len(wanted) - len(outdated),
                     updated=len(outdated),
                     unchanged=len(reports) - len(wanted),
                     total=len(index.reports),
-                    without_patient=len(index.reports) if patients is None else int((patients == "").sum()),
+                    without_patient=int((patients_of(index.reports) == "").sum()),
                     flagged={id_: flagged[id_] for id_ in reports["report_id"].tolist() if id_ in flagged},
                 )
             extractor = knowledge.extractor_of(state)

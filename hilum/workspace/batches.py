@@ -112,6 +112,11 @@ def read_stored_reports(folder: Folder, batch_ids: Iterable[str]) -> pd.DataFram
     return reports.droplevel(1).fillna("")
 
 
+def patients_of(reports: pd.DataFrame) -> pd.Series:
+    """Each stored report's patient, or an empty text."""
+    return reports["patient_id"] if "patient_id" in reports else pd.Series("", index=reports.index, dtype=str)
+
+
 def read_sentences(folder: Folder, batch_ids: Iterable[str]) -> pd.Series:
     unused = [name for name in _SENTENCE.names if name != "text"]
     texts = (_read(folder.batches / own / _SENTENCES, without=unused)["text"].to_pylist() for own in batch_ids)

@@ -31,7 +31,7 @@ from hilum.ontology import Kind, Ontology
 from hilum.reports import Columns, Source, read_reports, standardise_details
 from hilum.review import DecisionLog, Ledger, Reviewers
 from hilum.workspace.adding import Added, add_reports, check_graph, reread_reports
-from hilum.workspace.batches import read_sentences, read_stored_reports
+from hilum.workspace.batches import patients_of, read_sentences, read_stored_reports
 from hilum.workspace.folder import EMBEDDED, Folder, State
 from hilum.workspace.index import Index, connect
 from hilum.workspace.knowledge import Knowledge, model_digest, ontology_key
@@ -174,7 +174,7 @@ class Workspace:
 
     def info(self) -> dict[str, object]:
         reports, state = self.reports(), self.folder.state()
-        patients = _patients(reports)
+        patients = patients_of(reports)
         shipped = state.model and state.model == model_digest()
         return {
             "workspace": str(self.folder.path),
@@ -183,7 +183,7 @@ class Workspace:
             "subjects": patients[patients != ""].nunique(),
             "extractor": state.extractor,
             "model": state.model and state.model + (" (shipped)" if shipped else " (not the one now shipped)"),
-            "label sets": ", ".join(label_set_names(self.folder.labels)),
+            "label sets": ", ".join(self.label_set_names()),
         }
 
     def query(
@@ -259,10 +259,10 @@ class Workspace:
 
     def derive(self, name: str, *, min_subjects: int = MIN_SUBJECTS) -> pd.DataFrame:
         """Write a label set in which every disorder that is too rare has been merged into its parents."""
-        if not re.fullmatch(r"\w[\w-]{0,60}", name) or name in label_set_names(self.folder.labels):
+        if not re.fullmatch(r"\w[\w-]{0,60}", name) or name in self.label_set_names():
             raise InputError(f"'{name}' is taken, or is no name for a set. Give a new one, of letters, digits and _.")
         with self.opened() as (index, graph):
-            if unknown := int((_patients(index.reports) == "").sum()):
+            if unknown := int((patients_of(index.reports) == "").sum()):
                 raise InputError(
                     f"Subjects cannot be counted: {unknown:,} reports have no patient. {NAME_THE_PATIENTS}"
                 )
@@ -283,7 +283,3 @@ class Workspace:
     def turtle(self) -> str:
         """The ontology in force, as one Turtle document."""
         return self.knowledge.turtle()
-
-
-def _patients(reports: pd.DataFrame) -> pd.Series:
-    return reports["patient_id"] if "patient_id" in reports else pd.Series("", index=reports.index, dtype=str)

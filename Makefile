@@ -34,5 +34,5 @@ $(VENV)/.base: $(BIN)/uv pyproject.toml constraints.txt
 	touch $@
 
 $(VENV)/.dev: $(BIN)/uv pyproject.toml constraints.txt
-	$(INSTALL) ".[train,dev]"
+	$(INSTALL) ".[cluster,train,dev]"
 	touch $@

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from importlib.util import find_spec
 
 
 class HilumError(Exception):
@@ -10,6 +11,10 @@ class HilumError(Exception):
 
 class InputError(HilumError):
     """A file, table or option cannot be used as given."""
+
+
+class ImageError(InputError):
+    """An image cannot be read."""
 
 
 class OntologyError(HilumError):
@@ -30,6 +35,11 @@ def too_long(seconds: float) -> QueryError:
 
 def too_many_rows(limit: int) -> QueryError:
     return QueryError(f"The query returns more than {limit:,} rows. Narrow it, or add a LIMIT.")
+
+
+def need_extra(extra: str, purpose: str, *modules: str) -> None:
+    if not all(map(find_spec, modules)):
+        raise HilumError(f'{purpose} needs the `{extra}` extra. In the hilum folder, run: pip install ".[{extra}]"')
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:

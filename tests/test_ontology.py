@@ -5,7 +5,7 @@ import pytest
 
 from hilum.errors import OntologyError
 from hilum.labeling import Labeller, load_label_set
-from hilum.ontology import SHIPPED, Kind, as_turtle, load_ontology, size_in_mm
+from hilum.ontology import SHIPPED, Kind, Linker, as_turtle, load_ontology, size_in_mm
 from hilum.reports import read_reports
 
 PREFIXES = "".join(line for line in (SHIPPED / "lungs.ttl").open() if line.startswith("@prefix"))
@@ -17,7 +17,7 @@ def with_site(folder, turtle):
 
 
 def cells(ontology, text, labels, extractor):
-    matrix = Labeller(ontology, extractor=extractor).label(read_reports(text), load_label_set(labels)).labels
+    matrix = Labeller(Linker(ontology), extractor=extractor).label(read_reports(text), load_label_set(labels)).labels
     return {name: cell for name, cell in matrix.iloc[0, 1:].items() if not pd.isna(cell)}
 
 

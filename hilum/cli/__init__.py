@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from hilum.cli import evaluate, finetune, label, labels, query, ui, workspace
+from hilum.cli import captions, evaluate, export, finetune, label, labels, query, tasks, ui, vision, workspace
 from hilum.errors import HilumError
 
 # Reading makes millions of small objects and few cycles, so the default of 700 wastes much time.
@@ -14,11 +14,14 @@ OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
-    *(label.label, workspace.init, workspace.add, labels.labels, query.query, evaluate.evaluate, finetune.finetune),
-    *(ui.ui, workspace.status, workspace.reread, workspace.move, workspace.ontology),
+    *(label.label, workspace.init, workspace.add, labels.labels, query.query, ui.ui, export.export, export.diff),
+    *(finetune.finetune, vision.train, vision.predict, evaluate.evaluate, captions.caption),
+    *(workspace.status, workspace.reread, workspace.move, workspace.ontology),
 ):
     app.command()(command)
 app.add_typer(ui.reviewers, name="reviewers")
+app.add_typer(tasks.tasks, name="tasks")
+app.add_typer(captions.studies, name="studies")
 
 
 def _print_version(asked: bool) -> None:

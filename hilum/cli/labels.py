@@ -14,7 +14,7 @@ from hilum.errors import InputError
 def labels(
     labels: options.Labels = "zhang2023",
     workspace: options.Workspace = None,
-    min_subjects: Annotated[int, typer.Option(min=1, help="The fewest patients with which a label stands.")] = 50,
+    min_subjects: options.MinSubjects = 50,
     derive: Annotated[
         str | None, typer.Option(metavar="NAME", help="Build a new set by merging rare disorders.")
     ] = None,
@@ -50,7 +50,8 @@ def labels(
         write_table(counts, output)
     else:
         stands = counts["stands"].map({True: "yes", False: "no"}).fillna("unknown")
-        show_table(counts.assign(stands=stands.mask(counts["exempt"], "yes (exempt)")).drop(columns="exempt"))
+        hidden = ["exempt"] if counts["reviewed"].any() else ["exempt", "reviewed"]
+        show_table(counts.assign(stands=stands.mask(counts["exempt"], "yes (exempt)")).drop(columns=hidden))
     note(f"\n{counts['stands'].sum()} of {len(counts)} labels stand, at {min_subjects} subjects or more.")
     if unknown := int((labelling.patients == "").sum()):
         note(f"Reports with no patient, which count for no subject: {unknown:,}. {NAME_THE_PATIENTS}")

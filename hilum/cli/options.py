@@ -1,22 +1,20 @@
 """Options that several commands share."""
 
+import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-Reports = Annotated[
-    list[Path],
-    typer.Argument(
-        metavar="REPORTS...", help="Tables (.csv, .tsv, .xlsx, .jsonl, .parquet), text files, or folders of them."
-    ),
-]
-Labels = Annotated[
-    str,
-    typer.Option(
-        metavar="SET", help="zhang2023, chexpert, wu2020, nih14, a workspace's set, or a folder of .cypher files."
-    ),
-]
+from hilum.errors import InputError
+
+REPORTS = (
+    "Tables (.csv, .tsv, .xlsx, .jsonl, .parquet), .txt or .xml files, folders, archives, or - for standard input."
+)
+Reports = Annotated[list[Path], typer.Argument(metavar="REPORTS...", help=REPORTS)]
+LABELS = "zhang2023, chexpert, wu2020, nih14, a workspace's set, or a folder of .cypher files."
+Labels = Annotated[str, typer.Option(metavar="SET", help=LABELS)]
+Cluster = Annotated[str | None, typer.Option(metavar="tcp://HOST:PORT", help="Read the reports on this Dask cluster.")]
 Workspace = Annotated[
     Path | None,
     typer.Option("--workspace", "-w", metavar="DIR", help="The workspace, by default the one that you are in."),
@@ -36,3 +34,25 @@ JoinRows = Annotated[
     bool, typer.Option("--join-rows", help="Read the rows that share an id as the lines of one report.")
 ]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
+Uncertain = Annotated[str, typer.Option(metavar="positive|negative|ignore", help="How -1 counts.")]
+MinSubjects = Annotated[int, typer.Option(min=0, help="The fewest patients with which a label stands.")]
+Where = Annotated[
+    str | None, typer.Option(metavar="CYPHER|FILE.cypher", help="Only the reports that this query returns.")
+]
+
+
+def cypher_or_file(given: str) -> str | Path:
+    return Path(given) if given.endswith(".cypher") else given
+
+
+def named_values(pairs: list[str], option: str) -> dict[str, Any]:
+    """From NAME=VALUE. A value is JSON if it is valid JSON, and else text."""
+    values: dict[str, Any] = {}
+    for name, equals, value in (pair.lstrip("$").partition("=") for pair in pairs):
+        if not equals:
+            raise InputError(f"{option} {name} has no value. Write {option} {name}=VALUE.")
+        try:
+            values[name] = json.loads(value, parse_constant=str)
+        except (ValueError, RecursionError):
+            values[name] = value
+    return values

@@ -1,7 +1,5 @@
 """`hilum query`."""
 
-import json
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -37,21 +35,11 @@ def query(
     if cypher is None:
         result = site.schema()
     else:
-        parameters = dict(map(_parameter, param or []))
-        result = site.query(Path(cypher) if cypher.endswith(".cypher") else cypher, parameters, timeout=timeout)
+        parameters = options.named_values(param or [], "--param")
+        result = site.query(options.cypher_or_file(cypher), parameters, timeout=timeout)
     if output:
         write_table(result, output)
     else:
         show_table(result.head(_ROWS_SHOWN))
     more = len(result) > _ROWS_SHOWN and not output
     note(f"\nRows: {len(result):,}" + (f". These are the first {_ROWS_SHOWN:,}; for all, add -o FILE." if more else ""))
-
-
-def _parameter(given: str) -> tuple[str, object]:
-    name, equals, value = given.partition("=")
-    if not equals:
-        raise InputError(f"--param {name} has no value. Write --param {name}=VALUE.")
-    try:
-        return name.lstrip("$"), json.loads(value, parse_constant=str)
-    except (ValueError, RecursionError):
-        return name.lstrip("$"), value

@@ -1,13 +1,18 @@
 """Progress, notes and tables. Results go to standard output, and everything else to standard error."""
 
+import math
 import re
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_SECONDS_BETWEEN_LINES = 30
 
 
 def note(text: str) -> None:
@@ -20,15 +25,31 @@ def _printable(text: str) -> str:
 
 
 @contextmanager
-def progress(description: str) -> Iterator[Callable[[float], None]]:
-    """A bar on the terminal. Yields a function that takes the share that is done."""
+def stages() -> Iterator[Callable[[str, float], None]]:
+    """Yields a function that takes a stage and the share of it that is done. It shows the time left."""
     from rich.console import Console
-    from rich.progress import Progress
+    from rich.progress import Progress, TaskID
 
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task(description, total=1)
-        yield lambda share: bar.update(task, completed=share)
+    console, tasks, logged_at = Console(stderr=True), dict[str, TaskID](), time.monotonic()
+
+    def advance(stage: str, share: float) -> None:
+        nonlocal logged_at
+        if stage not in tasks:
+            tasks[stage] = bar.add_task(stage, total=1, completed=share)
+        bar.update(tasks[stage], completed=share)
+        if not console.is_terminal and time.monotonic() - logged_at > _SECONDS_BETWEEN_LINES:  # as in a job's log
+            left, logged_at = bar.tasks[tasks[stage]].time_remaining, time.monotonic()
+            note(f"{stage}: {share:.0%}" + (f", about {math.ceil(left / 60)} min left" if left else ""))
+
+    with Progress(console=console, transient=True, disable=not console.is_terminal, speed_estimate_period=600) as bar:
+        yield advance
+
+
+@contextmanager
+def progress(description: str) -> Iterator[Callable[[float], None]]:
+    with stages() as advance:
+        advance(description, 0)
+        yield partial(advance, description)
 
 
 def show_table(frame: "pd.DataFrame", *, is_result: bool = True) -> None:

@@ -1,7 +1,7 @@
 """The commands that make and keep a workspace."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,6 +9,10 @@ import hilum
 from hilum.cli import options
 from hilum.cli.label import note_flagged
 from hilum.cli.terminal import note, progress
+from hilum.errors import InputError, some
+
+if TYPE_CHECKING:
+    from hilum.workspace.images import Linked
 
 _GRAPH = "'embedded', or an empty Neo4j database such as neo4j://localhost, with NEO4J_PASSWORD set."
 
@@ -28,8 +32,11 @@ def init(
 
 
 def add(
-    reports: options.Reports,
+    reports: Annotated[list[Path] | None, typer.Argument(metavar="REPORTS...", help=options.REPORTS)] = None,
     workspace: options.Workspace = None,
+    images: Annotated[
+        Path | None, typer.Option(metavar="FOLDER|CSV", help="A folder of images, or a table of report_id and image.")
+    ] = None,
     patient_column: Annotated[
         str | None, typer.Option(help="The column of patients; report_id if each report is its own patient.")
     ] = None,
@@ -40,25 +47,43 @@ def add(
     replace: Annotated[
         bool, typer.Option("--replace", help="Replace known reports whose text or details differ.")
     ] = False,
+    cluster: options.Cluster = None,
 ) -> None:
     """Add reports to the workspace. Those that it already has change nothing."""
     from hilum.workspace import NAME_THE_PATIENTS
 
+    if not reports:
+        if not images:
+            raise InputError("Give some reports to add, or --images for those that are already here.")
+        _note_images(open_workspace(workspace).add_images(images))
+        return
     with progress("Adding") as on_progress:
         added = open_workspace(workspace).add(
             reports,
+            images=images,
             patient_column=patient_column,
             id_column=id_column,
             text_column=text_column,
             join_rows=join_rows,
             day_first=day_first,
             replace=replace,
+            cluster=cluster,
             on_progress=on_progress,
         )
     note(f"New: {added.new:,}. Updated: {added.updated:,}. Unchanged: {added.unchanged:,}. In all: {added.total:,}.")
     note_flagged(added.flagged)
     if added.without_patient:
         note(f"Reports with no patient: {added.without_patient:,}. {NAME_THE_PATIENTS}")
+    if added.images:
+        _note_images(added.images)
+
+
+def _note_images(linked: "Linked") -> None:
+    note(f"Images linked: {linked.images:,}, to {linked.reports:,} reports.")
+    if linked.strays:
+        note(f"Images passed over, being of no report in the workspace: {linked.strays:,}.")
+    if linked.missing:
+        note(f"Images not found: {len(linked.missing):,} ({some(linked.missing, 3)}). Name their folder with --images.")
 
 
 def status(workspace: options.Workspace = None) -> None:
@@ -92,7 +117,6 @@ def ontology(
     ] = None,
 ) -> None:
     """Check the ontology in force, and write it as one Turtle file."""
-    from hilum.errors import InputError
     from hilum.files import check_outputs, replacing
     from hilum.ontology import SHIPPED, as_turtle
 

@@ -1,5 +1,1 @@
-"""Compare a label matrix with a reference."""
-
-from hilum.evaluation.comparison import Evaluation, evaluate
-
-__all__ = ["Evaluation", "evaluate"]
+"""Metrics, agreement and intervals, for labels, for probabilities and for captions."""

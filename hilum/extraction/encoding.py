@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import accumulate, chain
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,10 +14,16 @@ from hilum.extraction.records import EntityType
 # A word's tag is 0 outside any entity; odd tags begin one, and even tags continue it.
 TAGS = 1 + 2 * len(EntityType)
 MAX_PIECES_A_WORD = 6
+_MASK = "xxxx"  # the one that the model was trained with
 
 
 def begin_tag(type_: EntityType) -> int:
     return 1 + 2 * list(EntityType).index(type_)
+
+
+class Encoded(NamedTuple):
+    pieces: list[int]
+    firsts: list[int]  # the position of each word's first piece
 
 
 class Encoder:
@@ -27,23 +35,21 @@ class Encoder:
         self.pieces = lru_cache(maxsize=200_000)(self._pieces)
 
     def _pieces(self, word: str) -> list[int]:
+        if word.startswith("__"):  # MIMIC's mask for a word, and a draft's blank
+            return self.pieces(_MASK)
         # A word that the tokenizer drops, such as a control character, still needs a place.
         ids: list[int] = self.tokenizer.encode(word.lower(), add_special_tokens=False).ids
         return ids[:MAX_PIECES_A_WORD] or self.pieces("_")
 
-    def encode(self, words: Sequence[str]) -> tuple[list[int], list[int]]:
-        """The sentence's pieces, and the position of each word's first piece."""
-        pieces, firsts = [self._open], []
-        for word in words:
-            firsts.append(len(pieces))
-            pieces += self.pieces(word)
-        return [*pieces, self._close], firsts
+    def encode(self, words: Sequence[str]) -> Encoded:
+        split = list(map(self.pieces, words))
+        return Encoded([self._open, *chain(*split), self._close], list(accumulate(map(len, split), initial=1))[:-1])
 
 
 def padded(rows: Sequence[Sequence[int]], fill: int = 0) -> NDArray[np.int64]:
-    array = np.full((len(rows), max(map(len, rows))), fill, dtype=np.int64)
-    for position, row in enumerate(rows):
-        array[position, : len(row)] = row
+    lengths = np.fromiter(map(len, rows), np.int64, len(rows))
+    array = np.full((len(rows), lengths.max()), fill, dtype=np.int64)
+    array[np.arange(array.shape[1]) < lengths[:, None]] = list(chain(*rows))
     return array
 
 

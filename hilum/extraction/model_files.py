@@ -1,13 +1,24 @@
-"""A model is a folder of three files."""
+"""A model is a folder of three or four files."""
 
 import json
 from pathlib import Path
 
 from hilum.errors import InputError
+from hilum.fingerprint import digest
 
 SHIPPED_MODEL = Path(__file__).with_name("model")
 MODEL_FORMAT = 1
 NETWORK, TOKENIZER, SETTINGS = "model.onnx", "tokenizer.json", "model.json"
+SMALL_NETWORK = "small.onnx"  # distilled from the other, and optional
+
+
+def files_of(model: Path) -> list[Path]:
+    check_model(model)
+    return [model / name for name in (NETWORK, TOKENIZER, SETTINGS, SMALL_NETWORK) if (model / name).exists()]
+
+
+def model_digest(model: Path = SHIPPED_MODEL) -> str:
+    return digest(*(path.read_bytes() for path in files_of(model)))
 
 
 def check_model(folder: Path) -> None:

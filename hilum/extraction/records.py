@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
+from math import inf
 from typing import NamedTuple, Protocol
 
 
@@ -40,6 +41,7 @@ class Extraction(NamedTuple):
     text: str
     entities: tuple[Entity, ...]  # from left to right, never overlapping
     relations: tuple[Relation, ...]
+    margin: float = inf  # of the BERT's closest decision, in logits
 
     def words_of(self, position: int) -> str:
         entity = self.entities[position]

@@ -1,15 +1,10 @@
-"""Split a section into sentences: first at the line breaks that end one, then with spaCy."""
+"""Split a section into sentences: first at the line breaks that end one, then at the full stops."""
 
 import re
 from collections.abc import Iterator
-from functools import cache, lru_cache
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from hilum.ontology import WORD
-
-if TYPE_CHECKING:
-    from spacy.language import Language
 
 MAX_WORDS = 80  # a longer sentence is read in parts, so that each fits the model's window
 
@@ -18,11 +13,19 @@ Span = tuple[int, int]
 _LIST_MARK = r"(?:\(?\d{1,2}[.)](?!\d)|\(?[a-h]\)|[-*•·–>]+(?!\d))"
 _STARTS_ITEM = re.compile(rf"{_LIST_MARK}|[^\W\d_][\w /()-]{{0,30}}(?::|\?\s|\s[-–=]\s)")
 _LEADING_MARKS = re.compile(rf"(?:[\s.,;:]*{_LIST_MARK})?(?:[\s,;:]|\.(?!\d))*")
-# Starts that spaCy misses: a list number inside a line, and a word that follows its full stop with no space.
-_MISSED_START = re.compile(
-    r"(?<=\w\.\.\s)|(?<=[A-Za-z]{3}\.)(?=[A-Za-z]{2})|(?<=[.;]\s)(?=\d{1,2}[.)]\s?[^\W\d_])|(?<=[a-z]\.)(?=\d\.\s)|(?<=\s)(?=\d\)\s)"
+_ABBREVIATIONS = "approx rt lt poss prob incl cf vs dr drs mr mrs ms st jan feb aug sept oct nov dec".split()  # noqa: SIM905
+_NOT_ABBREVIATED = "".join(rf"(?<!\b(?i:{word})\.)" for word in _ABBREVIATIONS)
+# "?" is a hedge, and "Effusion? No" is one sentence. Each choice starts with its mark, which is quick to find.
+_SENTENCE_END = re.compile(
+    rf"""[.!。\s](?:
+        (?<=[.!])(?=[.!)\]"'”’]*\s){_NOT_ABBREVIATED}(?:(?<![\s.][A-Za-z]\.)|(?=\s+(?:No|The|There)\b))[.!)\]"'”’]*
+        | (?<=。)
+        | (?<=[A-Za-z]{{3}}\.)(?=[A-Za-z]{{2}}) | (?<=[a-z]\.)(?=[A-Z]|\d\.\s)  # no space after the stop
+        | (?<=\s)(?=\d)(?:(?=\d\)\s) | (?<=[.;]\s)(?=\d{{1,2}}[.)]\s?[^\W\d_]))  # a list inside a line
+    )""",
+    re.VERBOSE,
 )
-_OPENING_MARKS = re.compile(r"(?<=[.!]\s)(?:[?(\[]{1,3} ?)")
+_LETTER = re.compile(r"[^\W\d_]")
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
 # A line that ends with one of these, or comes before one of those, is not finished.
 _DANGLING = re.compile(
@@ -34,7 +37,6 @@ _CONTINUING = re.compile(r"(?i)(?:or|and|nor|of|is|are|has|have|was|were|cannot|
 _WRAP_WIDTH = 55
 # "No evidence of:" governs the bullets under it.
 _LEADS_INTO_LIST = re.compile(r"(?i)\b(?:of|for|no|without|following|includes?)\s*:$")
-_ABBREVIATIONS = ("approx.", "rt.", "lt.", "poss.", "prob.", "incl.", "cf.", "vs.", "e.g.", "i.e.", "dr.")
 
 
 def split_sentences(text: str, start: int = 0, end: int | None = None) -> list[Span]:
@@ -46,33 +48,12 @@ def split_sentences(text: str, start: int = 0, end: int | None = None) -> list[S
     return [(start + first, start + stop) for first, stop in _split(text[start:end])]
 
 
-@lru_cache(maxsize=20_000)
-def _split(text: str) -> tuple[Span, ...]:
-    spans: list[Span] = []
-    for start, end in _paragraphs(text):
-        # Spaces in place of line breaks and curly marks keep every offset, and keep spaCy to the full stops.
-        flat = re.sub(r"\s", " ", text[start:end])
-        cuts = {start + sentence.start_char for sentence in _sentencizer()(flat).sents} if "." in flat[:-1] else {start}
-        # spaCy leaves a sentence's opening marks with the one before, and the "?" of "? effusion" is its hedge.
-        moved = {start + found.end(): start + found.start() for found in _OPENING_MARKS.finditer(flat)}
-        cuts = {moved.get(cut, cut) for cut in cuts} | {start + found.start() for found in _MISSED_START.finditer(flat)}
-        ordered = sorted(cuts)
-        for first, stop in zip(ordered, [*ordered[1:], end], strict=True):
-            spans.extend(_trimmed(text, first, stop))
-    return tuple(spans)
-
-
-@cache
-def _sentencizer() -> "Language":
-    import spacy
-
-    nlp = spacy.blank("en")
-    nlp.max_length = 10**8
-    nlp.add_pipe("sentencizer", config={"punct_chars": [".", "!", "。"]})  # "?" is a hedge, and "Effusion? No" is one
-    nlp.tokenizer.url_match = None  # type: ignore[union-attr]
-    for abbreviation in (case(word) for word in _ABBREVIATIONS for case in (str.lower, str.title, str.upper)):
-        nlp.tokenizer.add_special_case(abbreviation, [{"ORTH": abbreviation}])  # type: ignore[union-attr]
-    return nlp
+def _split(text: str) -> Iterator[Span]:
+    for start, end in _paragraphs(text) if "\n" in text or "\r" in text else [(0, len(text))]:
+        for stop in _SENTENCE_END.finditer(text, start, end):
+            yield from _trimmed(text, start, stop.end())
+            start = stop.end()
+        yield from _trimmed(text, start, end)
 
 
 def _paragraphs(text: str) -> Iterator[Span]:
@@ -106,9 +87,11 @@ def _trimmed(text: str, start: int, end: int) -> Iterator[Span]:
     marks = _LEADING_MARKS.match(text, start, end)
     start = marks.end() if marks else start
     sentence = text[start:end].rstrip()
-    if not re.search(r"[^\W\d_]", sentence):
+    if not _LETTER.search(sentence):
         return
-    words = list(WORD.finditer(sentence)) if len(sentence) > MAX_WORDS else []
+    words = (
+        list(WORD.finditer(sentence)) if len(sentence) > MAX_WORDS and len(WORD.findall(sentence)) > MAX_WORDS else []
+    )
     first = 0
     while len(words) - first > MAX_WORDS:
         window = range(first + MAX_WORDS // 2, first + MAX_WORDS + 1)

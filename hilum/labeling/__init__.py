@@ -1,7 +1,8 @@
 """Label sets as Cypher files, and the path from reports to their cells."""
 
 from hilum.labeling.label_sets import DEFAULT_SET, Label, LabelSet, label_set_names, load_label_set
-from hilum.labeling.labeller import Labeller, Labelling, Progress, quietly
+from hilum.labeling.labeller import Labeller, Progress, quietly
+from hilum.labeling.labelling import Labelling
 from hilum.labeling.reading import Status
 from hilum.labeling.rollup import MIN_SUBJECTS
 

@@ -1,7 +1,7 @@
 """Run a set's queries, and fold what they return into cells with their evidence."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from hilum.errors import QueryError, did_you_mean
 from hilum.kg import Catalogue, Graph, Tables, Type, check_query
 from hilum.labeling.label_sets import Label, LabelSet
 from hilum.labeling.reading import Status
-from hilum.labeling.tables import HAS_REPORT, STATES
+from hilum.labeling.tables import HAS_REPORT, INSTANCE_OF, STATES
 
 _VALUE = {"present": 1, "uncertain": -1, "absent": 0}
 _WEAKEST_FIRST = (0, -1, 1)
@@ -33,6 +33,12 @@ class Cells:
     hits: pd.DataFrame  # label, report, finding and value; the first three are row or column numbers
     tables: Tables
 
+    def slim(self) -> "Cells":
+        """Without the edges that only the queries needed."""
+        return replace(
+            self, tables={part: self.tables[part] for part in ("Report", "Finding", HAS_REPORT, STATES, INSTANCE_OF)}
+        )
+
     def without(self, report_ids: Collection[str]) -> "Cells":
         kept = ~self.labels["report_id"].isin(report_ids).to_numpy()
         hits = self.hits[kept[self.hits["report"]]]
@@ -41,23 +47,32 @@ class Cells:
         tables: Tables = {**self.tables, "Report": self.tables["Report"].filter(kept), HAS_REPORT: owners.filter(owned)}
         return Cells(self.labels[kept], hits.assign(report=(kept.cumsum() - 1)[hits["report"]]), tables)
 
-    def evidence(self, columns: Collection[str] | None = None) -> pd.DataFrame:
-        """A row for each finding behind each cell, of these labels or of all."""
-        numbers = [n for n, column in enumerate(self.labels.columns[1:]) if columns is None or column in columns]
+    def evidence(self, columns: Collection[str], *, with_text: bool) -> pd.DataFrame:
+        """A row for each finding behind each cell of these labels."""
+        numbers = [n for n, column in enumerate(self.labels.columns[1:]) if column in columns]
         hits = self.hits[self.hits["label"].isin(numbers)].drop_duplicates().sort_values(["report", "label", "finding"])
         rows = hits["finding"].to_numpy()
-        findings = self.tables["Finding"].take(pa.array(rows, mask=rows < 0)).to_pandas()
+        findings = (
+            self.tables["Finding"]
+            .drop_columns(["id"] if with_text else ["id", "text", "sentence"])
+            .take(pa.array(rows, mask=rows < 0))
+            .to_pandas()
+        )
         evidence = pd.DataFrame(
             {
                 "report_id": self.labels["report_id"].array.take(hits["report"].to_numpy()),
                 "label": self.labels.columns[1:].take(hits["label"].to_numpy()),
                 "value": hits["value"].to_numpy(),
-                **{name: findings[name].array for name in ("text", "sentence", "section")},
+                **{name: findings[name].array for name in ("text", "sentence", "section") if name in findings},
                 **{name: findings[f"{name}_char"].astype("Int64").array for name in ("start", "end")},
                 **{name: findings[name].array for name in ("side", "size_mm", "change")},
             }
         )
-        return evidence.assign(sentence=evidence["sentence"].str.replace(r"\s+", " ", regex=True))
+        return (
+            evidence.assign(sentence=evidence["sentence"].str.replace(r"\s+", " ", regex=True))
+            if with_text
+            else evidence
+        )
 
 
 def fold_cells(graph: Graph, tables: Tables, label_set: LabelSet, catalogue: Catalogue) -> Cells:

@@ -8,10 +8,11 @@ from typing import Any
 
 from hilum.errors import InputError, did_you_mean
 from hilum.files import read_text
+from hilum.fingerprint import digest
 
 SHIPPED_SETS = Path(__file__).with_name("sets")
 DEFAULT_SET = "zhang2023"
-_HEADERS = ("column", "definition", "denied_by")
+_HEADERS = ("column", "definition", "denied_by", "normal")
 _SETTINGS = {"description": str, "extends": str, "order": list, "exempt": list}
 
 
@@ -21,8 +22,14 @@ class Label:
     name: str
     definition: str
     denied_by: tuple[str, ...]  # disorders whose plain denial also answers for this label
+    is_normal: bool  # it says that nothing abnormal is there
     cypher: str
     path: Path
+
+    @property
+    def digest(self) -> str:
+        """Of what the label means, which its comments and spacing do not change."""
+        return digest(*re.sub(r"(?m)^\s*//.*", "", self.cypher).split(), *self.denied_by)[:10]
 
     @property
     def is_shipped(self) -> bool:
@@ -115,6 +122,7 @@ def parse_label(cypher: str, path: Path) -> Label:
         name=next((line for line in comments[:1] if not line.lower().startswith(_HEADERS)), column),
         definition=header.get("definition", ""),
         denied_by=tuple(re.findall(r"[^\s,]+", header.get("denied_by", ""))),
+        is_normal=header.get("normal", "").lower() in ("yes", "true"),
         cypher=cypher,
         path=path,
     )

@@ -1,27 +1,32 @@
 """Reports in, labels out: extraction, a small warm graph, and the label queries."""
 
+import pickle
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 
-from hilum.extraction import Extraction, extract_in_steps, make_extractor
+from hilum.errors import HilumError
+from hilum.extraction import SHIPPED_MODEL, Extraction, Extractor, check_extractor, extract_in_steps, make_extractor
+from hilum.extraction.model_files import model_digest
+from hilum.fingerprint import code_digest
 from hilum.kg import Catalogue, EmbeddedGraph, Tables, ontology_tables
 from hilum.labeling.cells import Cells, fold_cells
+from hilum.labeling.executors import executor_for, map_batches
 from hilum.labeling.label_sets import LabelSet
-from hilum.labeling.reading import ReportReader, Sentence, Status, sentence_spans, sentences_at
-from hilum.labeling.tables import HAS_REPORT, finding_tables, report_schema, report_tables
+from hilum.labeling.labelling import Labelling
+from hilum.labeling.reading import ReportReader, Sentence, sentence_spans, sentences_at
+from hilum.labeling.tables import finding_tables, report_schema, report_tables
 from hilum.ontology import Linker, Ontology
 from hilum.reports import standardise_details
 
 Progress = Callable[[float], None]  # is told the share of the work that is done
 
-REPORTS_A_BATCH = 5_000
-_SENTENCES_KEPT = 200_000
+REPORTS_A_BATCH = 2_500
+_SENTENCES_KEPT = 50_000
 
 
 def quietly(share: float) -> None:
@@ -36,107 +41,115 @@ def in_batches(reports: pd.DataFrame) -> list[pd.DataFrame]:
     return [reports.iloc[first : first + REPORTS_A_BATCH] for first in range(0, len(reports), REPORTS_A_BATCH)]
 
 
-def link_reports(
-    reports: pd.DataFrame,
-    sentences: Iterable[Sequence[Sentence]],
-    extractions: Mapping[str, Extraction],
-    linker: Linker,
-) -> tuple[list[str], Tables]:
-    """Each report's status, and the tables of their findings."""
-    readings = list(map(ReportReader(linker, extractions).read, reports["text"].tolist(), sentences))
-    return [str(reading.status) for reading in readings], finding_tables(reports["report_id"].tolist(), readings)
-
-
-@dataclass(frozen=True)
-class Labelling:
-    batches: Sequence[Cells]
-
-    @cached_property
-    def flagged(self) -> dict[str, str]:
-        """The reports that were empty or not recognised, by id."""
-        return flagged_reports(pa.concat_tables(batch.tables["Report"] for batch in self.batches))
-
-    @cached_property
-    def labels(self) -> pd.DataFrame:
-        labels = pd.concat([batch.labels for batch in self.batches], ignore_index=True)
-        labels.attrs["flagged"] = self.flagged
-        return labels
-
-    @cached_property
-    def evidence(self) -> pd.DataFrame:
-        return pd.concat([batch.evidence() for batch in self.batches], ignore_index=True)
-
-    def evidence_of(self, *columns: str) -> pd.DataFrame:
-        return pd.concat([batch.evidence(columns) for batch in self.batches], ignore_index=True)
-
-    @cached_property
-    def patients(self) -> pd.Series:
-        """Row for row with the labels, each report's patient, or an empty text."""
-        owners = pa.concat_tables(batch.tables[HAS_REPORT] for batch in self.batches).to_pandas()
-        patients: pd.Series = owners.set_index("target")["source"].reindex(self.labels["report_id"]).fillna("")
-        return patients
-
-    def counts(self) -> pd.DataFrame:
-        """For each label, how many reports have it present, uncertain and denied."""
-        cells = pd.concat(batch.labels for batch in self.batches).drop(columns="report_id")
-        counts = {name: (cells == value).sum() for name, value in {"present": 1, "uncertain": -1, "denied": 0}.items()}
-        return pd.DataFrame(counts).rename_axis("label").reset_index()
-
-
-def flagged_reports(reports: pa.Table) -> dict[str, str]:
-    pairs = zip(reports["id"].to_pylist(), reports["status"].to_pylist(), strict=True)
-    return {report_id: status for report_id, status in pairs if status != Status.READ}
-
-
 class Labeller:
-    def __init__(self, ontology: Ontology, *, extractor: str = "bert", model: Path | None = None) -> None:
-        self.linker = Linker(ontology)
-        self._extractor = make_extractor(extractor, self.linker, model)
-        self._extractions: dict[str, Extraction] = {}
-        self._graphs: dict[pa.Schema, EmbeddedGraph] = {}
-        self._lock = threading.Lock()
+    """It can be sent to another process, which then keeps a warm one of its own."""
 
-    def label(self, reports: pd.DataFrame, label_set: LabelSet, on_progress: Progress = quietly) -> Labelling:
+    def __init__(self, linker: Linker, *, extractor: str = "bert", model: Path | None = None, threads: int = 0) -> None:
+        check_extractor(extractor, model)
+        self.linker, self._name, self._model, self._threads = linker, extractor, model, threads
+        self._extractions: dict[str, Extraction] = {}
+        self._graphs: dict[pa.Schema, tuple[EmbeddedGraph, Catalogue]] = {}
+        self._lock = threading.RLock()
+
+    @cached_property
+    def extractor(self) -> Extractor:
+        return make_extractor(self._name, self.linker, self._model, self._threads)
+
+    @cached_property
+    def _recipe(self) -> tuple[object, ...]:
+        model = self._model and (self._model.resolve(), model_digest(self._model))
+        return code_digest(), pickle.dumps(self.linker.ontology), self._name, model
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _Away, (self._recipe,)
+
+    def here(self) -> "Labeller":
+        return self
+
+    def label(
+        self, reports: pd.DataFrame, label_set: LabelSet, on_progress: Progress = quietly, cluster: str | None = None
+    ) -> Labelling:
         """Label a table from `read_reports`."""
         reports = _with_details_for(label_set, reports)
-        schema = report_schema(reports)
-        catalogue = Catalogue.of(self.linker.ontology, schema)
-        batches, cells = in_batches(reports) or [reports], []
-        with self._lock:
-            # If a query fails, the graph is not put back, and the next call makes a clean one.
-            graph = self._graphs.pop(schema, None) or graph_in_memory(self.linker.ontology, schema)
-            for number, batch in enumerate(batches):
-                sentences = self._extract(batch, part_of(on_progress, number, len(batches)))
-                statuses, tables = link_reports(batch, sentences, self._extractions, self.linker)
-                tables |= report_tables(batch, statuses, schema)
-                with graph.transaction(keep=False):
-                    graph.load(tables)
-                    cells.append(fold_cells(graph, tables, label_set, catalogue))
-            self._graphs = {schema: graph}
+        batches, cells = in_batches(reports) or [reports], list[Cells]()
+        with executor_for(len(reports), cluster) as executor:
+            for own in map_batches(partial(_label_batch, self, label_set, report_schema(reports)), batches, executor):
+                cells.append(own)
+                on_progress(len(cells) / len(batches))
         return Labelling(cells)
 
     def extractions(self, reports: pd.DataFrame) -> dict[str, list[Extraction]]:
         """The entities and relations of each report's sentences, by its id."""
+        sentences = sentences_of(reports)
+        found = self.extract(sentence.text for own in sentences for sentence in own)
+        return {id_: [found[one.text] for one in own] for id_, own in zip(reports["report_id"], sentences, strict=True)}
+
+    def extract(self, sentences: Iterable[str]) -> dict[str, Extraction]:
+        """Each different sentence is read once, and remembered for a while."""
         with self._lock:
-            found = ([self._extractions[sentence.text] for sentence in own] for own in self._extract(reports, quietly))
-            return dict(zip(reports["report_id"], found, strict=True))
+            if len(self._extractions) > _SENTENCES_KEPT:
+                self._extractions.clear()
+            wanted = dict.fromkeys(sentences)
+            self._extractions |= extract_in_steps(self.extractor, wanted.keys() - self._extractions.keys())
+            return {text: self._extractions[text] for text in wanted}
 
-    def _extract(self, reports: pd.DataFrame, on_progress: Progress) -> list[list[Sentence]]:
-        """Each report's sentences, all of which then have an extraction."""
-        if len(self._extractions) > _SENTENCES_KEPT:
-            self._extractions.clear()
-        texts = reports["text"].tolist()
-        sentences = list(map(sentences_at, texts, map(sentence_spans, texts, reports["sections"])))
-        new = (sentence.text for own in sentences for sentence in own if sentence.text not in self._extractions)
-        self._extractions |= extract_in_steps(self._extractor, new, on_progress)
-        return sentences
+    def link(
+        self, reports: pd.DataFrame, sentences: Iterable[Sequence[Sentence]], extractions: Mapping[str, Extraction]
+    ) -> tuple[list[str], Tables]:
+        """Each report's status, and the tables of their findings."""
+        with self._lock:
+            readings = list(map(ReportReader(self.linker, extractions).read, reports["text"].tolist(), sentences))
+        return [str(reading.status) for reading in readings], finding_tables(reports["report_id"].tolist(), readings)
+
+    def fold(self, tables: Tables, label_set: LabelSet) -> Cells:
+        """Run a set's queries on these reports and findings, which are in the graph only for as long as that takes."""
+        schema = tables["Report"].schema
+        with self._lock:
+            # If a query fails, the graph is not put back, and the next call makes a clean one.
+            graph, catalogue = self._graphs.pop(schema, None) or self._new_graph(schema)
+            with graph.transaction(keep=False):
+                graph.load(tables)
+                cells = fold_cells(graph, tables, label_set, catalogue)
+            self._graphs = {schema: (graph, catalogue)}
+        return cells
+
+    def _new_graph(self, schema: pa.Schema) -> tuple[EmbeddedGraph, Catalogue]:
+        graph = EmbeddedGraph(threads=self._threads)
+        graph.create(schema)
+        graph.load(ontology_tables(self.linker.ontology))
+        return graph, Catalogue.of(self.linker.ontology, schema)
 
 
-def graph_in_memory(ontology: Ontology, reports: pa.Schema) -> EmbeddedGraph:
-    graph = EmbeddedGraph()
-    graph.create(reports)
-    graph.load(ontology_tables(ontology))
-    return graph
+class _Away:
+    """What a labeller arrives as. It is revived inside the work, where an error can reach the user."""
+
+    def __init__(self, recipe: tuple[str, bytes, str, tuple[Path, str] | None]) -> None:
+        self._recipe = recipe
+
+    def here(self) -> Labeller:
+        return _revived(*self._recipe)
+
+
+@lru_cache(maxsize=2)
+def _revived(code: str, ontology: bytes, extractor: str, model: tuple[Path, str] | None) -> Labeller:
+    if code != code_digest():
+        raise HilumError("A worker has another version of hilum, and might give other labels. Install the same one.")
+    folder = model[0] if model and model[1] != model_digest(SHIPPED_MODEL) else None
+    if model and folder and not (folder.is_dir() and model_digest(folder) == model[1]):
+        raise HilumError(f"A worker does not have the model {folder}. Share that folder, at the same path.")
+    loaded: Ontology = pickle.loads(ontology)
+    return Labeller(Linker(loaded), extractor=extractor, model=folder, threads=1)
+
+
+def sentences_of(reports: pd.DataFrame) -> list[list[Sentence]]:
+    texts = reports["text"].tolist()
+    return list(map(sentences_at, texts, map(sentence_spans, texts, reports["sections"].tolist())))
+
+
+def _label_batch(labeller: Labeller, label_set: LabelSet, schema: pa.Schema, reports: pd.DataFrame) -> Cells:
+    labeller, sentences = labeller.here(), sentences_of(reports)
+    statuses, tables = labeller.link(reports, sentences, labeller.extract(one.text for own in sentences for one in own))
+    return labeller.fold(tables | report_tables(reports, statuses, schema), label_set).slim()
 
 
 def _with_details_for(label_set: LabelSet, reports: pd.DataFrame) -> pd.DataFrame:

@@ -7,7 +7,7 @@ import networkx as nx
 import pandas as pd
 
 from hilum.labeling.label_sets import LabelSet
-from hilum.labeling.labeller import Labelling
+from hilum.labeling.labelling import Labelling
 from hilum.ontology import Concept, Kind, Ontology
 
 MIN_SUBJECTS = 50
@@ -20,7 +20,7 @@ def exempt_labels(label_set: LabelSet, ontology: Ontology) -> set[str]:
 
 
 def count_subjects(labelling: Labelling, exempt: set[str], min_subjects: int) -> pd.DataFrame:
-    """For each label, the distinct patients and the reports with a 1, and whether it stands.
+    """For each label, the distinct patients and the reports with a 1, whether it stands, and its reviewed cells.
 
     Where the reports with no known patient could decide it, `stands` is missing.
     """
@@ -31,9 +31,10 @@ def count_subjects(labelling: Labelling, exempt: set[str], min_subjects: int) ->
         stands = subjects >= min_subjects or name in exempt
         undecided = not stands and subjects + unknown >= min_subjects
         rows.append((name, subjects, len(own), None if undecided else stands, name in exempt))
-    return pd.DataFrame(rows, columns=["label", "subjects", "reports", "stands", "exempt"]).astype(
+    counts = pd.DataFrame(rows, columns=["label", "subjects", "reports", "stands", "exempt"]).astype(
         {"stands": "boolean"}
     )
+    return counts.assign(reviewed=counts["label"].map(labelling.reviewed["label"].value_counts()).fillna(0).astype(int))
 
 
 def subjects_below(ontology: Ontology, subjects_of: Mapping[str, set[str]]) -> dict[Concept, set[str]]:

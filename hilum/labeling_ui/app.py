@@ -2,25 +2,37 @@
 
 import sys
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 import streamlit as st
 
 from hilum.errors import HilumError
 from hilum.labeling_ui import drawing, signing_in
-from hilum.labeling_ui.screens import clusters, consensus, hierarchy, labels, overview, terms
 from hilum.labeling_ui.visit import Visit
 from hilum.workspace import CURATED, Curation, Workspace
 
 _ICON = Path(__file__).with_name("icon.svg").read_text(encoding="utf-8")
 _PAGES = {
-    "overview": ("Overview", "dashboard", overview.draw),
-    "terms": ("Terms to review", "rate_review", terms.draw),
-    "clusters": ("Clusters", "bubble_chart", clusters.draw),
-    "consensus": ("Consensus", "handshake", consensus.draw),
-    "hierarchy": ("Hierarchy", "account_tree", hierarchy.draw),
-    "labels": ("Labels", "label", labels.draw),
+    "": {"overview": ("Overview", "dashboard"), "labels": ("Labels", "label")},
+    "Vocabulary": {
+        "terms": ("Terms to review", "rate_review"),
+        "clusters": ("Clusters", "bubble_chart"),
+        "consensus": ("Consensus", "handshake"),
+        "hierarchy": ("Hierarchy", "account_tree"),
+    },
+    "Gold labels": {
+        "tasks": ("Review tasks", "checklist"),
+        "reading": ("Read cases", "radiology"),
+        "adjudication": ("Adjudicate", "gavel"),
+        "agreement": ("Agreement", "analytics"),
+    },
+    "Use": {"export": ("Export", "download"), "study": ("Reader study", "timer")},
 }
+
+
+def _draw(screen: str, visit: Visit) -> None:
+    import_module(f"hilum.labeling_ui.screens.{screen}").draw(visit)
 
 
 @st.cache_resource(show_spinner=False)
@@ -34,9 +46,10 @@ def _main() -> None:
     visit = Visit(
         curation=curation, reviewer=reviewer or "", labels=st.session_state.get("label_set", CURATED), pages={}
     )
-    for name, (title, icon, draw) in _PAGES.items():
-        visit.pages[name] = st.Page(partial(draw, visit), title=title, icon=f":material/{icon}:", url_path=name)
-    page = st.navigation(list(visit.pages.values()), position="sidebar" if reviewer else "hidden")
+    for name, (title, icon) in (page for section in _PAGES.values() for page in section.items()):
+        visit.pages[name] = st.Page(partial(_draw, name, visit), title=title, icon=f":material/{icon}:", url_path=name)
+    sections = {heading: [visit.pages[name] for name in names] for heading, names in _PAGES.items()}
+    page = st.navigation(sections, position="sidebar" if reviewer else "hidden", expanded=True)
     if not reviewer:
         signing_in.draw_form(curation.workspace)
         return

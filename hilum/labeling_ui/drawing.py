@@ -13,9 +13,18 @@ STYLE = """<style>
 .block-container { padding-top: 3.5rem; max-width: 82rem; }
 .sentence { border-left: 3px solid #c9d6db; padding: .1rem 0 .1rem .7rem; margin: 0 0 .55rem; }
 .sentence small { color: #5b6b73; display: block; }
-.sentence mark { border-radius: 3px; padding: 0 .15em; background: #ffe2a8; }
-.sentence mark.absent { background: #dde6ea; }
-.sentence mark.uncertain { background: #e6dcf7; }
+mark { border-radius: 3px; padding: 0 .15em; background: #ffe2a8; font-weight: 600; }
+mark.absent { background: #dde6ea; font-weight: 400; }
+mark.uncertain { background: #e6dcf7; font-style: italic; }
+mark.hypothetical { background: none; font-weight: 400; outline: 1px dashed #8a9aa1; }
+u { text-decoration: underline dotted #5b6b73; text-underline-offset: 3px; }
+.report { white-space: pre-wrap; line-height: 1.75; padding: .8rem 1rem; border: 1px solid #c9d6db; border-radius: 8px; }
+.relations { font-size: .85rem; line-height: 1.7; color: #5b6b73; }
+.cell { line-height: 1.25; } .cell abbr { text-decoration: none; font-weight: 600; }
+.cell small { display: block; color: #5b6b73; }
+.table { overflow-x: auto; } .table table { border-collapse: collapse; font-size: .9rem; }
+.table :is(th, td) { padding: .3rem .8rem; border-bottom: 1px solid #e3e9ec; text-align: left; }
+.table th { background: #f1f5f7; }
 </style>"""
 CELL_WORDS = {1: "present", 0: "absent", -1: "uncertain"}
 
@@ -45,6 +54,10 @@ def sentence(text: str, marked: str, *, certainty: str = "present", note: str = 
 def examples(rows: pd.DataFrame) -> None:
     for text, marked, certainty, report in rows[["sentence", "text", "certainty", "report"]].to_numpy():
         sentence(text, marked, certainty=certainty, note=f"{certainty} · report {report}")
+
+
+def table(rows: pd.DataFrame) -> None:
+    st.html(f'<div class="table">{rows.to_html(index=False, border=0, na_rep="n/a")}</div>')
 
 
 def act(action: Callable[[], str | None]) -> None:

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
+from hilum.fingerprint import digest
 from hilum.review.reviewers import SESSION_SECONDS
 from hilum.workspace import Workspace
-from hilum.workspace.folder import digest
 
 
 def _cookie(workspace: Workspace) -> str:

@@ -1,7 +1,7 @@
 """Hierarchies and terms in SKOS Turtle, and linking spans of text to them."""
 
 from hilum.ontology.concepts import Concept, Kind, Ontology, Pattern
-from hilum.ontology.lexicon import Lexicon, Match
+from hilum.ontology.lexicon import Lexicon, Match, Scan
 from hilum.ontology.linking import Link, Linker
 from hilum.ontology.sizes import SIZE, size_in_mm
 from hilum.ontology.turtle import HL, SHIPPED, as_turtle, iri, load_ontology
@@ -20,6 +20,7 @@ __all__ = [
     "Match",
     "Ontology",
     "Pattern",
+    "Scan",
     "as_turtle",
     "iri",
     "load_ontology",

@@ -1,8 +1,10 @@
 """Find the ontology's terms in text, whatever their inflection and despite a slip of the keys."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,12 +22,21 @@ _LOOKALIKES = frozenset(
 )
 # In letters. A short word is one slip away from too many others.
 _STEMMED_FROM, _REORDERED_FROM, _ONE_TYPO_FROM, _TWO_TYPOS_FROM = 4, 5, 7, 11
+_SENTENCES_KEPT = 25_000  # from being extracted until they are linked
+_AROUND_WORDS = re.compile(f"({WORD.pattern})")
 
 
 class Match(NamedTuple):
     first: int  # words into the text
     stop: int  # exclusive
     concepts: tuple[Concept, ...]
+
+
+class Scan(NamedTuple):
+    text: str
+    words: list[str]
+    edges: list[int]  # in characters: where the first word starts and ends, then the second
+    terms: list[Match]
 
 
 class Lexicon:
@@ -47,6 +58,7 @@ class Lexicon:
             self._stemmed[tuple(map(self._stem, words))].append(words)
         self._beginnings = {stems[:length] for stems in self._stemmed for length in range(1, len(stems) + 1)}
         self._read = lru_cache(maxsize=200_000)(self._read_word)
+        self.scan = lru_cache(maxsize=_SENTENCES_KEPT)(self._scan)
         self.stems = lru_cache(maxsize=200_000)(self._stems_in)
         self.concepts_in = lru_cache(maxsize=200_000)(self._concepts_in)
 
@@ -60,6 +72,15 @@ class Lexicon:
                 matches.append(match)
             first = match.stop if match else first + 1
         return matches
+
+    def knows(self, words: Sequence[str]) -> bool:
+        """Whether these are the words of terms, in any inflection but with no slip mended."""
+        spelt = (own for own in map(spell, words) if own not in SILENT)
+        return all(self._stem(own) in self._stems for own in spelt)
+
+    def _scan(self, text: str) -> Scan:
+        parts = _AROUND_WORDS.split(text)
+        return Scan(text, parts[1::2], list(accumulate(map(len, parts))), self.find(parts[1::2]))
 
     def _concepts_in(self, phrase: str) -> tuple[tuple[Concept, ...], ...]:
         """What each term in the phrase names."""

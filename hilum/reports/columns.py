@@ -8,17 +8,24 @@ from hilum.files import plain_name
 from hilum.reports.sections import READ_SECTIONS, SECTION_NAMED
 
 # In order of preference.
-_ID = (
+ID_COLUMNS = (
     *("report_id", "reportid", "study_id", "studyid", "accession", "accession_number", "accession_no", "exam_id"),
     *("report_number", "report_no", "note_id", "uid", "id"),
 )
 _TEXT = ("text", "report", "report_text", "reporttext", "full_text", "full_report", "reports", "radiology_report")
 _TEXT_AT_A_PINCH = ("narrative", "note", "note_text", "body", "content", "result_text", "description", "result")
 _PATIENT = ("patient_id", "patientid", "subject_id", "subjectid", "mrn", "patient", "subject", "pid")
+IMAGE_COLUMNS = (
+    *("image", "images", "image_path", "image_paths", "image_file", "image_id", "dicom_path", "dicom_id"),
+    *("image_index", "path", "file_path", "filename", "file_name", "file"),
+)
+VIEW_COLUMNS = ("view", "views", "view_position", "projection")
 _DETAILS = {
     "age": ("age", "patient_age", "age_years"),
     "sex": ("sex", "gender", "patient_sex", "patient_gender"),
     "date": ("date", "study_date", "exam_date", "report_date"),
+    "image": IMAGE_COLUMNS,
+    "view": VIEW_COLUMNS,
 }
 # As a column's name these are too vague to be a section: "comments" may be anyone's.
 _NOT_SECTIONS = {*_TEXT, *_TEXT_AT_A_PINCH, "comment", "comments", "results", "study", "exam"}
@@ -35,7 +42,7 @@ class Columns:
     def usual_names(self) -> set[str]:
         named = [plain_name(name) for name in (self.id, self.text, self.patient) if name]
         details = [name for names in _DETAILS.values() for name in names]
-        return {*_ID, *_TEXT, *_TEXT_AT_A_PINCH, *_PATIENT, *SECTION_NAMED, *details, *named}
+        return {*ID_COLUMNS, *_TEXT, *_TEXT_AT_A_PINCH, *_PATIENT, *SECTION_NAMED, *details, *named}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -66,7 +73,8 @@ def find_layout(names: Sequence[str], columns: Columns, source: str) -> Layout:
     if not texts and not has_sections:
         raise InputError(
             f"{source} has no report column; {_listing(names)}. "
-            "Rename the one that holds the reports to 'text', or name it with --text-column."
+            "Rename the one that holds the reports to 'text', or name it with --text-column. "
+            "In a file with no header, put each report in quotation marks."
         )
     if repeated := {name for name in names if list(names).count(name) > 1}:
         raise InputError(f"{source} has more than one column called {some(sorted(repeated))}. Rename or remove one.")
@@ -78,7 +86,7 @@ def find_layout(names: Sequence[str], columns: Columns, source: str) -> Layout:
         sections = {texts[0]: whole if whole in READ_SECTIONS else "findings"} | beside
     details = {"patient_id": pick(columns.patient, _PATIENT)} | {key: pick(None, own) for key, own in _DETAILS.items()}
     return Layout(
-        id=next(iter(pick(columns.id, _ID)), None),
+        id=next(iter(pick(columns.id, ID_COLUMNS)), None),
         sections=sections,
         details={key: found[0] for key, found in details.items() if found},
     )

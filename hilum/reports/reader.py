@@ -6,11 +6,11 @@ from pathlib import Path
 import pandas as pd
 
 from hilum.errors import InputError, some
-from hilum.files import as_text, plain_name, read_table, read_text
+from hilum.files import as_text, plain_name
 from hilum.reports.columns import Columns, Layout, find_layout
 from hilum.reports.sections import READ_SECTIONS, Section, split_sections
+from hilum.reports.sources import MAX_REPORT_CHARACTERS, tables_in, too_long
 
-MAX_REPORT_CHARACTERS = 1_000_000
 _RESERVED = ("report_id", "id", "status", "text", "sections", "sentences", "patient_id", "age", "sex", "date")
 
 Source = str | Path | pd.DataFrame | Iterable[str] | Iterable[Path]
@@ -43,43 +43,25 @@ def _tables(source: Source, columns: Columns) -> list[tuple[str, pd.DataFrame]]:
     items = [source] if isinstance(source, str | Path) else list(source)
     paths = [item for item in items if isinstance(item, Path)]
     if paths and len(paths) == len(items):
-        return [(str(path), _read_path(path, columns)) for path in paths]
+        return [table for path in paths for table in tables_in(path, columns)]
     if not all(isinstance(item, str) or pd.isna(item) is True for item in items):
         raise InputError("The list holds something other than texts. Give only texts, or only paths.")
     return [("The list", as_text(pd.DataFrame({columns.text or "text": items}, dtype=object)))]
-
-
-def _read_path(path: Path, columns: Columns) -> pd.DataFrame:
-    if path.is_dir():
-        found = (file.relative_to(path) for file in path.rglob("*") if file.suffix.lower() == ".txt" and file.is_file())
-        names = sorted(name for name in found if not any(part.startswith(".") for part in name.parts))
-        if not names:
-            raise InputError(f"{path} holds no .txt files. Give a folder with a text file for each report, or a table.")
-        ids = [name.stem for name in names]
-        if len(set(ids)) < len(ids):
-            ids = [name.with_suffix("").as_posix() for name in names]
-        texts = [read_text(path / name) for name in names]
-    elif path.suffix.lower() == ".txt":
-        ids, texts = [path.stem], [read_text(path)]
-    else:
-        return read_table(path, usual_names=columns.usual_names())
-    return as_text(pd.DataFrame({columns.id or "report_id": ids, columns.text or "text": texts}))
 
 
 def _standardise(table: pd.DataFrame, source: str, columns: Columns, join_rows: bool) -> pd.DataFrame:
     layout = find_layout(list(table.columns), columns, source)
     if layout.id and (missing := list(table.index[table[layout.id].str.strip() == ""])):
         raise InputError(f"{source} has no {layout.id} in row {some(missing)}. Give every report an id.")
+    if layout.id and "image" in layout.details:
+        table = _gather_images(table, layout)
     if join_rows:
         table = _join_rows(table, layout, source)
     cells = zip(*(table[name].tolist() for name in layout.sections), strict=True)
     composed = []
     for row, own in zip(table.index, cells, strict=True):
         if sum(map(len, own)) > MAX_REPORT_CHARACTERS:
-            raise InputError(
-                f"{source}, row {row}: the report is longer than {MAX_REPORT_CHARACTERS:,} characters. "
-                "Check that it is one report."
-            )
+            raise too_long(f"{source}, row {row}")
         composed.append(_compose(own, list(layout.sections.values())))
     reports = pd.DataFrame(
         {
@@ -114,6 +96,16 @@ def _compose(cells: Sequence[str], names: Sequence[str]) -> tuple[str, list[Sect
                 sections += [Section(part.name, part.start + len(text), part.end + len(text)) for part in own]
             text += cell
     return text, sections
+
+
+def _gather_images(table: pd.DataFrame, layout: Layout) -> pd.DataFrame:
+    """A report that is repeated for each of its images becomes one row, which lists the images and their views."""
+    same = [own for own in (layout.id, *layout.sections, layout.details.get("patient_id")) if own]
+    if not (repeats := table.duplicated(same)).any():
+        return table
+    listed = [layout.details[name] for name in ("image", "view") if name in layout.details]
+    gathered = table.groupby(same, sort=False)[listed].transform("|".join)
+    return table.assign(**{name: gathered[name] for name in listed})[~repeats]
 
 
 def _join_rows(table: pd.DataFrame, layout: Layout, source: str) -> pd.DataFrame:

@@ -2,6 +2,8 @@
 
 import json
 import sqlite3
+import threading
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -34,8 +36,8 @@ class Pen:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
 
-    def entries(self) -> list[Entry]:
-        rows = self._database.execute("SELECT id, at, who, action, why, body FROM log ORDER BY id")
+    def entries(self, after: int = 0) -> list[Entry]:
+        rows = self._database.execute("SELECT id, at, who, action, why, body FROM log WHERE id > ? ORDER BY 1", [after])
         return [Entry(id_, at, who, action, why, json.loads(body)) for id_, at, who, action, why, body in rows]
 
     def append(self, who: str, action: str, why: str = "", **body: object) -> int:
@@ -47,13 +49,52 @@ class DecisionLog:
     def __init__(self, path: Path) -> None:
         self._path = path
 
-    def entries(self) -> list[Entry]:
+    def entries(self, after: int = 0) -> list[Entry]:
         if not self._path.exists():
             return []
         with transaction(self._path, _SCHEMA, write=False) as database:
-            return Pen(database).entries()
+            return Pen(database).entries(after)
 
     @contextmanager
     def writing(self) -> Iterator[Pen]:
         with transaction(self._path, _SCHEMA, write=True) as database:
             yield Pen(database)
+
+
+class Follower(ABC):
+    """What a long log adds up to, kept current by reading only its new entries."""
+
+    def __init__(self, log: DecisionLog) -> None:
+        self._log, self._seen, self._lock = log, 0, threading.RLock()
+
+    @abstractmethod
+    def _apply(self, entry: Entry) -> None: ...
+
+    @abstractmethod
+    def _reset(self) -> None: ...
+
+    def catch_up(self) -> int:
+        """Returns the id of the last entry."""
+        return self._follow(self._log)
+
+    def _follow(self, source: DecisionLog | Pen) -> int:
+        with self._lock:
+            for entry in source.entries(self._seen):
+                self._apply(entry)
+                self._seen = entry.id
+            return self._seen
+
+    @contextmanager
+    def _writing(self) -> Iterator[Pen]:
+        with self._lock:
+            committed = self._seen
+            try:
+                with self._log.writing() as pen:
+                    committed = self._follow(pen)
+                    yield pen
+            except BaseException:
+                if self._seen != committed:  # it has taken in entries that were then rolled back
+                    self._seen = 0
+                    self._reset()
+                raise
+            self.catch_up()

@@ -3,6 +3,7 @@
 import secrets
 import sqlite3
 import time
+from collections.abc import Iterable
 from hashlib import sha256
 from pathlib import Path
 
@@ -47,10 +48,16 @@ class Reviewers:
             database.execute("DELETE FROM secrets WHERE reviewer = ?", [name])
             return _issue(database, name, "key")
 
+    def check(self, wanted: Iterable[str]) -> None:
+        names = self.names()
+        for name in (own for own in wanted if own not in names):
+            raise InputError(
+                f"'{name}' is no reviewer here.{did_you_mean(name, names)} See `hilum reviewers list` and `add`."
+            )
+
     def revoke(self, name: str) -> None:
         """End a reviewer's access at once. Their settled decisions stay."""
-        if name not in (names := self.names()):
-            raise InputError(f"'{name}' is no reviewer here.{did_you_mean(name, names)} See `hilum reviewers list`.")
+        self.check([name])
         with transaction(self._path, _SCHEMA, write=True) as database:
             database.execute("DELETE FROM secrets WHERE reviewer = ?", [name])
 

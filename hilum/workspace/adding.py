@@ -7,13 +7,16 @@ from pathlib import Path
 import pandas as pd
 
 from hilum.errors import InputError, StoreError, some
-from hilum.extraction import SHIPPED_MODEL
+from hilum.extraction import SHIPPED_MODEL, check_extractor
 from hilum.labeling import Progress
-from hilum.labeling.labeller import flagged_reports, in_batches, part_of
-from hilum.workspace.batches import Batch, patients_of, read_stored_reports
-from hilum.workspace.folder import EMBEDDED, Folder, State
+from hilum.labeling.labeller import in_batches, part_of
+from hilum.labeling.labelling import flagged_reports
+from hilum.workspace.batches import Batch, load_texts, patients_of, read_stored_reports
+from hilum.workspace.folder import EMBEDDED, Folder, State, new_id, write_files
+from hilum.workspace.images import Linked
 from hilum.workspace.index import Index, connect
 from hilum.workspace.knowledge import Knowledge, keep_model
+from hilum.workspace.unfinished import Reading
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -24,55 +27,54 @@ class Added:
     total: int
     without_patient: int  # in the whole workspace
     flagged: dict[str, str]  # of these reports, the empty and the unrecognised, by id
+    images: Linked | None = None
 
 
 def add_reports(
-    folder: Folder, knowledge: Knowledge, reports: pd.DataFrame, *, replace_changed: bool, on_progress: Progress
+    folder: Folder,
+    knowledge: Knowledge,
+    reports: pd.DataFrame,
+    *,
+    replace_changed: bool,
+    cluster: str | None,
+    on_progress: Progress,
 ) -> Added:
     check_graph(folder.graph, folder.state())
-    extracted: tuple[State, pd.DataFrame, list[Batch]] | None = None
     while True:
         with folder.locked() as state:
             if state.extractor == "bert" and not state.model:
                 folder.commit(state := replace(state, model=keep_model(folder)))
             stored = read_stored_reports(folder, state.batches)
             wanted = _changes(stored, reports, replace_changed=replace_changed)
-            outdated = stored[stored["report_id"].isin(wanted["report_id"])]
-            if wanted.empty or (extracted and _same_reader(extracted[0], state) and extracted[1].equals(wanted)):
-                if extracted and not wanted.empty:
-                    kept = [own for old in state.batches for own in _without(folder, old, outdated)]
-                    state = replace(state, batches=[*kept, *(batch.save(folder) for batch in extracted[2])])
-                index = _commit(folder, state, knowledge, part_of(on_progress, 1, 2))
+            reading = Reading(folder, knowledge, state, in_batches(wanted))
+            if reading.is_done():
+                outdated, changed = stored[stored["report_id"].isin(wanted["report_id"])], len(wanted)
+                kept = [own for old in state.batches for own in _without(folder, old, outdated)]
+                state = replace(state, batches=[*kept, *reading.adopt()])
+                del stored, wanted, reading  # the graph needs the memory
+                index = _commit(folder, state, knowledge, part_of(on_progress, 3, 4))
                 flagged = flagged_reports(index.tables(parts=[])["Report"])
                 return Added(
-                    new=len(wanted) - len(outdated),
+                    new=changed - len(outdated),
                     updated=len(outdated),
-                    unchanged=len(reports) - len(wanted),
+                    unchanged=len(reports) - changed,
                     total=len(index.reports),
                     without_patient=int((patients_of(index.reports) == "").sum()),
                     flagged={id_: flagged[id_] for id_ in reports["report_id"].tolist() if id_ in flagged},
                 )
-            extractor = knowledge.extractor_of(state)
         # The slow part runs outside the lock, so queries go on. The loop then checks that it is still what is needed.
-        parts = in_batches(wanted)
-        progress = [part_of(part_of(on_progress, 0, 2), number, len(parts)) for number in range(len(parts))]
-        batches = [
-            Batch.extract(part, extractor, knowledge.key, own) for part, own in zip(parts, progress, strict=True)
-        ]
-        extracted = state, wanted, batches
+        reading.run(cluster, lambda share: on_progress(share * 3 / 4))
 
 
 def reread_reports(folder: Folder, knowledge: Knowledge, name: str, model: Path | None, on_progress: Progress) -> None:
     check_graph(folder.graph, folder.state())
-    extractor = knowledge.extractor(name, model)
+    check_extractor(name, model)
     with folder.locked() as state:
-        batches = []
-        for number, old in enumerate(state.batches):
-            own = part_of(part_of(on_progress, 0, 2), number, len(state.batches))
-            batches.append(Batch.extract(Batch.load(folder, old).reports, extractor, knowledge.key, own).save(folder))
         kept = keep_model(folder, model or SHIPPED_MODEL) if name == "bert" else None
-        state = replace(state, extractor=name, model=kept, batches=batches)
-        _commit(folder, state, knowledge, part_of(on_progress, 1, 2))
+        state = replace(state, extractor=name, model=kept)
+        reading = Reading(folder, knowledge, state, [load_texts(folder, own) for own in state.batches])
+        reading.run(None, lambda share: on_progress(share * 3 / 4))
+        _commit(folder, replace(state, batches=reading.adopt()), knowledge, part_of(on_progress, 3, 4))
 
 
 def check_graph(address: str, state: State) -> None:
@@ -80,10 +82,6 @@ def check_graph(address: str, state: State) -> None:
     if address != EMBEDDED:
         with closing(connect(address, state)) as graph:
             graph.own_marker()
-
-
-def _same_reader(one: State, other: State) -> bool:
-    return (one.extractor, one.model) == (other.extractor, other.model)
 
 
 def _commit(folder: Folder, state: State, knowledge: Knowledge, on_progress: Progress) -> Index:
@@ -132,4 +130,7 @@ def _without(folder: Folder, batch_id: str, outdated: pd.DataFrame) -> list[str]
         return [batch_id]
     batch = Batch.load(folder, batch_id)
     remaining = batch.reports[~batch.reports["report_id"].isin(outdated["report_id"])]
-    return [replace(batch, reports=remaining).save(folder)] if len(remaining) else []
+    if remaining.empty:
+        return []
+    write_files(folder.batches / (name := new_id()), replace(batch, reports=remaining).files())
+    return [name]

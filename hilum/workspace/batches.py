@@ -1,22 +1,26 @@
 """A batch is a folder that never changes: some reports, and what the extractor found in their sentences."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import islice
+from typing import TypeVar
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
-from hilum.errors import InputError
-from hilum.extraction import Certainty, Entity, EntityType, Extraction, Extractor, Relation, extract_in_steps
-from hilum.files import replacing
-from hilum.labeling import Progress, quietly
+from hilum.errors import InputError, did_you_mean, some
+from hilum.extraction import Certainty, Entity, EntityType, Extraction, Relation
+from hilum.files import plain_name
+from hilum.kg import Tables
+from hilum.labeling import Labeller
 from hilum.labeling.reading import Sentence, sentence_spans, sentences_at
 from hilum.reports import Section
-from hilum.workspace.folder import Folder, new_id
+from hilum.workspace.folder import Folder, as_parquet, read_parquet
 
+T = TypeVar("T")
+STATUSES = "statuses"
 _REPORTS, _SENTENCES = "reports.parquet", "sentences.parquet"
 _SPAN_COLUMNS = ("sections", "sentences")
 _SPANS = pa.list_(pa.struct({"name": pa.string(), "start": pa.int32(), "end": pa.int32()}))
@@ -26,6 +30,7 @@ _SENTENCE = pa.schema(
         "text": pa.string(),
         "entities": pa.list_(_ENTITY),
         "relations": pa.list_(pa.struct({"source": pa.int16(), "feature": pa.int16()})),
+        "margin": pa.float32(),
         "fingerprint": pa.string(),
     }
 )
@@ -39,12 +44,11 @@ class Batch:
     ontology_key: str  # of the ontology whose terms the extractor had
 
     @classmethod
-    def extract(cls, reports: pd.DataFrame, extractor: Extractor, ontology_key: str, on_progress: Progress) -> "Batch":
+    def extract(cls, reports: pd.DataFrame, labeller: Labeller, ontology_key: str) -> "Batch":
         spans = map(sentence_spans, reports["text"].tolist(), reports["sections"].tolist())
         reports = reports.assign(sentences=pd.Series(list(spans), index=reports.index))
-        texts = (sentence.text for own in _sentences(reports) for sentence in own)
-        extractions = extract_in_steps(extractor, texts, on_progress)
-        fingerprints = {text: extractor.fingerprint(text) for text in extractions}
+        extractions = labeller.extract(sentence.text for own in _sentences(reports) for sentence in own)
+        fingerprints = {text: labeller.extractor.fingerprint(text) for text in extractions}
         return cls(reports=reports, extractions=extractions, fingerprints=fingerprints, ontology_key=ontology_key)
 
     @classmethod
@@ -59,13 +63,22 @@ class Batch:
     def sentences(self) -> list[list[Sentence]]:
         return _sentences(self.reports)
 
-    def extractions_with(self, extractor: Extractor) -> dict[str, Extraction]:
-        """The extractions under another ontology. Only the sentences whose terms differ are read again."""
-        stale = (text for text, old in self.fingerprints.items() if old is None or old != extractor.fingerprint(text))
-        return self.extractions | extract_in_steps(extractor, stale, quietly)
+    def under(self, labeller: Labeller, ontology_key: str) -> "Batch":
+        """With the extractions of this ontology. Only the sentences whose terms differ are read again."""
+        if ontology_key == self.ontology_key:
+            return self
+        now = {text: labeller.extractor.fingerprint(text) for text in self.fingerprints}
+        stale = (text for text, old in self.fingerprints.items() if old is None or old != now[text])
+        return replace(
+            self, extractions=self.extractions | labeller.extract(stale), fingerprints=now, ontology_key=ontology_key
+        )
 
-    def save(self, folder: Folder) -> str:
-        """Write the batch under a new id. It counts only once the state names it."""
+    def link(self, labeller: Labeller) -> Tables:
+        """The tables of its findings, and of its reports' statuses."""
+        statuses, tables = labeller.link(self.reports, self.sentences(), self.extractions)
+        return tables | {STATUSES: pa.table({"status": pa.array(statuses, pa.string())})}
+
+    def files(self) -> dict[str, bytes]:
         columns = {
             str(name): pa.array(values.tolist(), _SPANS if name in _SPAN_COLUMNS else pa.string())
             for name, values in self.reports.items()
@@ -73,39 +86,45 @@ class Batch:
         texts = dict.fromkeys(sentence.text for own in self.sentences() for sentence in own)
         rows = [(*self.extractions[text], self.fingerprints[text]) for text in texts]
         sentences = pa.Table.from_struct_array(pa.array(rows, pa.struct(_SENTENCE)))
-        path = folder.batches / new_id()
-        path.mkdir()
-        tables = {
-            _REPORTS: pa.table(columns),
-            _SENTENCES: sentences.replace_schema_metadata({"ontology": self.ontology_key}),
-        }
-        for name, table in tables.items():
-            with replacing(path / name) as draft:
-                pq.write_table(table, draft, compression="zstd", write_page_checksum=True)
-        return path.name
+        sentences = sentences.replace_schema_metadata({"ontology": self.ontology_key})
+        return {_REPORTS: as_parquet(pa.table(columns)), _SENTENCES: as_parquet(sentences)}
 
     @classmethod
     def load(cls, folder: Folder, batch_id: str, only: Collection[str] | None = None) -> "Batch":
         """All of a batch, or `only` the reports with these ids."""
-        table = _read(folder.batches / batch_id / _REPORTS)
-        if only is not None:
-            table = table.filter(pc.is_in(table["report_id"], pa.array(only, pa.string())))
-        spans = {name: [[Section(**span) for span in own] for own in table[name].to_pylist()] for name in _SPAN_COLUMNS}
-        sentences = _read(folder.batches / batch_id / _SENTENCES)
-        reports = table.drop_columns(list(_SPAN_COLUMNS)).to_pandas().assign(**spans)
+        reports, sentences = load_texts(folder, batch_id, only), read_parquet(folder.batches / batch_id / _SENTENCES)
         needed = pa.array({sentence.text for own in _sentences(reports) for sentence in own}, pa.string())
-        rows = sentences.filter(pc.is_in(sentences["text"], needed)).to_pylist()
+        rows = sentences.filter(pc.is_in(sentences["text"], needed))
+        texts, margins = rows["text"].to_pylist(), rows["margin"].to_pylist()
+        entities, relations = _records(rows["entities"], _entity), _records(rows["relations"], Relation)
         return cls(
             reports=reports,
-            extractions={row["text"]: _extraction(**row) for row in rows},
-            fingerprints={row["text"]: row["fingerprint"] for row in rows},
+            extractions=dict(zip(texts, map(Extraction, texts, entities, relations, margins), strict=True)),
+            fingerprints=dict(zip(texts, rows["fingerprint"].to_pylist(), strict=True)),
             ontology_key=sentences.schema.metadata[b"ontology"].decode(),
         )
 
 
+def load_texts(folder: Folder, batch_id: str, only: Collection[str] | None = None) -> pd.DataFrame:
+    """A batch's reports, with the spans of their sections and sentences."""
+    table = read_parquet(folder.batches / batch_id / _REPORTS)
+    if only is not None:
+        table = table.filter(pc.is_in(table["report_id"], pa.array(only, pa.string())))
+    spans = {name: pd.Series(_records(table[name], Section), dtype=object) for name in _SPAN_COLUMNS}
+    reports: pd.DataFrame = table.drop_columns(list(_SPAN_COLUMNS)).to_pandas().assign(**spans)
+    return reports
+
+
+def load_reports(folder: Folder, batch_ids: Iterable[str], only: Collection[str]) -> Batch:
+    """Some reports, from whichever batches hold them."""
+    return Batch.joined([Batch.load(folder, own, only) for own in batch_ids])
+
+
 def read_stored_reports(folder: Folder, batch_ids: Iterable[str]) -> pd.DataFrame:
     """Every report with its details, as text, indexed by its batch."""
-    tables = {own: _read(folder.batches / own / _REPORTS, without=_SPAN_COLUMNS).to_pandas() for own in batch_ids}
+    tables = {
+        own: read_parquet(folder.batches / own / _REPORTS, without=_SPAN_COLUMNS).to_pandas() for own in batch_ids
+    }
     if not tables:
         return pd.DataFrame(columns=["report_id", "text"], dtype=str)
     reports: pd.DataFrame = pd.concat(tables)
@@ -117,30 +136,34 @@ def patients_of(reports: pd.DataFrame) -> pd.Series:
     return reports["patient_id"] if "patient_id" in reports else pd.Series("", index=reports.index, dtype=str)
 
 
-def read_sentences(folder: Folder, batch_ids: Iterable[str]) -> pd.Series:
-    unused = [name for name in _SENTENCE.names if name != "text"]
-    texts = (_read(folder.batches / own / _SENTENCES, without=unused)["text"].to_pylist() for own in batch_ids)
-    return pd.Series(sorted({text for own in texts for text in own}), dtype=str)
+def column_named(reports: pd.DataFrame, given: str) -> str:
+    name = next((own for own in (f"source_{plain_name(given)}", plain_name(given)) if own in reports), None)
+    if name is None:
+        others = reports.columns.drop(["report_id", "text"])
+        raise InputError(f"The reports have no column '{given}', only {some(others, 12)}.{did_you_mean(given, others)}")
+    return name
+
+
+def read_sentences(folder: Folder, batch_ids: Iterable[str]) -> pd.DataFrame:
+    """Each different sentence's text and margin."""
+    unused = ("entities", "relations", "fingerprint")
+    tables = [read_parquet(folder.batches / own / _SENTENCES, without=unused) for own in batch_ids] or [
+        _SENTENCE.empty_table()
+    ]
+    sentences: pd.DataFrame = pa.concat_tables(tables).select(["text", "margin"]).to_pandas()
+    return sentences.drop_duplicates("text").sort_values("text", ignore_index=True)
 
 
 def _sentences(reports: pd.DataFrame) -> list[list[Sentence]]:
     return list(map(sentences_at, reports["text"].tolist(), reports["sentences"]))
 
 
-def _extraction(text: str, entities: list[dict[str, str]], relations: list[dict[str, int]], **_: object) -> Extraction:
-    return Extraction(
-        text,
-        tuple(
-            Entity(EntityType(type_), int(start), int(end), Certainty(certainty) if certainty else None)
-            for type_, start, end, certainty in map(dict.values, entities)
-        ),
-        tuple(Relation(**relation) for relation in relations),
-    )
+def _records(column: pa.ChunkedArray, make: Callable[..., T]) -> list[tuple[T, ...]]:
+    """A column of lists of structs, read field by field, which is many times quicker than row by row."""
+    records = map(make, *(field.to_pylist() for field in pc.list_flatten(column).flatten()))
+    return [tuple(islice(records, length)) for length in pc.list_value_length(column).to_pylist()]
 
 
-def _read(path: Path, without: Iterable[str] = ()) -> pa.Table:
-    try:
-        with pq.ParquetFile(path, page_checksum_verification=True) as file:
-            return file.read([name for name in file.schema_arrow.names if name not in without])
-    except (OSError, pa.ArrowException):
-        raise InputError(f"{path} is missing or damaged. Restore it from a backup.") from None
+@lru_cache(maxsize=50_000)
+def _entity(type_: str, start: int, end: int, certainty: str | None) -> Entity:
+    return Entity(EntityType(type_), start, end, Certainty(certainty) if certainty else None)

@@ -20,6 +20,7 @@ from hilum.workspace.index import Index
 from hilum.workspace.knowledge import Knowledge
 from hilum.workspace.previewing import MOST_REPORTS_IN_MEMORY, Preview, label_in_memory, preview_change
 from hilum.workspace.relinking import differing, reports_touched
+from hilum.workspace.settled import with_reviews
 from hilum.workspace.workspace import CURATED, Workspace
 
 T = TypeVar("T")
@@ -71,11 +72,14 @@ class Curation:
             basis = (knowledge.files_key, label_set, *self.workspace.folder.state().batches)
             old_basis, edits, labelling = self._labellings.get(labels, (None, [], Labelling([])))
             if basis != old_basis:
-                labelling = self.workspace.labelling(label_set)
+                labelling = self.workspace.labelling(label_set).machine
             elif edits != knowledge.edits:
                 labelling = self._relabelled(labelling, differing(edits, knowledge.edits), knowledge, labels)
             self._labellings[labels] = basis, knowledge.edits, labelling
-            return labelling
+            version = (basis, knowledge.key, self.workspace.board.catch_up())
+            return self._keep(
+                f"reviewed {labels}", version, lambda: with_reviews(labelling, label_set, self.workspace.board)
+            )
 
     def _relabelled(self, old: Labelling, changes: set[Change], knowledge: Knowledge, labels: str) -> Labelling:
         with self.workspace.folder.locked() as state:
@@ -84,7 +88,7 @@ class Curation:
                 changes, index.reports, index.tables(parts=[STATES, INSTANCE_OF]), knowledge.linker
             )
         if len(touched) > MOST_REPORTS_IN_MEMORY:
-            return self.workspace.labelling(labels)
+            return self.workspace.labelling(labels).machine
         new = [label_in_memory(self.workspace, knowledge, index.reports, touched, labels)] if touched else []
         return Labelling([*(cells.without(touched) for cells in old.batches), *new])
 

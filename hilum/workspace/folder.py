@@ -2,16 +2,19 @@
 
 import json
 import logging
+import os
 import shutil
 import tomllib
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
-from hashlib import sha256
 from pathlib import Path
 
 import filelock
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from hilum.errors import InputError
 from hilum.files import read_text, replacing
@@ -26,10 +29,6 @@ _TEMPLATE = Path(__file__).with_name("template")
 
 def new_id() -> str:
     return uuid.uuid4().hex[:16]
-
-
-def digest(*parts: str | bytes) -> str:
-    return sha256(b"\0".join(part.encode() if isinstance(part, str) else part for part in parts)).hexdigest()[:16]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -47,6 +46,8 @@ class Folder:
         self.path = path.resolve()
         self.ontology, self.labels, self.data = (self.path / name for name in ("ontology", "labels", "data"))
         self.batches, self.models, self.index = (self.data / name for name in ("batches", "models", "index"))
+        self.unfinished = self.data / "unfinished"  # the batches of an add that does not count yet
+        self.datasets = self.data / "datasets"  # those that the pages export
 
     def exists(self) -> bool:
         return (self.path / _SETTINGS).is_file()
@@ -115,6 +116,20 @@ class Folder:
         with replacing(self.data / "state.json") as draft:
             draft.write_text(json.dumps(asdict(state), indent=2) + "\n", encoding="utf-8")
 
+    def read_table(self, name: str, columns: list[str]) -> pd.DataFrame:
+        """One of the small tables beside the batches, which is empty until it is first written."""
+        path = self.data / f"{name}.parquet"
+        return read_parquet(path).to_pandas() if path.exists() else pd.DataFrame(columns=columns, dtype=str)
+
+    def stamp(self, name: str) -> int:
+        """Changes whenever that table does."""
+        path = self.data / f"{name}.parquet"
+        return path.stat().st_mtime_ns if path.exists() else 0
+
+    def write_table(self, name: str, table: pd.DataFrame) -> None:
+        with replacing(self.data / f"{name}.parquet") as draft:
+            table.to_parquet(draft, index=False, write_page_checksum=True)
+
     def model_of(self, state: State) -> Path | None:
         return self.models / state.model if state.model else None
 
@@ -122,7 +137,7 @@ class Folder:
     def locked(self) -> Iterator[State]:
         """Keep other processes from changing the workspace. The system frees the lock of one that is killed."""
         with _writing(self.path):
-            for folder in (self.batches, self.models, self.index):
+            for folder in (self.batches, self.models, self.index, self.unfinished):
                 folder.mkdir(parents=True, exist_ok=True)
             lock = filelock.FileLock(self.data / "lock")
             try:
@@ -155,3 +170,28 @@ def _writing(path: Path) -> Iterator[None]:
         raise InputError(
             f"{path} cannot be used: {error.strerror or error}. Check its free space and permissions."
         ) from None
+
+
+def as_parquet(table: pa.Table) -> bytes:
+    content = pa.BufferOutputStream()
+    pq.write_table(table, content, compression="zstd", write_page_checksum=True)
+    return bytes(content.getvalue())
+
+
+def write_files(path: Path, files: Mapping[str, bytes]) -> None:
+    """A folder that appears whole, or not at all."""
+    with replacing(path) as draft:
+        for name, content in files.items():
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            with (draft / name).open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+
+
+def read_parquet(path: Path, without: Iterable[str] = ()) -> pa.Table:
+    try:
+        with pq.ParquetFile(path, page_checksum_verification=True) as file:
+            return file.read([name for name in file.schema_arrow.names if name not in without])
+    except (OSError, pa.ArrowException):
+        raise InputError(f"{path} is missing or damaged. Restore it from a backup.") from None

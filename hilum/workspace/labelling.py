@@ -6,7 +6,7 @@ from typing import Literal, overload
 import pandas as pd
 
 from hilum.labeling import DEFAULT_SET, Labeller, load_label_set
-from hilum.ontology import load_ontology
+from hilum.ontology import Linker, load_ontology
 from hilum.reports import Columns, Source, read_reports
 from hilum.workspace.knowledge import ontology_key
 from hilum.workspace.workspace import Workspace
@@ -26,6 +26,7 @@ def label(
     id_column: str | None = ...,
     text_column: str | None = ...,
     join_rows: bool = ...,
+    cluster: str | None = ...,
     evidence: Literal[False] = ...,
 ) -> pd.DataFrame: ...
 @overload
@@ -39,6 +40,7 @@ def label(
     id_column: str | None = ...,
     text_column: str | None = ...,
     join_rows: bool = ...,
+    cluster: str | None = ...,
     evidence: Literal[True],
 ) -> tuple[pd.DataFrame, pd.DataFrame]: ...
 def label(
@@ -51,6 +53,7 @@ def label(
     id_column: str | None = None,
     text_column: str | None = None,
     join_rows: bool = False,
+    cluster: str | None = None,
     evidence: bool = False,
 ) -> pd.DataFrame | tuple[pd.DataFrame, pd.DataFrame]:
     """Label a text, a list of texts, a DataFrame, or the `Path` of a table or of a folder of text files.
@@ -65,7 +68,7 @@ def label(
     site = Workspace(workspace) if workspace else None
     label_set = site.label_set(labels) if site else load_label_set(labels)
     table = read_reports(reports, columns=Columns(id=id_column, text=text_column), join_rows=join_rows)
-    labelling = labeller_for(site, extractor, Path(model) if model else None).label(table, label_set)
+    labelling = labeller_for(site, extractor, Path(model) if model else None).label(table, label_set, cluster=cluster)
     matrix = labelling.labels
     if isinstance(reports, pd.DataFrame | pd.Series) and not join_rows:  # so that `frame.join(labels)` lines up
         matrix = matrix.set_axis(reports.index.set_names([None] * reports.index.nlevels))
@@ -81,7 +84,9 @@ def labeller_for(site: Workspace | None, extractor: str | None, model: Path | No
     saved = [(file.resolve(), file.stat().st_mtime_ns) for file in sorted(model.glob("*"))] if model else []
     key = (site and ontology_key(site.folder, site.changes()), extractor or "bert", model, *saved)
     if not (labeller := _warm.get(key)):
-        labeller = Labeller(site.ontology if site else load_ontology(), extractor=extractor or "bert", model=model)
+        labeller = Labeller(
+            site.knowledge.linker if site else Linker(load_ontology()), extractor=extractor or "bert", model=model
+        )
         if len(_warm) >= _MOST_KEPT_WARM:
             _warm.clear()
         _warm[key] = labeller

@@ -1,19 +1,16 @@
 """What a change would do to the labels, worked out on a graph in memory."""
 
 import random
-from contextlib import closing
 from dataclasses import dataclass, replace
 
 import pandas as pd
 
 from hilum.curation import Action, Change
-from hilum.kg import Catalogue, Tables
-from hilum.labeling import Labelling
-from hilum.labeling.cells import Cells, fold_cells
-from hilum.labeling.labeller import graph_in_memory
+from hilum.kg import Tables
+from hilum.labeling import Labelling, LabelSet
+from hilum.labeling.cells import Cells
 from hilum.labeling.tables import report_schema, report_tables
-from hilum.workspace.batches import Batch
-from hilum.workspace.index import link_batch
+from hilum.workspace.batches import STATUSES, Batch, load_reports
 from hilum.workspace.knowledge import Knowledge
 from hilum.workspace.relinking import reports_touched
 from hilum.workspace.workspace import Workspace
@@ -41,7 +38,7 @@ def preview_change(
     if not touched:
         return Preview(reports=0, is_estimate=False, cells=pd.DataFrame())
     tried = set(random.Random(0).sample(touched, min(len(touched), MOST_REPORTS_IN_MEMORY)))
-    after = Labelling([label_in_memory(workspace, knowledge, reports, tried, labels)])
+    after = Labelling([label_in_memory(workspace, knowledge, reports, tried, labels)], now.reviewed)
     return _compared(now, after, len(touched) / len(tried))
 
 
@@ -50,13 +47,18 @@ def label_in_memory(
 ) -> Cells:
     """The cells of some of the workspace's `reports`, which depend on no others."""
     with workspace.folder.locked() as state:
-        batch = Batch.joined([Batch.load(workspace.folder, own, only=ids) for own in state.batches])
-        statuses, linked = link_batch(batch, knowledge, state)
-    schema = report_schema(reports)
-    linked |= report_tables(batch.reports.reindex(columns=reports.columns, fill_value=""), statuses, schema)
-    with closing(graph_in_memory(knowledge.ontology, schema)) as graph:
-        graph.load(linked)
-        return fold_cells(graph, linked, workspace.label_set(labels), Catalogue.of(knowledge.ontology, schema))
+        batch = load_reports(workspace.folder, state.batches, ids)
+    return label_batch(workspace, knowledge, batch, reports, workspace.label_set(labels))
+
+
+def label_batch(
+    workspace: Workspace, knowledge: Knowledge, batch: Batch, reports: pd.DataFrame, labels: LabelSet
+) -> Cells:
+    labeller = knowledge.labeller_of(workspace.folder.state())
+    linked = batch.under(labeller, knowledge.key).link(labeller)
+    described = batch.reports.reindex(columns=reports.columns, fill_value="")
+    statuses = linked.pop(STATUSES)["status"].to_pylist()
+    return labeller.fold(linked | report_tables(described, statuses, report_schema(reports)), labels)
 
 
 def _compared(before: Labelling, after: Labelling, scale: float) -> Preview:

@@ -1,16 +1,19 @@
 """`hilum.Workspace`."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace as with_fields
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from hilum.curation import Action, Change
 from hilum.errors import HilumError, InputError
 from hilum.extraction import check_extractor
+from hilum.extraction.model_files import model_digest
 from hilum.files import read_text, replacing
 from hilum.kg import QUERY_SECONDS, Graph, describe_schema, run_query
 from hilum.labeling import (
@@ -29,12 +32,20 @@ from hilum.labeling.rollup import count_subjects, exempt_labels, label_file, rol
 from hilum.labeling.tables import STATES
 from hilum.ontology import Kind, Ontology
 from hilum.reports import Columns, Source, read_reports, standardise_details
-from hilum.review import DecisionLog, Ledger, Reviewers
+from hilum.review import Board, DecisionLog, Ledger, Reviewers
 from hilum.workspace.adding import Added, add_reports, check_graph, reread_reports
 from hilum.workspace.batches import patients_of, read_sentences, read_stored_reports
 from hilum.workspace.folder import EMBEDDED, Folder, State
+from hilum.workspace.images import Linked, find_images, read_images, store_images
 from hilum.workspace.index import Index, connect
-from hilum.workspace.knowledge import Knowledge, model_digest, ontology_key
+from hilum.workspace.knowledge import Knowledge, ontology_key
+from hilum.workspace.settled import with_reviews
+
+if TYPE_CHECKING:
+    from hilum.workspace.exporting import Exported
+    from hilum.workspace.learning import Learnt
+    from hilum.workspace.reviewing import Reviewing
+    from hilum.workspace.studying import Studies
 
 CURATED = "curated"  # the label set that the pages add to
 NAME_THE_PATIENTS = (
@@ -58,6 +69,7 @@ class Workspace:
         self.folder = Folder(Path(path))
         self.folder.graph  # noqa: B018 (refuses a folder that is no workspace, or one of a later format)
         self.log = DecisionLog(self.folder.data / "decisions.sqlite")
+        self.board = Board(DecisionLog(self.folder.data / "tasks.sqlite"))
         self.reviewers = Reviewers(self.folder.data / "reviewers.sqlite")
         self._knowledge: dict[str, Knowledge] = {}
 
@@ -117,6 +129,7 @@ class Workspace:
         self,
         reports: Source,
         *,
+        images: str | Path | None = None,
         patient_column: str | None = None,
         id_column: str | None = None,
         text_column: str | None = None,
@@ -124,6 +137,7 @@ class Workspace:
         day_first: bool | None = None,
         own_patients: bool = False,
         replace: bool = False,
+        cluster: str | None = None,
         on_progress: Progress = quietly,
     ) -> Added:
         """Add the reports that are new. One whose id is known with other text or details needs `replace`.
@@ -134,7 +148,24 @@ class Workspace:
         table = standardise_details(read_reports(reports, columns=columns, join_rows=join_rows), day_first=day_first)
         if own_patients:
             table["patient_id"] = table["report_id"]
-        return add_reports(self.folder, self.knowledge, table, replace_changed=replace, on_progress=on_progress)
+        ids = {*table["report_id"], *(self.reports()["report_id"] if images else ())}
+        links = find_images(table, reports, Path(images) if images else None, ids)
+        table = table.drop(columns=["image", "view"] if "image" in table else [], errors="ignore")
+        added = add_reports(
+            self.folder, self.knowledge, table, replace_changed=replace, cluster=cluster, on_progress=on_progress
+        )
+        return with_fields(added, images=store_images(self.folder, links) if links else None)
+
+    def add_images(self, images: str | Path) -> Linked:
+        """Link the images of a folder, or of a table of report_id and image, to reports that are already here."""
+        reports = self.reports()
+        links = find_images(reports, [], Path(images), set(reports["report_id"]))
+        assert links
+        return store_images(self.folder, links)
+
+    def images(self) -> pd.DataFrame:
+        """A row an image: report_id, image and view."""
+        return read_images(self.folder)
 
     def reread(
         self, *, extractor: str = "bert", model: str | Path | None = None, on_progress: Progress = quietly
@@ -167,10 +198,14 @@ class Workspace:
         with self.folder.locked() as state:
             return read_stored_reports(self.folder, state.batches).reset_index(drop=True)
 
+    def columns(self) -> list[str]:
+        """What else is known of the reports, by which an export can be described or split."""
+        return list(self.reports().columns.drop(["report_id", "text", "patient_id", "age", "sex"], errors="ignore"))
+
     def sentences(self) -> pd.Series:
         """Each different sentence of the reports."""
         with self.folder.locked() as state:
-            return read_sentences(self.folder, state.batches)
+            return read_sentences(self.folder, state.batches)["text"]
 
     def info(self) -> dict[str, object]:
         reports, state = self.reports(), self.folder.state()
@@ -181,6 +216,7 @@ class Workspace:
             "graph": self.folder.graph,
             "reports": len(reports),
             "subjects": patients[patients != ""].nunique(),
+            "images": len(self.images()),
             "extractor": state.extractor,
             "model": state.model and state.model + (" (shipped)" if shipped else " (not the one now shipped)"),
             "label sets": ", ".join(self.label_set_names()),
@@ -243,7 +279,8 @@ class Workspace:
             index = Index(self.folder, state, self.knowledge, on_progress)
             tables, graph = index.tables(parts=["Finding", STATES]), index.open_graph(self.folder.graph)
         with closing(graph):
-            return Labelling([fold_cells(graph, tables, label_set, index.catalogue)])
+            machine = Labelling([fold_cells(graph, tables, label_set, index.catalogue)])
+        return with_reviews(machine, label_set, self.board)
 
     def labels(self, labels: str | Path = DEFAULT_SET) -> pd.DataFrame:
         """The label matrix of every report."""
@@ -279,6 +316,39 @@ class Workspace:
                 definition = f"{disorder.name} of any kind." + (f" Merged in, being rare: {merged}." if merged else "")
                 (draft / f"{id_}.cypher").write_text(label_file(disorder, definition), encoding="utf-8")
         return derived
+
+    @cached_property
+    def review(self) -> "Reviewing":
+        """The review tasks; see docs/review.md."""
+        from hilum.workspace.reviewing import Reviewing
+
+        return Reviewing(self)
+
+    @cached_property
+    def studies(self) -> "Studies":
+        """The reader studies; see docs/captions.md."""
+        from hilum.workspace.studying import Studies
+
+        return Studies(self)
+
+    def finetune(
+        self,
+        annotated: Sequence[str | Path] = (),
+        output: str | Path | None = None,
+        *,
+        model: str | Path | None = None,
+        **options: Any,
+    ) -> "Learnt":
+        """Train on the corrected sentences and any files, with `hilum.finetune`'s options. `reread` adopts the model."""
+        from hilum.workspace.learning import learn
+
+        return learn(self, Path(output) if output else None, annotated, Path(model) if model else None, **options)
+
+    def export(self, path: str | Path, **options: Any) -> "Exported":
+        """Write a dataset. The options are those of `hilum export`; see docs/datasets.md."""
+        from hilum.workspace.exporting import export
+
+        return export(self, path, **options)
 
     def turtle(self) -> str:
         """The ontology in force, as one Turtle document."""

@@ -152,7 +152,7 @@ def _shifted(entities: Sequence[Entity], by: int) -> tuple[Entity, ...]:
 
 def _inserted(sentence: Extraction, after: int, mark: str, words: str) -> Extraction:
     """The sentence with one more entity, of the same type and certainty as the one that it follows."""
-    text, entities, relations = sentence
+    text, entities, relations, _ = sentence
     at, added = entities[after].end, mark + words
     new = entities[after]._replace(start=at + len(mark), end=at + len(added))
     return Extraction(

@@ -22,14 +22,18 @@ _BLOCK = 128  # weights that share a scale
 
 def save_model(network: Network, tokenizer: Tokenizer, folder: Path, *, provenance: dict[str, object]) -> None:
     folder.mkdir(exist_ok=True)
-    model = _to_onnx(network)
-    _quantise(model.graph)
-    model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
-    onnx.save(model, folder / NETWORK)
+    save_network(network, folder / NETWORK)
     tokenizer.save(str(folder / TOKENIZER), pretty=False)
     encoder = {key: value for key, value in network.encoder.config.to_diff_dict().items() if not key.startswith("_")}
     settings = {"format": MODEL_FORMAT, **provenance, "encoder": encoder}
     (folder / SETTINGS).write_text(json.dumps(settings, indent=2) + "\n", encoding="utf-8")
+
+
+def save_network(network: Network, path: Path) -> None:
+    model = _to_onnx(network)
+    _quantise(model.graph)
+    model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
+    onnx.save(model, path)
 
 
 def load_model(folder: Path) -> tuple[Network, Tokenizer]:

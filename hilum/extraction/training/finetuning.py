@@ -2,12 +2,12 @@
 
 import random
 from collections.abc import Callable, Sequence
-from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from hilum.errors import InputError
+from hilum.errors import InputError, need_extra
 from hilum.extraction.bert import BertExtractor
 from hilum.extraction.encoding import Encoder
 from hilum.extraction.markup import read_markup
@@ -19,15 +19,39 @@ from hilum.extraction.training.corpus import read_corpus
 from hilum.files import replacing
 from hilum.ontology import Linker, load_ontology
 
-_FEWEST_SENTENCES = 10
+FEWEST_SENTENCES = 10
+_HELD_OUT, _OWN, _SCORE, _MOST_FORGOTTEN = "held out", "hilum's own", "features with certainty", 0.015
 _FEWEST_REPLAYED = 256  # of the project's sentences in each epoch, so that the model forgets nothing
 
 
 def finetune(
+    annotated: Sequence[str | Path], output: str | Path, *, model: str | Path | None = None, **options: Any
+) -> pd.DataFrame:
+    """Train on files of markup or RadGraph JSON, save a model folder, and return its F1 beside the current model's.
+
+    Training continues from `model`, by default the shipped one. The options are those of `train_on`.
+    """
+    return train_on(
+        [], annotated, Path(output), model=Path(model or SHIPPED_MODEL), linker=Linker(load_ontology()), **options
+    )
+
+
+def is_better(scores: pd.DataFrame) -> bool:
+    """Better on the held-out sentences, hardly worse on hilum's own, and no worse on any evaluation task."""
+    f1 = scores.assign(f1=scores[_SCORE].fillna(scores.get("labels", 0))).pivot(
+        index="test", columns="model", values="f1"
+    )
+    gains = f1["new"] - f1["current"]
+    return bool(gains[_HELD_OUT] > 0 and gains[_OWN] >= -_MOST_FORGOTTEN and not (gains.drop(_OWN) < 0).any())
+
+
+def train_on(
+    sentences: Sequence[Extraction],
     annotated: Sequence[str | Path],
-    output: str | Path,
+    output: Path,
     *,
-    model: str | Path | None = None,
+    model: Path,
+    linker: Linker,
     base: str | None = None,
     epochs: int = 10,
     learning_rate: float = 1e-4,
@@ -36,20 +60,15 @@ def finetune(
     seed: int = 0,
     on_progress: Callable[[float], None] = lambda _: None,
 ) -> pd.DataFrame:
-    """Train on files of markup or RadGraph JSON, save a model folder, and return its F1 beside the current model's.
-
-    Training continues from `model` (by default the shipped one), or starts from the Hugging Face encoder `base`.
-    """
-    if not all(map(find_spec, ("torch", "transformers", "onnx", "onnxscript"))):
-        raise InputError('Fine-tuning needs the `train` extra. In the hilum folder, run: pip install ".[train]"')
-    output, current = Path(output), Path(model or SHIPPED_MODEL)
+    """Training continues from `model`, or starts from the Hugging Face encoder `base`."""
+    need_extra("train", "Fine-tuning", "torch", "transformers", "onnx", "onnxscript")
     if output.exists() or not output.parent.is_dir():
         raise InputError(f"{output} cannot be the new model's folder. Give a new name, inside a folder that exists.")
     if epochs < 1 or not 0 < held_out < 1 or not 0 < learning_rate < 1:
         raise InputError("Give at least 1 epoch, and a held-out share and a learning rate between 0 and 1.")
-    rng, linker = random.Random(seed), Linker(load_ontology())
-    train, test = _split([group for path in annotated for group in _read(Path(path), linker)], held_out, rng)
-    before = BertExtractor(linker, current)
+    rng, from_files = random.Random(seed), [group for path in annotated for group in _read(Path(path), linker)]
+    train, test = _split([*([own] for own in sentences), *from_files], held_out, rng)
+    before = BertExtractor(linker, model)
 
     import torch
 
@@ -58,7 +77,7 @@ def finetune(
     from hilum.extraction.training.pretrained import load_pretrained
 
     torch.manual_seed(seed)
-    network, tokenizer = load_pretrained(base) if base else load_model(current)
+    network, tokenizer = load_pretrained(base) if base else load_model(model)
     unseen = {sentence.text for sentence in test}
     corpus = [sentence for sentence in read_corpus("train") if sentence.text not in unseen] if with_corpus else []
     replayed = len(corpus) if base else min(len(corpus), max(_FEWEST_REPLAYED, len(train)))
@@ -71,9 +90,9 @@ def finetune(
         save_model(network, tokenizer, draft, provenance={**provenance, "seed": seed})
     extractors = {"current": before, "new": BertExtractor(linker, output)}
     return pd.DataFrame(
-        {"test": name, "sentences": len(sentences), "model": which}
+        {"test": name, "size": len(sentences), "model": which}
         | score_extractions(extractor.extract([sentence.text for sentence in sentences]), sentences)
-        for name, sentences in {"held out": test, "hilum's own": read_corpus("test")}.items()
+        for name, sentences in {_HELD_OUT: test, _OWN: read_corpus("test")}.items()
         for which, extractor in extractors.items()
     )
 
@@ -91,10 +110,10 @@ def _split(
     """Sentences to train on and to test on. A repeated sentence counts once, so none is on both sides."""
     rng.shuffle(groups)
     sentences = list({sentence.text: sentence for group in groups for sentence in group}.values())
-    if len(sentences) < _FEWEST_SENTENCES or not any(sentence.entities for sentence in sentences):
+    if len(sentences) < FEWEST_SENTENCES or not any(sentence.entities for sentence in sentences):
         raise InputError(
             f"The files hold {sum(bool(sentence.entities) for sentence in sentences)} different annotated sentences. "
-            f"Give at least {_FEWEST_SENTENCES}, in the markup of docs/markup.md or as RadGraph JSON."
+            f"Give at least {FEWEST_SENTENCES}, in the markup of docs/markup.md or as RadGraph JSON."
         )
     cut = min(max(1, round(share * len(sentences))), len(sentences) - 1)
     return sentences[cut:], sentences[:cut]

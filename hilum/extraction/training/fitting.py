@@ -41,8 +41,7 @@ def fit(
 ) -> None:
     """Train on each epoch's sentences, varied anew each time, on a GPU if there is one."""
     rng = random.Random(seed)
-    device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
-    half = torch.cuda.is_bf16_supported() if device.type == "cuda" else _cpu_has_bfloat16(device)
+    device, half = training_device()
     network.to(device).train()
     heads = [parameter for name, parameter in network.named_parameters() if not name.startswith("encoder.")]
     groups: list[dict[str, object]] = [
@@ -67,8 +66,12 @@ def fit(
     network.cpu().eval()
 
 
-def _cpu_has_bfloat16(device: torch.device) -> bool:
-    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+def training_device() -> tuple[torch.device, bool]:
+    """The GPU if there is one, and whether the device is quick in bfloat16."""
+    device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    if device.type == "cuda":
+        return device, torch.cuda.is_bf16_supported()
+    return device, device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def _example(sentence: Extraction, encoder: Encoder, linker: Linker) -> _Example:

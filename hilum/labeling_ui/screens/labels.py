@@ -54,6 +54,10 @@ def _draw_editor(visit: Visit) -> None:
 
 def _draw_result(labelling: Labelling, column: str) -> None:
     cells, evidence = labelling.labels[column], labelling.evidence_of(column).dropna(subset="sentence")
+    if reviewed := int((labelling.reviewed["label"] == column).sum()):
+        st.caption(
+            f"Reviewers have settled this label in {drawing.count(reviewed, 'report')}, and their answers count."
+        )
     for place, value in zip(st.columns(3), (1, -1, 0), strict=True):
         with place:
             word, chosen = drawing.CELL_WORDS[value], (cells == value).fillna(False).to_numpy(bool)

@@ -8,11 +8,12 @@ import pandas as pd
 import streamlit as st
 
 from hilum.errors import InputError
-from hilum.files import FORMATS
+from hilum.files import ARCHIVES, FORMATS
 from hilum.labeling import MIN_SUBJECTS
 from hilum.labeling.rollup import count_subjects, exempt_labels
 from hilum.labeling_ui import drawing
 from hilum.labeling_ui.visit import Visit
+from hilum.reports.sources import DOCUMENTS
 
 _DATE_ORDERS = {"Tell from the file": None, "Day first": True, "Month first": False}
 
@@ -41,8 +42,8 @@ def draw(visit: Visit) -> None:
     st.caption(f"A label needs {MIN_SUBJECTS} patients to train on. A rare but important one is kept with fewer.")
     st.altair_chart(_chart(counts), width="stretch")
     with st.expander("The same figures as a table"):
-        shown = counts[["label", "subjects", "reports"]].set_axis(["Label", "Patients", "Reports"], axis="columns")
-        st.table(shown.assign(Label=shown["Label"].map(drawing.plain)).set_index("Label"))
+        names = {"label": "Label", "subjects": "Patients", "reports": "Reports", "reviewed": "Reviewed cells"}
+        drawing.table(counts[list(names)].rename(columns=names))
     with st.expander("Add more reports"):
         _draw_upload(visit)
     # Last, since it is the slowest.
@@ -72,7 +73,7 @@ def _chart(counts: pd.DataFrame) -> alt.LayerChart:
 
 def _draw_upload(visit: Visit) -> None:
     with st.form("upload", border=False):
-        files = st.file_uploader("Reports", type=[*FORMATS, ".txt"], accept_multiple_files=True)
+        files = st.file_uploader("Reports", type=[*FORMATS, *DOCUMENTS, ".gz", *ARCHIVES], accept_multiple_files=True)
         own_patient = st.checkbox("Each report is from a different patient (the table has no patient column)")
         join_rows = st.checkbox("Rows that share an id are parts of one report")
         dates = st.radio("Dates such as 01/02/2024", list(_DATE_ORDERS), horizontal=True)

@@ -1,6 +1,7 @@
 // No Finding
 // column: No Finding
 // definition: None of CheXpert's twelve pathologies is present or uncertain; devices do not count.
+// normal: yes
 MATCH (r:Report)
 WHERE NOT EXISTS {
   MATCH (r)-[:STATES]->(found:Finding)-[:INSTANCE_OF]->(:Disorder)-[:IS_A*0..]->(d:Disorder)

@@ -1,5 +1,6 @@
 // No anomalies
 // definition: No abnormality is present or uncertain, unclassified ones included; devices and faults of the film do not count.
+// normal: yes
 MATCH (r:Report)
 WHERE NOT EXISTS {
   MATCH (r)-[:STATES]->(found:Finding)-[:INSTANCE_OF]->(:Disorder)-[:IS_A*0..]->(d:Disorder)

@@ -1,0 +1,104 @@
+"""`hilum tasks`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hilum.cli import options
+from hilum.cli.terminal import note, progress, show_table
+from hilum.cli.workspace import open_workspace
+
+tasks = typer.Typer(no_args_is_help=True, help="Have radiologists check labels against reports or images.")
+
+
+@tasks.command()
+def create(
+    name: str,
+    reader: Annotated[list[str], typer.Option(metavar="NAME", help="One who makes the reference. Repeat for each.")],
+    workspace: options.Workspace = None,
+    sample: Annotated[
+        str | None, typer.Option(metavar="random|rare|doubtful|disagree|evaluation", help="By default random.")
+    ] = None,
+    size: Annotated[int, typer.Option(help="The most cases.")] = 100,
+    labels: options.Labels = "zhang2023",
+    mode: Annotated[str, typer.Option(metavar="report|image", help="What the readers see.")] = "report",
+    compare: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="One who is compared with the reference.")
+    ] = None,
+    share: Annotated[bool, typer.Option("--share", help="Those compared share out the cases.")] = False,
+    where: options.Where = None,
+    suspects: Annotated[
+        Path | None, typer.Option(metavar="MODEL", help="The labels that this classifier contradicts most.")
+    ] = None,
+    seed: options.Seed = 0,
+) -> None:
+    """Make a review task. Its readers find it on the Read page."""
+    with progress("Sampling"):
+        task = open_workspace(workspace).review.create(
+            name,
+            readers=reader,
+            sample=sample,
+            size=size,
+            labels=labels,
+            mode=mode,
+            compared=compare or (),
+            share=share,
+            query=options.cypher_or_file(where) if where else None,
+            model=suspects,
+            seed=seed,
+        )
+    note(f"Made the task {name}, with {len(task.cases):,} cases. Its readers find it in `hilum ui`, under Read.")
+
+
+@tasks.command("list")
+def list_(workspace: options.Workspace = None) -> None:
+    """Say how far each task is."""
+    show_table(open_workspace(workspace).review.progress())
+
+
+@tasks.command()
+def audit(
+    name: str,
+    workspace: options.Workspace = None,
+    uncertain: options.Uncertain = "positive",
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="A table of the labeller's accuracy.")] = None,
+    agreement: Annotated[Path | None, typer.Option(help="A table of every kappa, by label and reader.")] = None,
+    reference: Annotated[Path | None, typer.Option(help="The settled labels, as a label matrix.")] = None,
+    answers: Annotated[Path | None, typer.Option(help="A table of each reader's answers.")] = None,
+    seed: options.Seed = 0,
+) -> None:
+    """Give the readers' agreement, and the labeller's precision and recall against the settled labels."""
+    from hilum.evaluation.metrics import readable
+    from hilum.files import check_outputs, write_table
+
+    check_outputs([output, agreement, reference, answers], inputs=[])
+    found = open_workspace(workspace).review.audit(name, uncertain=uncertain, seed=seed)
+    tables = [
+        (output, found.accuracy),
+        (agreement, found.agreement),
+        (reference, found.reference),
+        (answers, found.answers),
+    ]
+    for path, table in tables:
+        if path:
+            write_table(table, path)
+    show_table(found.agreement[found.agreement["label"] == "pooled"].drop(columns="label"))
+    note("These kappas are pooled over the labels. For each label's, add --agreement FILE.\n")
+    if len(scores := found.accuracy):
+        show_table(readable(scores, ["precision", "recall", "f1"]))
+    note(f"\n{found.scope}")
+
+
+@tasks.command()
+def release(name: str, reader: str, workspace: options.Workspace = None) -> None:
+    """Let a task go on without one of its readers."""
+    open_workspace(workspace).review.release(name, reader)
+    note(f"The task {name} no longer waits for {reader}, or counts their answers.")
+
+
+@tasks.command()
+def withdraw(name: str, workspace: options.Workspace = None) -> None:
+    """Withdraw a task. Its answers stay in the log, and no longer count."""
+    open_workspace(workspace).review.withdraw(name)
+    note(f"The task {name} is withdrawn.")

@@ -1,0 +1,77 @@
+"""`hilum train` and `hilum predict`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from hilum.cli import options
+from hilum.cli.terminal import note, progress, show_table, stages
+
+
+def train(
+    dataset: Annotated[Path, typer.Argument(help="A folder that `hilum export` wrote.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="A new folder, or an unfinished one to resume.")],
+    recipe: Annotated[
+        str | None,
+        typer.Option(metavar="quick|zhang2023|wu2020|vgg16|FILE.toml", help="By default quick, or zhang2023 on a GPU."),
+    ] = None,
+    backbone: Annotated[str | None, typer.Option(help="A model of timm, such as resnet18.a1_in1k.")] = None,
+    size: Annotated[int | None, typer.Option(help="The images' side, in pixels.")] = None,
+    epochs: int | None = None,
+    batch: Annotated[int | None, typer.Option(help="Images a step, over all processes.")] = None,
+    learning_rate: float | None = None,
+    uncertain: Annotated[str | None, typer.Option(metavar="mask|positive|negative|half", help="How -1 counts.")] = None,
+    seed: int | None = None,
+    set_: Annotated[
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Any other value of the recipe.")
+    ] = None,
+    cache: Annotated[Path | None, typer.Option(help="Keep the decoded images here, for later runs.")] = None,
+) -> None:
+    """Train an image classifier on a dataset, and choose its thresholds."""
+    import hilum
+
+    given: dict[str, Any] = {"backbone": backbone, "size": size, "epochs": epochs, "batch": batch}
+    given |= {"learning_rate": learning_rate, "uncertain": uncertain, "seed": seed}
+    overrides = options.named_values(set_ or [], "--set") | {
+        name: own for name, own in given.items() if own is not None
+    }
+    with stages() as on_progress:
+        trained = hilum.train(dataset, output, recipe=recipe, cache=cache, on_progress=on_progress, **overrides)
+    if trained.is_main:
+        show_table(trained.scores)
+        losses = trained.history.groupby("epoch")["loss"].mean()
+        note(
+            f"\nTrained {trained.recipe.name} on {trained.images:,} images; loss {losses.iloc[0]:.3f} to {losses.iloc[-1]:.3f}."
+        )
+        note("These scores are on held-out images, and the test split is untouched.")
+        _note_unreadable(trained.unreadable)
+        note(f"Next: hilum predict {output} {dataset} -o predictions.csv")
+
+
+def predict(
+    model: Annotated[Path, typer.Argument(help="A folder that `hilum train` wrote.")],
+    images: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="IMAGES...", help="Files, folders, a CSV of report_id and image, or a dataset's test split."
+        ),
+    ],
+    output: options.Output = None,
+    grad_cam: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Draw where each call comes from.")] = None,
+) -> None:
+    """Give each image a probability and a call for each label."""
+    import hilum
+    from hilum.files import check_outputs, write_table
+
+    check_outputs([output], inputs=images)
+    with progress("Predicting") as on_progress:
+        predictions = hilum.predict(model, images, grad_cam=grad_cam, on_progress=on_progress)
+    write_table(predictions, output)
+    note(f"Images predicted: {len(predictions):,}" + (f", in {output}" if output else ""))
+    _note_unreadable(predictions.attrs["unreadable"])
+
+
+def _note_unreadable(causes: list[str]) -> None:
+    if causes:
+        note("\n".join([*causes, f"Images that could not be read, and have no row: {len(causes):,}"]))

@@ -1,0 +1,66 @@
+"""A sentence's spans: those that the network tags, joined with the lexicon's terms."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from hilum.extraction.lexicon import context_type
+from hilum.extraction.records import EntityType
+from hilum.ontology import Concept, Linker, Match
+
+_TYPES = list(EntityType)
+_FEATURE = EntityType.FEATURE
+
+
+class Span(NamedTuple):
+    first: int  # words into the sentence
+    stop: int
+    type: EntityType
+    from_lexicon: bool = False
+
+
+def spans_in(tags: list[int], terms: Sequence[Match], linker: Linker) -> list[Span]:
+    """The network's spans, and the terms that it missed. It still gives their certainty and relations."""
+    spans = _tagged(tags)
+    has_feature = 1 in tags or 2 in tags
+    for first, stop, type_, only_a_finding in typed_terms(terms, linker):
+        own = tags[first:stop]
+        # "Calcified" may be an adjective, but not in a sentence that has nothing for it to describe.
+        overrules = only_a_finding or (type_ is _FEATURE and not has_feature)
+        if not any(own) or (overrules and 1 not in own and 2 not in own):
+            rest = (part for span in spans for part in _outside(span, first, stop))
+            spans = sorted([Span(first, stop, type_, from_lexicon=True), *rest])
+    return spans
+
+
+def typed_terms(terms: Sequence[Match], linker: Linker) -> Iterator[tuple[int, int, EntityType, bool]]:
+    """The place and type of each term that could be an entity, and whether it can only be a finding."""
+    for first, stop, concepts in terms:
+        if role := _role(linker, concepts, stop - first):
+            yield first, stop, *role
+
+
+@lru_cache(maxsize=20_000)
+def _role(linker: Linker, concepts: tuple[Concept, ...], words: int) -> tuple[EntityType, bool] | None:
+    heads = [concept.is_head for concept in concepts]
+    if linker.stands_alone(concepts):
+        return _FEATURE, all(heads)
+    return None if any(heads) else (context_type(linker, Match(0, words, concepts)), False)
+
+
+def _outside(span: Span, first: int, stop: int) -> list[Span]:
+    if span.stop <= first or stop <= span.first:
+        return [span]
+    parts = (span._replace(stop=first), span._replace(first=stop))
+    return [part for part in parts if part.first < part.stop]
+
+
+def _tagged(tags: list[int]) -> list[Span]:
+    spans: list[Span] = []
+    first = continuing = 0
+    for position, tag in enumerate((*tags, 0)):
+        if tag != continuing:
+            if continuing:
+                spans.append(Span(first, position, _TYPES[continuing // 2 - 1]))
+            first, continuing = position, tag + tag % 2
+    return spans

@@ -1,0 +1,90 @@
+"""Map work over batches: in this process, on this machine's cores, or on a Dask cluster."""
+
+import gc
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
+from contextlib import contextmanager
+from typing import TypeVar
+
+from hilum.errors import HilumError, InputError, need_extra
+
+T, R = TypeVar("T"), TypeVar("R")
+
+REPORTS_WORTH_PROCESSES = 4_000  # below which starting them takes longer than they save
+_MOST_PROCESSES, _IDLE_SECONDS, _MOST_IN_FLIGHT = 16, 60, 256
+_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"], "1")
+
+
+@contextmanager
+def executor_for(reports: int, cluster: str | None = None) -> Iterator[Executor | None]:
+    """None stands for this process."""
+    if cluster:
+        with _on_cluster(cluster) as executor:
+            yield executor
+        return
+    if reports < REPORTS_WORTH_PROCESSES:
+        yield None
+        return
+    import loky  # whose workers, unlike the standard library's, need no guard in the user's script
+
+    processes = min(loky.cpu_count(), _MOST_PROCESSES, 2 * reports // REPORTS_WORTH_PROCESSES)
+    pool = loky.get_reusable_executor(processes, timeout=_IDLE_SECONDS, env=_ONE_THREAD) if processes > 1 else None
+    try:
+        yield pool
+    except KeyboardInterrupt:
+        if pool:
+            pool.shutdown(kill_workers=True)
+        raise
+
+
+@contextmanager
+def _on_cluster(address: str) -> Iterator[Executor]:
+    need_extra("cluster", "--cluster", "distributed")
+    from distributed import Client, KilledWorker
+
+    try:
+        client = Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError, TypeError):
+        raise InputError(f"No Dask scheduler answers at {address}. Start one, or check the address.") from None
+    with client:
+        if not client.nthreads():  # type: ignore[no-untyped-call]
+            raise InputError(f"The cluster at {address} has no workers. Start some with `dask worker {address}`.")
+        try:
+            yield client.get_executor(pure=False)  # type: ignore[no-untyped-call]
+        except (KilledWorker, ImportError, CancelledError) as error:
+            raise HilumError(
+                f"The cluster could not finish ({type(error).__name__}). Check that it is up, and that each worker "
+                "has this version of hilum and 2 GB of memory. Then repeat the command."
+            ) from None
+
+
+def map_batches(work: Callable[[T], R], batches: Sequence[T], executor: Executor | None) -> Iterator[R]:
+    """The results, in order."""
+    if executor is None:
+        yield from (_without_collecting(work, batch) for batch in batches)
+        return
+    running: deque[Future[R]] = deque()
+    try:
+        for batch in batches:
+            running.append(executor.submit(_without_collecting, work, batch))
+            while len(running) > _MOST_IN_FLIGHT or (running and running[0].done()):
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+    except BrokenExecutor:
+        raise HilumError("A worker process was ended, perhaps for lack of memory. Repeat the command.") from None
+    finally:
+        for future in running:
+            future.cancel()
+
+
+def _without_collecting(work: Callable[[T], R], batch: T) -> R:
+    """Reading makes millions of small objects and few cycles, so looking for those would take much of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        return work(batch)
+    finally:
+        if was_enabled:
+            gc.enable()

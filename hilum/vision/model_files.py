@@ -1,0 +1,53 @@
+"""A trained classifier's folder. Nothing here needs torch."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from hilum.errors import InputError
+from hilum.files import read_table, undefused
+from hilum.vision.recipe import Recipe
+
+FORMAT = 1
+CARD, WEIGHTS = "model.json", "model.safetensors"
+HELD_OUT, SUSPECTS, HISTORY = "out_of_fold.csv", "suspects.csv", "history.csv"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Card:
+    labels: list[str]
+    thresholds: list[float]
+    members: int
+    recipe: Recipe
+    dataset: str  # its hash
+
+    def as_json(self) -> str:
+        steps = "hilum.images.load_image at this size, in 256 levels from 0 to 1; mean and std are among the weights"
+        preprocessing = {"size": self.recipe.size, "steps": steps}
+        return json.dumps({"format": FORMAT, **asdict(self), "preprocessing": preprocessing}, indent=2) + "\n"
+
+    @classmethod
+    def read(cls, folder: Path) -> "Card":
+        try:
+            saved = json.loads((folder / CARD).read_bytes())
+            if (version := saved.pop("format")) != FORMAT:
+                raise InputError(f"{folder} is a model of format {version}; this hilum reads {FORMAT}. Upgrade hilum.")
+            del saved["preprocessing"]
+            return cls(**saved | {"recipe": Recipe(**saved["recipe"])})
+        except (OSError, ValueError, KeyError, TypeError, AttributeError):
+            raise InputError(f"{folder} is no finished classifier. Give a folder that `hilum train` wrote.") from None
+
+
+def with_calls(rows: pd.DataFrame, probabilities: pd.DataFrame, thresholds: list[float]) -> pd.DataFrame:
+    """The table of predictions. Calls are made on the probabilities as they are written."""
+    written = probabilities.astype(float).round(6)
+    calls = (written >= thresholds).astype(int).add_suffix("_call")
+    return pd.concat([rows[["report_id", "image"]].reset_index(drop=True), written, calls], axis="columns")
+
+
+def read_suspects(folder: Path) -> pd.DataFrame:
+    """The cells that the out-of-fold predictions contradict, the most strongly first."""
+    Card.read(folder)
+    return read_table(folder / SUSPECTS, usual_names=["report_id"]).apply(undefused)

@@ -14,7 +14,7 @@ ui: $(VENV)/.base  ## Open the review app on the example reports
 	$(BIN)/hilum ui -w demo
 
 test: $(VENV)/.dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -1,6 +1,7 @@
 """The commands, which only parse and print. Each imports what it needs when it runs, so that help is quick."""
 
 import gc
+import signal
 import sys
 from typing import Annotated
 
@@ -39,9 +40,21 @@ def _options(
     """Turn chest X-ray reports into training labels."""
 
 
+def _stop(*_: object) -> None:
+    print("\nStopped. Nothing is lost, and repeating an add or a training resumes it.", file=sys.stderr)
+    raise KeyboardInterrupt
+
+
 def main() -> None:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    signal.signal(signal.SIGINT, _stop)
     try:
         app()
     except HilumError as error:
         sys.exit(f"Error: {error}")
+    except MemoryError:
+        sys.exit("Error: There is not enough memory. Close other programs, or take the input in parts.")
+    except OSError as error:  # as when standard output lies on a full disk
+        sys.exit(
+            f"Error: {error.strerror or error}{f' ({error.filename})' * bool(error.filename)}. Check the space and the permissions."
+        )

@@ -87,7 +87,7 @@ def against_readers(cohort: Cohort, readers: dict[str, Floats]) -> pd.DataFrame:
         cohen_kappas(model_calls, cohort.truth)[-1],
         cohen_kappas(reads, np.tile(cohort.truth, (len(readers), 1)))[-1],
     )
-    return pd.DataFrame([*rows, ("pooled kappa", *kappas)], columns=["measure", "model", "readers", "F", "p"])
+    return pd.DataFrame([*rows, ("pooled kappa", *kappas, np.nan, np.nan)], columns=["measure", "model", "readers", "F", "p"])
 
 
 def operating_points(calls: Floats, truth: Floats) -> tuple[Floats, Floats, Floats]:

@@ -26,38 +26,40 @@ def _read_roles() -> dict[tuple[str, ...], set[str]]:
     return dict(roles)
 
 
-_ROLES = _read_roles()
-_BEGINNINGS = {cue[:length] for cue in _ROLES for length in range(1, len(cue) + 1)}
+def _described(roles: set[str]) -> tuple[set[str], frozenset[Certainty], frozenset[Certainty], bool]:
+    before, after = (frozenset(own for own in _CUED if f"{own} {side}" in roles) for side in ("before", "after"))
+    return roles, before, after, bool(roles - {"false_cues", "landmarks", "past_moves", "shown", "other_films"})
+
+
+_KNOWN = {cue: _described(roles) for cue, roles in _read_roles().items()}
+_BEGINNINGS = {cue[:length] for cue in _KNOWN for length in range(1, len(cue) + 1)}
+_FIRST_WORDS = {cue[0] for cue in _KNOWN}
 
 
 class Cue(NamedTuple):
     first: int  # words into the sentence
     stop: int
     roles: set[str]
-
-    def gives(self, side: str) -> set[Certainty]:
-        return {certainty for certainty in _CUED if f"{certainty} {side}" in self.roles}
-
-    @property
-    def ends_phrase(self) -> bool:
-        return bool(self.roles - {"false_cues", "landmarks", "past_moves", "shown", "other_films"})
+    before: frozenset[Certainty]  # what it gives a feature that it stands before
+    after: frozenset[Certainty]
+    ends_phrase: bool
 
 
 def _find_cues(words: Sequence[str]) -> Iterator[Cue]:
-    first = 0
-    while first < len(words):
+    free_from = 0
+    for first in [position for position, word in enumerate(words) if word in _FIRST_WORDS]:
         phrase: tuple[str, ...] = ()
         longest = None
-        for position in range(first, len(words)):
-            if (*phrase, words[position]) in _BEGINNINGS:
-                phrase = (*phrase, words[position])
-                longest = Cue(first, position + 1, _ROLES[phrase]) if phrase in _ROLES else longest
-            elif not phrase or words[position] not in _FILLERS:
+        for position in range(first, len(words) if first >= free_from else 0):
+            if (longer := (*phrase, words[position])) in _BEGINNINGS:
+                phrase = longer
+                longest = Cue(first, position + 1, *_KNOWN[phrase]) if phrase in _KNOWN else longest
+            elif words[position] not in _FILLERS:
                 break
         # The question mark of "Effusion? Yes" is a template's, and no hedge.
         if longest and not (words[first] == "?" and words[first + 1 : first + 2] in (["yes"], ["no"])):
             yield longest
-        first = longest.stop if longest else first + 1
+        free_from = longest.stop if longest else free_from
 
 
 class Cues:
@@ -68,7 +70,7 @@ class Cues:
         self.all = list(_find_cues(words))
 
     def between(self, first: int, stop: int, role: str) -> bool:
-        return any(role in cue.roles and first <= cue.first < stop for cue in self.all)
+        return bool(self.all) and any(first <= cue.first < stop for cue in self.all if role in cue.roles)
 
     def shown_on_this_film(self, feature: range) -> bool:
         return self.between(0, feature.start, "shown") and not self.between(0, len(self._words), "other_films")
@@ -77,11 +79,15 @@ class Cues:
         """`openers` are the positions of words, such as "small" and "left", that start a statement after a comma."""
         if self._is_answered_no(feature):
             return Certainty.ABSENT
+        if not self.all:
+            return Certainty.PRESENT
         found = self._from_before(feature, features, openers) | self._from_after(feature, features)
         return next((certainty for certainty in _CUED if certainty in found), Certainty.PRESENT)
 
     def _is_answered_no(self, feature: range) -> bool:
         """As in "Pneumothorax: No", but not in "Effusion: no change"."""
+        if _FIELD_MARKS.isdisjoint(self._words[feature.stop : feature.stop + 2]):
+            return False
         after = [*self._words[feature.stop : feature.stop + 5], *[""] * 5]
         mark, answer, following, beyond = after[1:5] if after[0] in ("present", "seen") else after[:4]
         is_whole = answer != "no" or not following.isalpha() or beyond in _FIELD_MARKS
@@ -95,26 +101,26 @@ class Cues:
             )
             if "breaks" in cue.roles or answers_a_field or self._statement_starts(cue.stop, feature.start, openers):
                 break
-            looks_back = cue.gives("after") and any(other.stop <= cue.first for other in features)
+            looks_back = cue.after and any(other.stop <= cue.first for other in features)
             if not looks_back or "alternatives" in cue.roles or cue.stop == feature.start:
-                found |= cue.gives("before")
+                found |= cue.before
         return found
 
     def _statement_starts(self, first: int, stop: int, openers: set[int]) -> bool:
         """Whether a new statement starts here, as in "no pneumothorax, small effusion", and not the rest of a list."""
-        return any(
+        return bool(openers) and any(
             self._words[position] in (",", "and", "with")
             and position + 1 in openers
             and "or" not in self._words[position:]
             for position in range(first, stop)
         )
 
-    def _from_after(self, feature: range, features: Sequence[range]) -> set[Certainty]:
+    def _from_after(self, feature: range, features: Sequence[range]) -> frozenset[Certainty]:
         cue = next((cue for cue in self.all if cue.first >= feature.stop and cue.ends_phrase), None)
-        if not cue:
-            return set()
+        if not cue or not cue.after:
+            return frozenset()
         passed = [other for other in features if feature.stop <= other.start < cue.first]
         gap = self._words[feature.stop : passed[-1].start] if passed else ()
         in_list = not _LIST_WORDS.isdisjoint(gap) and {"is", "are", "with"}.isdisjoint(gap)
         opens_next = any(other.start == cue.stop for other in features) and "alternatives" not in cue.roles
-        return cue.gives("after") if (in_list or not gap) and not opens_next else set()
+        return cue.after if (in_list or not gap) and not opens_next else frozenset()

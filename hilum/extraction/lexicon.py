@@ -2,21 +2,17 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
 from hilum.extraction.cues import Cues
 from hilum.extraction.records import Certainty, Entity, EntityType, Extraction, Relation
-from hilum.ontology import SIZE, WORD, Kind, Linker, Match
+from hilum.extraction.traits import Traits, traits_of
+from hilum.ontology import Concept, Linker, sizes_in
 
 _PHRASE_ENDS = frozenset([",", ":", "/", "(", "and", "or", "with", "nor"])
-_STARTS_STATEMENT = frozenset(["small", "mild", "moderate", "severe", "left", "right", "bilateral", "unchanged"])
-
-
-def context_type(linker: Linker, match: Match) -> EntityType:
-    """The type of a term that is not the feature."""
-    if any(linker.is_side(concept) for concept in match.concepts):
-        return EntityType.LOCATION if match.stop - match.first == 1 else EntityType.ANATOMY
-    return EntityType.ANATOMY if any(c.kind is Kind.ANATOMY for c in match.concepts) else EntityType.ADJECTIVE
+_PREPOSITIONS = frozenset(["in", "at", "of", "on", "over", "within"])
+_ANATOMY, _ADJECTIVE = EntityType.ANATOMY, EntityType.ADJECTIVE
 
 
 class LexiconExtractor:
@@ -30,185 +26,165 @@ class LexiconExtractor:
         return None
 
 
+@dataclass(slots=True, eq=False)
+class _Term:
+    first: int  # words into the sentence
+    stop: int
+    traits: Traits
+    phrase: int
+    clause: int
+
+
+_Owners = dict[_Term, list[_Term]]
+
+
 class _Sentence:
     def __init__(self, linker: Linker, text: str) -> None:
-        self.linker, self.text = linker, text
-        self.spans = [word.span() for word in WORD.finditer(text)]
-        self.words = [text[start:end].lower() for start, end in self.spans]
-        self.cues = Cues(self.words)
-        terms = sorted(linker.lexicon.find(self.words) + self._sizes(), key=lambda term: term.first)
-        self.terms = [term for term in terms if not self.cues.between(term.first - 1, term.first, "past_moves")]
+        self.linker = linker
+        self.text, words, self.edges, found = linker.lexicon.scan(text)
+        self.words = list(map(str.lower, words))
+        self.cues = cues = Cues(self.words)
+        terms = [(first, stop, traits_of(linker, concepts, stop - first > 1)) for first, stop, concepts in found]
+        if sizes := self._sizes():
+            terms = sorted(terms + sizes, key=lambda term: term[0])
         ends = {position for position, word in enumerate(self.words) if word in _PHRASE_ENDS}
-        ends |= {cue.first for cue in self.cues.all if cue.ends_phrase}
-        inside = {position for term in self.terms for position in range(term.first + 1, term.stop)}
-        self._phrase_starts = sorted(ends - inside)
-        self._clause_starts = [cue.first for cue in self.cues.all if "breaks" in cue.roles]
+        clauses = []
+        for cue in cues.all:
+            terms = [term for term in terms if term[0] != cue.first + 1] if "past_moves" in cue.roles else terms
+            if cue.ends_phrase:
+                ends.add(cue.first)
+            if "breaks" in cue.roles:
+                clauses.append(cue.first)
+        phrases = sorted(ends.difference(*[range(first + 1, stop) for first, stop, _ in terms if stop - first > 1]))
+        self.terms = [_Term(*own, bisect_right(phrases, own[0]), bisect_right(clauses, own[0])) for own in terms]
 
-    def _sizes(self) -> list[Match]:
-        starts = [start for start, _ in self.spans]
+    def _sizes(self) -> list[tuple[int, int, Traits]]:
         return [
-            Match(bisect_right(starts, size.start()) - 1, bisect_right(starts, size.end() - 1), ())
-            for size in SIZE.finditer(self.text)
+            (
+                (bisect_right(self.edges, size.start()) - 1) // 2,
+                (bisect_right(self.edges, size.end() - 1) + 1) // 2,
+                traits_of(self.linker, (), False),
+            )
+            for size in sizes_in(self.text)
             if not {"previously", "from", "was"} & set(self.text[max(0, size.start() - 14) : size.start()].split())
         ]
 
-    def phrase(self, term: Match) -> int:
-        return bisect_right(self._phrase_starts, term.first)
-
-    def clause(self, term: Match) -> int:
-        return bisect_right(self._clause_starts, term.first)
-
     def extraction(self) -> Extraction:
-        features = [term for term in self.terms if self._may_be_feature(term)]
+        possible = [term for term in self.terms if term.traits.may_be_head and self._may_be_feature(term)]
         # A word such as "enlarged" is a feature only where it forms a disorder; the rest then attach anew.
-        owners = self._attach(features)
-        features = [feature for feature in features if self._forms_disorder(feature, owners)]
-        owners = self._attach(features)
-        certainties = self._certainties(features)
-        kept = [term for term in self.terms if term in certainties or self._is_entity(term, owners)]
-        position = {term: index for index, term in enumerate(kept)}
-        entities = tuple(
-            Entity(
-                EntityType.FEATURE if term in certainties else context_type(self.linker, term),
-                self.spans[term.first][0],
-                self.spans[term.stop - 1][1],
-                certainties.get(term),
-            )
-            for term in kept
-        )
+        owners = self._attach(possible)
+        features = [feature for feature in possible if self._forms_disorder(feature, owners)]
+        owners = owners if len(features) == len(possible) else self._attach(features)
+        certainties, entities, position = self._certainties(features), list[Entity](), {}
+        for term in self.terms:
+            certainty, type_ = certainties.get(term), term.traits.as_context
+            if certainty or owners.get(term) or (term in owners and type_ is not _ADJECTIVE):
+                position[term], start, end = len(entities), self.edges[2 * term.first], self.edges[2 * term.stop - 1]
+                entities.append(Entity(EntityType.FEATURE if certainty else type_, start, end, certainty))
         pairs = [(term, owner) for term, own in owners.items() for owner in own] + self._suggestions(features)
-        return Extraction(self.text, entities, tuple(sorted(Relation(position[a], position[b]) for a, b in pairs)))
+        return Extraction(
+            self.text, tuple(entities), tuple(sorted([Relation(position[a], position[b]) for a, b in pairs]))
+        )
 
-    def _is_entity(self, term: Match, owners: dict[Match, list[Match]]) -> bool:
-        return bool(owners.get(term)) or (term in owners and context_type(self.linker, term) != EntityType.ADJECTIVE)
-
-    def _has_flag(self, term: Match, flag: str) -> bool:
-        return any(self.linker.ontology.has_flag(concept, flag) for concept in term.concepts)
-
-    def _may_be_feature(self, term: Match) -> bool:
-        if not any(concept.is_head for concept in term.concepts):
-            return False
-        hedges = (cue for cue in self.cues.all if cue.gives("before") or cue.gives("after"))
-        in_cue = any(c.first <= term.first < c.stop and c.stop - c.first > term.stop - term.first for c in hedges)
-        if in_cue and not self._has_flag(term, "denies") and not self.linker.stands_alone(term.concepts):
-            return False
-        nouns = [
-            other
-            for other in self.terms
-            if other is not term and self.phrase(other) == self.phrase(term) and self._is_noun(other)
-        ]
-        if any(concept.refers_to for concept in term.concepts):
-            return self._refers_back(term)
-        if self._has_flag(term, "denies"):  # "central" and "normal" may describe a thing: "central congestion"
-            is_adjective_too = not all(concept.is_head for concept in term.concepts)
-            return not any(other.first >= term.stop or is_adjective_too for other in nouns)
-        return not nouns or all(concept.is_head for concept in term.concepts)
-
-    def _is_noun(self, term: Match) -> bool:
-        """Whether the term can only be a finding, and can take adjectives."""
-        only_head = bool(term.concepts) and all(concept.is_head for concept in term.concepts)
-        if not only_head or self._has_flag(term, "denies") or any(concept.refers_to for concept in term.concepts):
-            return False
-        return self.linker.stands_alone(term.concepts) or self._has_flag(term, "needsContext")
-
-    def _refers_back(self, term: Match) -> bool:
-        word, following = self.words[term.first], self.words[term.stop : term.stop + 1]
-        if word == "none":
-            return following in (["on"], ["at"], ["in"])
-        named = any(self.linker.stands_alone(other.concepts) for other in self.terms if other.first < term.first)
-        if word in ("this", "it", "these"):
-            return (
-                term.first == 0
-                and "to" not in self.words[:6]
-                and following in (["is"], ["has"], ["may"], ["could"], ["should"], ["likely"])
+    def _may_be_feature(self, term: _Term) -> bool:
+        traits = term.traits
+        if not traits.denies and not traits.stands_alone:
+            around = (
+                c for c in self.cues.all if c.first <= term.first < c.stop and c.stop - c.first > term.stop - term.first
             )
-        return not named and any(concept.id == "tip" for concept in term.concepts)
-
-    def _attach(self, features: list[Match]) -> dict[Match, list[Match]]:
-        """The features that each other term describes."""
-        others = [
-            t for t in self.terms if t not in features and not (t.concepts and all(c.is_head for c in t.concepts))
+            if any(cue.before or cue.after for cue in around):
+                return False
+        if traits.refers_back:
+            return self._refers_back(term)
+        if traits.only_head and not traits.denies:
+            return True
+        nouns = [
+            other for other in self.terms if other.traits.is_noun and other.phrase == term.phrase and other is not term
         ]
-        owners = {term: self._owners(term, features) for term in others}
-        sites = [term for term in others if context_type(self.linker, term) is EntityType.ANATOMY]
+        if traits.denies:  # "central" and "normal" may describe a thing: "central congestion"
+            return not any(other.first >= term.stop or not traits.only_head for other in nouns)
+        return not nouns
+
+    def _refers_back(self, term: _Term) -> bool:
+        word, following = self.words[term.first], "".join(self.words[term.stop : term.stop + 1])
+        if word == "none":
+            return following in ("on", "at", "in")
+        if word in ("this", "it", "these"):
+            is_subject = following in ("is", "has", "may", "could", "should", "likely")
+            return term.first == 0 and "to" not in self.words[:6] and is_subject
+        named = any(other.traits.stands_alone for other in self.terms if other.first < term.first)
+        return not named and any(concept.id == "tip" for concept in term.traits.concepts)
+
+    def _attach(self, features: list[_Term]) -> _Owners:
+        """The features that each other term describes."""
+        owners = {t: self._owners(t, features) for t in self.terms if not t.traits.only_head and t not in features}
+        sites = [term for term in owners if term.traits.as_context is _ANATOMY]
         # "The aorta is tortuous and calcified": a word that needs a site borrows its neighbour's.
-        for feature in features:
-            placed = any(feature in owners[site] for site in sites)
-            if not placed and (not self._is_noun(feature) or self.words[feature.stop - 1].endswith(("ous", "ed"))):
-                near = [site for site in sites if self.clause(site) == self.clause(feature)]
+        for feature in features if sites else ():
+            needs_site = not feature.traits.is_noun or self.words[feature.stop - 1].endswith(("ous", "ed"))
+            if needs_site and not any(feature in owners[site] for site in sites):
+                near = [site for site in sites if site.clause == feature.clause]
                 nearest = min(near, key=lambda site: abs(site.first - feature.first), default=None)
-                for site in (site for site in near if nearest and self.phrase(site) == self.phrase(nearest)):
+                for site in (site for site in near if nearest and site.phrase == nearest.phrase):
                     owners[site].append(feature)
         return owners
 
-    def _owners(self, term: Match, features: list[Match]) -> list[Match]:
-        if context_type(self.linker, term) is EntityType.ANATOMY and self.cues.between(
-            term.first - 3, term.first, "landmarks"
-        ):
+    def _owners(self, term: _Term, features: list[_Term]) -> list[_Term]:
+        type_ = term.traits.as_context
+        if type_ is _ANATOMY and self.cues.between(term.first - 3, term.first, "landmarks"):
             return []
-        clause = [feature for feature in features if self.clause(feature) == self.clause(term)]
-        phrase = [feature for feature in clause if self.phrase(feature) == self.phrase(term)]
+        clause = [feature for feature in features if feature.clause == term.clause]
+        if len(clause) == 1 and clause[0].first != term.first:
+            return clause
+        phrase, is_site = [feature for feature in clause if feature.phrase == term.phrase], type_ is not _ADJECTIVE
         before = [feature for feature in phrase or clause if feature.first < term.first]
         after = [feature for feature in phrase or clause if feature.first > term.first]
         if phrase:
-            is_site = context_type(self.linker, term) is not EntityType.ADJECTIVE
-            if after and before and is_site and self._follows_preposition(before[-1], term):
-                return before[-1:] + [feature for feature in after[:1] if not self._is_noun(feature)]
-            return (after[:1] + [f for f in before if is_site and not self._is_noun(f)]) if after else before[-2:]
+            if after and before and is_site and not _PREPOSITIONS.isdisjoint(self.words[before[-1].stop : term.first]):
+                return before[-1:] + [feature for feature in after[:1] if not feature.traits.is_noun]
+            return (after[:1] + [own for own in before if is_site and not own.traits.is_noun]) if after else before[-2:]
         if before and after:
             # "Heart and hila are normal" looks ahead; "opacity at the apex and base, no effusion" looks back.
-            joined = self.phrase(after[0]) == self.phrase(term) + 1 and self._joins(term, after[0])
-            return after[:1] if joined or not self._is_noun(after[0]) else before[-1:]
-        return (
-            before[-1:] or after[:1] or [f for f in features if f.first < term.first and not self._is_site(term)][-1:]
-        )
+            joined = after[0].phrase == term.phrase + 1 and self._joins(term, after[0])
+            return after[:1] if joined or not after[0].traits.is_noun else before[-1:]
+        return before[-1:] or after[:1] or [own for own in features if own.first < term.first and not is_site][-1:]
 
-    def _is_site(self, term: Match) -> bool:
-        return context_type(self.linker, term) is not EntityType.ADJECTIVE
-
-    def _follows_preposition(self, feature: Match, term: Match) -> bool:
-        return not {"in", "at", "of", "on", "over", "within"}.isdisjoint(self.words[feature.stop : term.first])
-
-    def _joins(self, term: Match, feature: Match) -> bool:
+    def _joins(self, term: _Term, feature: _Term) -> bool:
         """Whether the term is the first of two that share a noun: "right and left effusions"."""
         return self.words[term.stop] in ("and", "or", "/") and term.stop + 1 < feature.first
 
-    def _forms_disorder(self, feature: Match, owners: dict[Match, list[Match]]) -> bool:
-        if self.linker.stands_alone(feature.concepts) or any(concept.refers_to for concept in feature.concepts):
+    def _forms_disorder(self, feature: _Term, owners: _Owners) -> bool:
+        if feature.traits.stands_alone or feature.traits.refers_back:
             return True
-        context = frozenset(c for term, own in owners.items() if feature in own for c in term.concepts if not c.is_head)
-        link = self.linker.compose(frozenset(concept for concept in feature.concepts if concept.is_head), context)
-        if self.linker.unclassified in link.disorders:
+        context = frozenset[Concept]().union(*[term.traits.context for term, own in owners.items() if feature in own])
+        if self.linker.unclassified in self.linker.compose(feature.traits.heads, context).disorders:
             stems = self.linker.lexicon.stems(" ".join(self.words[feature.first : feature.stop]))
             return any(stems <= self.linker.lexicon.stems(review.phrase) for review in self.linker.ontology.reviews)
-        if self._has_flag(feature, "needsContext") and not context:  # "these findings" is nothing; "normal" is
-            return self._has_flag(feature, "denies") or self.cues.between(0, feature.first, "absent before")
+        if feature.traits.needs_context and not context:  # "these findings" is nothing; "normal" is
+            return feature.traits.denies or self.cues.between(0, feature.first, "absent before")
         return True
 
-    def _certainties(self, features: list[Match]) -> dict[Match, Certainty]:
+    def _certainties(self, features: list[_Term]) -> dict[_Term, Certainty]:
         ranges = [range(feature.first, feature.stop) for feature in features]
-        openers = {term.first for term in self.terms if any(c.id in _STARTS_STATEMENT for c in term.concepts)}
+        openers = {term.first for term in self.terms if term.traits.opens_statement}
         certainties = {}
         for feature, words in zip(features, ranges, strict=True):
             certainty = self.cues.certainty(words, ranges, openers)
-            if self._has_flag(feature, "denies") and certainty is not Certainty.HYPOTHETICAL:
+            if feature.traits.denies and certainty is not Certainty.HYPOTHETICAL:
                 denied = self.words[max(0, feature.first - 1)] == "not"
                 certainty = Certainty.PRESENT if denied else Certainty.ABSENT
-            elif self.words[feature.first] == "none" or self._is_resolved(feature):
+            elif self.words[feature.first] == "none" or feature.traits.is_resolved:
                 certainty = Certainty.ABSENT
             certainties[feature] = certainty
         # "Atelectasis or pneumonia" offers alternatives.
         for one, other in pairwise(features):
-            near = self.phrase(other) - self.phrase(one) <= 3 and "or" in self.words[one.stop : other.first]
+            near = other.phrase - one.phrase <= 3 and "or" in self.words[one.stop : other.first]
             if near and certainties[one] is certainties[other] is Certainty.PRESENT:
                 certainties[one] = certainties[other] = Certainty.UNCERTAIN
         return certainties
 
-    def _is_resolved(self, feature: Match) -> bool:
-        return any(concept.kind is Kind.MODIFIER and concept.id == "resolved" for concept in feature.concepts)
-
-    def _suggestions(self, features: list[Match]) -> list[tuple[Match, Match]]:
-        pairs: list[tuple[Match, Match]] = []
+    def _suggestions(self, features: list[_Term]) -> list[tuple[_Term, _Term]]:
+        pairs: list[tuple[_Term, _Term]] = []
         source = None
         for one, other in pairwise(features):
             if self.cues.between(one.stop, other.first, "suggests"):

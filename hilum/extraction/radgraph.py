@@ -104,7 +104,7 @@ def _from_radgraph(text: str, annotations: dict[str, Any], linker: Linker) -> li
         phrase = text[own.start : own.end]
         if own.label == _ANATOMY:
             terms = linker.lexicon.concepts_in(phrase)
-            is_side = any(linker.is_side(concept) for term in terms for concept in term)
+            is_side = any(concept in linker.sides for term in terms for concept in term)
             return Entity(EntityType.LOCATION if is_side else EntityType.ANATOMY, own.start, own.end)
         certainty = _CERTAINTY[own.label]
         if any(other.label != _ANATOMY for other in modifying.successors(own)):

@@ -1,12 +1,11 @@
 """A sentence's spans: those that the network tags, joined with the lexicon's terms."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
-from hilum.extraction.lexicon import context_type
 from hilum.extraction.records import EntityType
-from hilum.ontology import Concept, Linker, Match
+from hilum.extraction.traits import traits_of
+from hilum.ontology import Linker, Match
 
 _TYPES = list(EntityType)
 _FEATURE = EntityType.FEATURE
@@ -36,16 +35,11 @@ def spans_in(tags: list[int], terms: Sequence[Match], linker: Linker) -> list[Sp
 def typed_terms(terms: Sequence[Match], linker: Linker) -> Iterator[tuple[int, int, EntityType, bool]]:
     """The place and type of each term that could be an entity, and whether it can only be a finding."""
     for first, stop, concepts in terms:
-        if role := _role(linker, concepts, stop - first):
-            yield first, stop, *role
-
-
-@lru_cache(maxsize=20_000)
-def _role(linker: Linker, concepts: tuple[Concept, ...], words: int) -> tuple[EntityType, bool] | None:
-    heads = [concept.is_head for concept in concepts]
-    if linker.stands_alone(concepts):
-        return _FEATURE, all(heads)
-    return None if any(heads) else (context_type(linker, Match(0, words, concepts)), False)
+        traits = traits_of(linker, concepts, stop - first > 1)
+        if traits.stands_alone:
+            yield first, stop, _FEATURE, traits.only_head
+        elif not traits.may_be_head:
+            yield first, stop, traits.as_context, False
 
 
 def _outside(span: Span, first: int, stop: int) -> list[Span]:

@@ -3,28 +3,46 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import NamedTuple
 
 from hilum.extraction import Certainty, Extraction
 from hilum.labeling.mentions import Mention, mentions_in
 from hilum.ontology import Concept, Kind, Link, Linker, size_in_mm
 
+_KEPT = 100_000
 _FIRMNESS = [Certainty.ABSENT, Certainty.UNCERTAIN, Certainty.PRESENT]
 _ADVICE = re.compile(
     r"(?i)^(?:re\w+|advance|withdraw|pull)\b|\b(?:recommend|suggest|advis|should|please|need|consider)"
 )
 
 
-@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
+class Meaning(NamedTuple):
+    """All of a finding that follows from its words, and from what it borrows of its neighbours."""
+
+    link: Link
+    side: str | None
+    size_mm: float | None
+    change: str | None
+    explains_away: bool
+
+
+@dataclass(slots=True, eq=False)
 class Finding:
     sentence: str
     mention: Mention
     certainty: Certainty
-    side: str | None
-    size_mm: float | None
-    change: str | None
-    link: Link
+    meaning: Meaning
     suggested_by: tuple[int, ...]  # other findings of the sentence, by position
     withdraws: "Finding | None"  # "There was an effusion. It has resolved."
+
+
+class _Words(NamedTuple):
+    heads: frozenset[Concept]
+    context: frozenset[Concept]
+    refers_to: frozenset[Concept]
+    has_side: bool
+    has_site: bool
 
 
 class FindingReader:
@@ -36,10 +54,15 @@ class FindingReader:
         self._change, self._paired, self._malpositioned = (
             self._ontology.concepts[Kind.MODIFIER, id_] for id_ in ("change", "paired", "malpositioned")
         )
+        self._words = lru_cache(maxsize=_KEPT)(self._read_words)
+        self._meaning = lru_cache(maxsize=_KEPT)(self._find_meaning)
+        beside = (pattern.beside for own in self._ontology.of_kind(Kind.DISORDER) for pattern in own.patterns)
+        telling = frozenset().union(*beside)
+        self._telling = {own for own in self._ontology.concepts.values() if telling & self._ontology.above(own)}
 
     def mentions(self, sentence: Extraction) -> list[Mention]:
         found = mentions_in(sentence, self._linker)
-        is_advice = _ADVICE.search(sentence.text) and not any(self._linker.read(own.feature, ())[0] for own in found)
+        is_advice = not any(self._words(own.feature, ()).heads for own in found) and _ADVICE.search(sentence.text)
         if is_advice and self._malpositioned in self._linker.read("", (sentence.text,))[1]:
             # "Recommend advancing 5 cm." speaks of the tip of the device in the sentence before.
             return [Mention("tip", (sentence.text,), Certainty.PRESENT, 0, len(sentence.text), (), paired=False)]
@@ -47,17 +70,21 @@ class FindingReader:
 
     def looks_back(self, mentions: Sequence[Mention]) -> bool:
         """Whether a word, such as "it" or "tip", may stand for a finding of the sentence before."""
-        heads = (head for own in mentions for head in self._linker.read(own.feature, ())[0])
-        return any(own.same_side for own in mentions[:1]) or any(head.refers_to for head in heads)
+        return bool(mentions) and (
+            mentions[0].same_side or any(self._words(own.feature, ()).refers_to for own in mentions)
+        )
 
     def read(self, sentence: str, mentions: Sequence[Mention], before: Sequence[Finding] = ()) -> tuple[Finding, ...]:
-        named = frozenset(head for own in mentions for head in self._linker.read(own.feature, ())[0])
+        # Of all that the sentence names, only what some pattern looks for beside a feature.
+        named = frozenset(
+            [head for own in mentions for head in self._words(own.feature, ()).heads if head in self._telling]
+        )
         findings: dict[int, Finding] = {}
         for n, mention in enumerate(mentions):
             if finding := self._finding(sentence, mention, findings, before, named):
                 findings[n] = finding
         for finding in list(findings.values()):
-            if finding.certainty is not Certainty.ABSENT and self._has_flag(finding.link.disorders, "explainsAway"):
+            if finding.meaning.explains_away and finding.certainty is not Certainty.ABSENT:
                 at_most = Certainty.ABSENT if finding.certainty is Certainty.PRESENT else Certainty.UNCERTAIN
                 for n in findings.keys() & finding.mention.suggested_by:
                     findings[n] = replace(findings[n], certainty=_weaker(findings[n].certainty, at_most))
@@ -71,45 +98,62 @@ class FindingReader:
         before: Sequence[Finding],
         named: frozenset[Concept],
     ) -> Finding | None:
-        heads, context = self._linker.read(mention.feature, mention.phrases)
-        if not heads and self._only_describes(mention.feature):
-            return None
-        has_side = self._side(context) is not None
-        context |= {implied for head in heads for implied in head.implies}
-        has_site = any(concept.kind is Kind.ANATOMY for concept in context)
-        certainty, sources = mention.certainty, [earlier[n] for n in mention.suggested_by if n in earlier]
-        if antecedent := self._antecedent(heads, [*before, *earlier.values()]):
-            heads, certainty = frozenset(antecedent.link.disorders), _weaker(certainty, antecedent.certainty)
+        heads, context, refers_to, has_side, has_site = self._words(mention.feature, mention.phrases)
+        certainty, suggested_by = mention.certainty, mention.suggested_by
+        sources = [earlier[n] for n in suggested_by if n in earlier] if suggested_by else []
+        if antecedent := self._antecedent(refers_to, [*before, *earlier.values()]) if refers_to else None:
+            heads, certainty = frozenset(antecedent.meaning.link.disorders), _weaker(certainty, antecedent.certainty)
             sources = [antecedent]
         elif mention.paired and not self._linker.is_noun(mention.feature):
             sources += list(earlier.values())[-1:]
         # "Left basal opacity, likely atelectasis": the atelectasis lies where the opacity does.
-        if not has_site:
-            context |= {site for source in sources for site in source.link.stated_sites}
-        if not has_side:
+        if sources and not has_site:
+            context |= {site for source in sources for site in source.meaning.link.stated_sites}
+        if (sources or mention.same_side) and not has_side:
             last = [*before, *earlier.values()][-1:] if mention.same_side else []
             beside = [own for own in last if Certainty.ABSENT not in (own.certainty, certainty)]
-            sides = (own for source in (*sources, *beside) for own in source.link.modifiers)
-            context |= {own for own in sides if self._linker.is_side(own) or own is self._paired}
-        link = self._linker.compose(heads, context, named)
-        if self._has_flag(link.sites, "outsideChest") and self._thorax not in self._ontology.above(*link.stated_sites):
+            sides = (own for source in (*sources, *beside) for own in source.meaning.link.modifiers)
+            context |= {own for own in sides if own in self._linker.sides or own is self._paired}
+        is_denied = certainty is Certainty.ABSENT
+        if not (meaning := self._meaning(mention.feature, mention.phrases, heads, context, named, is_denied)):
             return None
-        if heads and all(head.refers_to for head in heads) and self._linker.unclassified in link.disorders:
+        positions = tuple([at for at, n in enumerate(earlier) if n in suggested_by]) if suggested_by else ()
+        return Finding(sentence, mention, certainty, meaning, positions, None if has_side or has_site else antecedent)
+
+    def _read_words(self, feature: str, phrases: tuple[str, ...]) -> _Words:
+        heads, said = self._linker.read(feature, phrases)
+        context = said | {implied for head in heads for implied in head.implies}
+        refers_to = frozenset(target for head in heads for target in head.refers_to)
+        has_site = any(concept.kind is Kind.ANATOMY for concept in context)
+        return _Words(heads, context, refers_to, self._side(said) is not None, has_site)
+
+    def _find_meaning(
+        self,
+        feature: str,
+        phrases: tuple[str, ...],
+        heads: frozenset[Concept],
+        context: frozenset[Concept],
+        named: frozenset[Concept],
+        is_denied: bool,
+    ) -> Meaning | None:
+        if not heads and self._only_describes(feature):
             return None
-        if not (reviewed := self._linker.reviewed(link, mention.feature, mention.phrases)):
+        composed = self._linker.compose(heads, context, named)
+        if self._has_flag(composed.sites, "outsideChest") and self._thorax not in self._ontology.above(
+            *composed.stated_sites
+        ):
             return None
-        link = reviewed
-        sizes = [size for size in map(size_in_mm, mention.phrases) if size]
-        return Finding(
-            sentence=sentence,
-            mention=mention,
-            certainty=certainty,
+        if heads and all(head.refers_to for head in heads) and self._linker.unclassified in composed.disorders:
+            return None
+        if not (link := self._linker.reviewed(composed, feature, phrases)):
+            return None
+        sizes = [size for size in map(size_in_mm, phrases) if size]
+        return Meaning(
+            link=link,
             side=None if self._has_flag(link.disorders, "hasNoSide") else self._side(context),
             size_mm=max(sizes) if sizes and not self._has_flag(link.disorders, "hasNoSize") else None,
-            change=self._change_in(mention, context, certainty),
-            link=link,
-            suggested_by=tuple(position for position, n in enumerate(earlier) if n in mention.suggested_by),
-            withdraws=antecedent if not has_side and not has_site else None,
+            change=self._change_in((feature, *phrases), context, is_denied=is_denied),
+            explains_away=self._has_flag(link.disorders, "explainsAway"),
         )
 
     def _only_describes(self, feature: str) -> bool:
@@ -118,26 +162,25 @@ class FindingReader:
         is_change = len(terms) == 1 and any(self._change in concept.parents for concept in terms[0])
         return is_change and len(feature.split()) == 1
 
-    def _antecedent(self, heads: frozenset[Concept], earlier: list[Finding]) -> Finding | None:
-        wanted = {target for head in heads for target in head.refers_to}
-        standing = (finding for finding in reversed(earlier) if wanted and finding.certainty is not Certainty.ABSENT)
-        return next((finding for finding in standing if wanted & self._ontology.above(*finding.link.disorders)), None)
+    def _antecedent(self, wanted: frozenset[Concept], earlier: list[Finding]) -> Finding | None:
+        standing = (finding for finding in reversed(earlier) if finding.certainty is not Certainty.ABSENT)
+        return next(
+            (finding for finding in standing if wanted & self._ontology.above(*finding.meaning.link.disorders)), None
+        )
 
     def _has_flag(self, concepts: Sequence[Concept], flag: str) -> bool:
         return any(self._ontology.has_flag(concept, flag) for concept in concepts)
 
     def _side(self, context: frozenset[Concept]) -> str | None:
-        sides = {concept.id for concept in context if self._linker.is_side(concept)}
+        sides = {concept.id for concept in context & self._linker.sides}
         if len(sides) == 1:
             return sides.pop()
         return "bilateral" if sides or self._paired in context else None
 
-    def _change_in(self, mention: Mention, context: frozenset[Concept], certainty: Certainty) -> str | None:
-        terms = (
-            term for words in (mention.feature, *mention.phrases) for term in self._linker.lexicon.concepts_in(words)
-        )
+    def _change_in(self, phrases: tuple[str, ...], context: frozenset[Concept], *, is_denied: bool) -> str | None:
+        terms = (term for words in phrases for term in self._linker.lexicon.concepts_in(words))
         changes = [own.id for term in terms for own in term if own in context and self._change in own.parents]
-        if certainty is Certainty.ABSENT:  # "no new effusion" is not new
+        if is_denied:  # "no new effusion" is not new
             return "resolved" if "resolved" in changes else None
         # "Persistent but smaller" is better, and so is what has only nearly resolved.
         moved = ["better" if change == "resolved" else change for change in changes if change != "unchanged"]

@@ -4,6 +4,7 @@ import pickle
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache, partial
+from itertools import repeat
 from pathlib import Path
 
 import pandas as pd
@@ -56,6 +57,10 @@ class Labeller:
         return make_extractor(self._name, self.linker, self._model, self._threads)
 
     @cached_property
+    def _reader(self) -> ReportReader:
+        return ReportReader(self.linker)
+
+    @cached_property
     def _recipe(self) -> tuple[object, ...]:
         model = self._model and (self._model.resolve(), model_digest(self._model))
         return code_digest(), pickle.dumps(self.linker.ontology), self._name, model
@@ -98,7 +103,7 @@ class Labeller:
     ) -> tuple[list[str], Tables]:
         """Each report's status, and the tables of their findings."""
         with self._lock:
-            readings = list(map(ReportReader(self.linker, extractions).read, reports["text"].tolist(), sentences))
+            readings = list(map(self._reader.read, reports["text"].tolist(), sentences, repeat(extractions)))
         return [str(reading.status) for reading in readings], finding_tables(reports["report_id"].tolist(), readings)
 
     def fold(self, tables: Tables, label_set: LabelSet) -> Cells:

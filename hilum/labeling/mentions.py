@@ -4,13 +4,14 @@ import re
 from typing import NamedTuple
 
 from hilum.extraction import Certainty, EntityType, Extraction
-from hilum.ontology import SIZE, WORD, Concept, Kind, Linker
+from hilum.ontology import Concept, Kind, Linker, sizes_in
 
 _JOINS_A_PAIR = re.compile(r"(?i)\s*(?:and|or|nor|/|and/or)\s*")
 _SAME_PLACE = re.compile(
     r"(?i)^\W*(?:(?:and/or|or|versus|vs|(?:the|this) appearance)\b|/)"
     r"|\b(?:adjacent|associated|surrounding|underlying)\b"
 )
+_STATED = frozenset(Certainty) - {Certainty.HYPOTHETICAL}
 
 
 class Mention(NamedTuple):
@@ -24,53 +25,60 @@ class Mention(NamedTuple):
     same_side: bool = False  # as the mention before, even in the sentence before: "versus", "adjacent"
 
 
-class _Term(NamedTuple):
-    start: int
-    end: int
-    concepts: tuple[Concept, ...]
+_Term = tuple[int, int, tuple[Concept, ...]]  # where it starts and ends, in characters
 
 
 def mentions_in(sentence: Extraction, linker: Linker) -> list[Mention]:
-    if not any(entity.certainty for entity in sentence.entities):
+    text, entities, relations, _ = sentence
+    stated = [n for n, entity in enumerate(entities) if entity.certainty in _STATED]
+    if not stated:
         return []
-    words = list(WORD.finditer(sentence.text))
-    found = linker.lexicon.find([word[0] for word in words])
-    terms = [_Term(words[term.first].start(), words[term.stop - 1].end(), term.concepts) for term in found]
-    entities, named = sentence.entities, _named_features(sentence, terms, linker)
-    order = list(named)
+    _, _, edges, found = linker.lexicon.scan(text)
+    terms = [(edges[2 * first], edges[2 * stop - 1], concepts) for first, stop, concepts in found]
+    named, sizes = _named_features(sentence, stated, terms, linker), sizes_in(text)
+    order, used = list(named), {source for source, _ in relations}
+    has_left_over = len(used.union(order)) < len(entities)
     mentions: list[Mention] = []
-    for n, feature in named.items():
-        sources = [source for source, to in sentence.relations if to == n]
-        describing = [source for source in sources if entities[source].type is not EntityType.FEATURE]
-        describing += _place_left_over(sentence, n, describing) + _side_left_over(sentence, n, describing)
-        reached = [own for own in (n, *describing) if not any(min(own, n) < other < max(own, n) for other in named)]
-        gap = sentence.text[entities[n - 1].end : entities[n].start] if n - 1 in named else ""
+    for position, (n, feature) in enumerate(named.items()):
+        sources = [source for source, to in relations if to == n]
+        describing = [source for source in sources if not entities[source].certainty]
+        if has_left_over:
+            describing += _place_left_over(sentence, n, describing, used) + _side_left_over(
+                sentence, n, describing, used
+            )
+        before, after = (
+            order[position - 1] if position else -1,
+            order[position + 1] if n != order[-1] else len(entities),
+        )
+        reached = [own for own in (n, *describing) if before <= own <= after]
+        first, start = min(reached), entities[n].start
         mentions.append(
             Mention(
                 feature,
-                (*_adjective_left_over(sentence, min(reached), terms), *_phrases(sentence, describing)),
+                (*_adjective_left_over(sentence, first, terms), *_phrases(sentence, describing, sizes)),
                 entities[n].certainty or Certainty.PRESENT,
-                entities[min(reached)].start,
+                entities[first].start,
                 entities[max(reached)].end,
-                tuple(order.index(source) for source in sources if source in named),
-                bool(_JOINS_A_PAIR.fullmatch(gap)),
-                bool(_SAME_PLACE.search(sentence.text[mentions[-1].end if mentions else 0 : entities[n].start])),
+                tuple([order.index(source) for source in sources if source in named]),
+                n - 1 in named and bool(_JOINS_A_PAIR.fullmatch(text, entities[n - 1].end, start)),
+                bool(_SAME_PLACE.search(text[mentions[-1].end if mentions else 0 : start])),
             )
         )
     return mentions
 
 
-def _named_features(sentence: Extraction, terms: list[_Term], linker: Linker) -> dict[int, str]:
+def _named_features(sentence: Extraction, stated: list[int], terms: list[_Term], linker: Linker) -> dict[int, str]:
     """The words of each feature that is stated, by its position among the entities.
 
     A longer term wins over the extractor's span: "surgical" "emphysema" is one thing, and "glenoid" "cavity" is none.
     """
-    stated = [n for n, entity in enumerate(sentence.entities) if entity.certainty not in (None, Certainty.HYPOTHETICAL)]
     named, taken_to = {}, 0
     for n in stated:
         _, start, end, _ = sentence.entities[n]
         for first, stop, concepts in terms:
-            if first < end and start < stop and linker.stands_alone(concepts):
+            if stop <= start or first >= end or (start <= first and stop <= end):
+                continue
+            if linker.stands_alone(concepts):
                 start, end = min(start, first), max(end, stop)
             elif first < start and end == stop and all(concept.kind is Kind.ANATOMY for concept in concepts):
                 end = 0
@@ -82,13 +90,16 @@ def _named_features(sentence: Extraction, terms: list[_Term], linker: Linker) ->
 def _adjective_left_over(sentence: Extraction, first: int, terms: list[_Term]) -> list[str]:
     """A modifier that stands right before a mention describes it, even if the extractor passed over it."""
     free_from, start = sentence.entities[first - 1].end if first else 0, sentence.entities[first].start
-    before = (term for term in terms if term.start >= free_from and term.end == start - 1)
-    return [sentence.text[own.start : own.end] for own in before if all(c.kind is Kind.MODIFIER for c in own.concepts)]
+    return [
+        sentence.text[begin:end]
+        for begin, end, concepts in (terms if start - free_from > 2 else ())
+        if end == start - 1 and begin >= free_from and all(own.kind is Kind.MODIFIER for own in concepts)
+    ]
 
 
-def _place_left_over(sentence: Extraction, feature: int, describing: list[int]) -> list[int]:
+def _place_left_over(sentence: Extraction, feature: int, describing: list[int], used: set[int]) -> list[int]:
     """A feature with no site takes one that it is said to go "into", and that describes nothing else."""
-    entities, used = sentence.entities, {source for source, _ in sentence.relations}
+    entities = sentence.entities
     site = next((n for n in range(feature + 1, len(entities)) if entities[n].type is not EntityType.LOCATION), None)
     if not site or site in used or any(entities[n].type is EntityType.ANATOMY for n in describing):
         return []
@@ -96,9 +107,9 @@ def _place_left_over(sentence: Extraction, feature: int, describing: list[int]) 
     return [site] if goes_into and entities[site].type is EntityType.ANATOMY else []
 
 
-def _side_left_over(sentence: Extraction, feature: int, describing: list[int]) -> list[int]:
+def _side_left_over(sentence: Extraction, feature: int, describing: list[int], used: set[int]) -> list[int]:
     """The first feature takes a location before it that describes nothing else: "right XXXX, tip in the SVC"."""
-    earlier, used = sentence.entities[:feature], {source for source, _ in sentence.relations}
+    earlier = sentence.entities[:feature]
     if any(own.certainty for own in earlier) or any(
         sentence.entities[n].type is EntityType.LOCATION for n in describing
     ):
@@ -106,14 +117,13 @@ def _side_left_over(sentence: Extraction, feature: int, describing: list[int]) -
     return [n for n, own in enumerate(earlier) if own.type is EntityType.LOCATION and n not in used][-1:]
 
 
-def _phrases(sentence: Extraction, entities: list[int]) -> tuple[str, ...]:
+def _phrases(sentence: Extraction, entities: list[int], sizes: list[re.Match[str]]) -> list[str]:
     """The entities' words, with neighbours joined, since a term may cross them: "upper" "mediastinum"."""
     spans: list[tuple[int, int]] = []
-    sizes = list(SIZE.finditer(sentence.text)) if entities else []
-    for _, start, end, _ in (sentence.entities[n] for n in sorted(entities)):
+    for _, start, end, _ in map(sentence.entities.__getitem__, sorted(entities)):
         for size in sizes:  # the extractor may start inside a number, and ".8 cm" is not "8 cm"
             if size.start() < end and start < size.end():
                 start, end = min(start, size.start()), max(end, size.end())
         touches = spans and not sentence.text[spans[-1][1] : start].strip(" -")
         spans.append((spans.pop()[0] if touches else start, end))
-    return tuple(sentence.text[start:end] for start, end in spans)
+    return [sentence.text[start:end] for start, end in spans]

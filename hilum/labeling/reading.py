@@ -4,18 +4,20 @@ import re
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from hilum.extraction import Certainty, Extraction, split_sentences
 from hilum.labeling.findings import Finding, FindingReader
 from hilum.labeling.mentions import Mention
-from hilum.ontology import Concept, Kind, Linker
+from hilum.ontology import Kind, Linker
 from hilum.reports import ADDENDUM, Section, title_of
 
 _FOREIGN = tomllib.loads(Path(__file__).with_name("languages.toml").read_text(encoding="utf-8"))
 _FOREIGN_DENIALS, _ENGLISH = frozenset(_FOREIGN["denials"]), frozenset(_FOREIGN["english"])
 _TELLING_WORDS = _FOREIGN_DENIALS | _ENGLISH | frozenset(_FOREIGN["common"])
+_SENTENCES_KEPT, _OTHER_SPACE = 25_000, re.compile(r"[^\S ]")
 _CORRECTS = re.compile(r"(?i)\b(?:not|rather than|instead|should (?:read|be|say)|in fact|actually|correct\w*)\b")
 _THE_REST = re.compile(r"(?i)\b(?:otherwise|elsewhere|remain(?:der|ing)|rest of|no (?:other|new|further|additional))\b")
 
@@ -52,7 +54,7 @@ def sentence_spans(text: str, sections: Iterable[Section]) -> list[Section]:
 
 
 def sentences_at(text: str, spans: Iterable[Section]) -> list[Sentence]:
-    flat = re.sub(r"[^\S ]", " ", text)
+    flat = text if text.isprintable() else _OTHER_SPACE.sub(" ", text)
     return [Sentence(flat[start:end], start, name) for name, start, end in spans]
 
 
@@ -65,12 +67,15 @@ class _Linked(NamedTuple):
 
 
 class ReportReader:
-    """Reads reports whose sentences are all in `extractions`, and links equal sentences once."""
+    """Links equal sentences once, for as long as their extractions stay the same."""
 
-    def __init__(self, linker: Linker, extractions: Mapping[str, Extraction]) -> None:
-        self._linker, self._ontology, self._extractions = linker, linker.ontology, extractions
+    def __init__(self, linker: Linker) -> None:
+        self._linker, self._ontology = linker, linker.ontology
+        self._outside = {
+            own for own in self._ontology.concepts.values() if self._ontology.has_flag(own, "outsideChest")
+        }
         self._findings = FindingReader(linker)
-        self._linked: dict[str, _Linked] = {}
+        self._link = lru_cache(maxsize=_SENTENCES_KEPT)(self._link_sentence)
         thorax = self._ontology.concepts[Kind.ANATOMY, "thorax"]
         self._of_chest = {part for part in self._ontology.of_kind(Kind.ANATOMY) if thorax in self._ontology.above(part)}
         self._of_chest |= {
@@ -79,10 +84,10 @@ class ReportReader:
             if (homes := self._ontology.homes(disorder)) and self._of_chest.issuperset(homes)
         }
 
-    def read(self, text: str, sentences: Sequence[Sentence]) -> Reading:
+    def read(self, text: str, sentences: Sequence[Sentence], extractions: Mapping[str, Extraction]) -> Reading:
         if not sentences:
             return Reading(Status.EMPTY, [])
-        linked = [self._linked.get(sentence.text) or self._link(sentence.text) for sentence in sentences]
+        linked = [self._link(extractions[sentence.text]) for sentence in sentences]
         if self._is_foreign(linked) or self._is_other_body_part(text, linked):
             return Reading(Status.UNRECOGNISED, [])
         stated: list[Stated] = []
@@ -98,26 +103,19 @@ class ReportReader:
             stated += [Stated(finding, sentence.start, sentence.section, n) for n, finding in enumerate(found)]
         if any(sentence.section == ADDENDUM for sentence in sentences):
             stated = self._amended(stated)
-        known = any(own.finding.link.disorders != (self._linker.unclassified,) for own in stated)
+        known = any(own.finding.meaning.link.disorders != (self._linker.unclassified,) for own in stated)
         return Reading(Status.READ if known else Status.UNRECOGNISED, stated)
 
-    def _link(self, text: str) -> _Linked:
-        sentence = self._extractions[text]
-        named, mentions = self._named([text]), self._findings.mentions(sentence)
-        self._linked[text] = _Linked(
+    def _link_sentence(self, sentence: Extraction) -> _Linked:
+        mentions, scan = self._findings.mentions(sentence), self._linker.lexicon.scan(sentence.text)
+        named = [concept for term in scan.terms for concept in term.concepts]
+        return _Linked(
             mentions,
-            None if self._findings.looks_back(mentions) else self._findings.read(text, mentions),
-            _TELLING_WORDS.intersection(re.findall(r"\w+", text.lower())),
+            None if self._findings.looks_back(mentions) else self._findings.read(sentence.text, mentions),
+            _TELLING_WORDS.intersection(map(str.lower, scan.words)),
             not self._of_chest.isdisjoint(named),
-            any(map(self._is_outside, named)),
+            not self._outside.isdisjoint(named),
         )
-        return self._linked[text]
-
-    def _named(self, phrases: Iterable[str]) -> set[Concept]:
-        return {concept for phrase in phrases for term in self._linker.lexicon.concepts_in(phrase) for concept in term}
-
-    def _is_outside(self, concept: Concept) -> bool:
-        return self._ontology.has_flag(concept, "outsideChest")
 
     @staticmethod
     def _is_foreign(linked: list[_Linked]) -> bool:
@@ -127,8 +125,8 @@ class ReportReader:
     def _is_other_body_part(self, text: str, linked: list[_Linked]) -> bool:
         if any(own.in_chest for own in linked):
             return False
-        title = self._named([title_of(text)])
-        outside = any(own.outside_chest for own in linked) or any(map(self._is_outside, title))
+        title = {concept for term in self._linker.lexicon.concepts_in(title_of(text)) for concept in term}
+        outside = any(own.outside_chest for own in linked) or not self._outside.isdisjoint(title)
         return outside and self._of_chest.isdisjoint(title)
 
     def _amended(self, stated: list[Stated]) -> list[Stated]:
@@ -144,14 +142,14 @@ class ReportReader:
         ]
 
     def _overrides(self, later: Finding, earlier: Finding) -> bool:
-        other_side = later.side in ("left", "right") and earlier.side not in (None, later.side)
+        other_side = later.meaning.side in ("left", "right") and earlier.meaning.side not in (None, later.meaning.side)
         corrects_side = other_side and later.certainty is not Certainty.ABSENT and _CORRECTS.search(later.sentence)
         if (other_side or later.certainty is earlier.certainty) and not corrects_side:
             return False
         if later.certainty is Certainty.ABSENT and _THE_REST.search(later.sentence):  # "no other fracture"
             return False
-        if later.link.is_vague:  # "the heart is normal" withdraws cardiomegaly, but "otherwise normal" nothing
-            homes = {site for disorder in earlier.link.disorders for site in self._ontology.homes(disorder)}
-            if not later.link.plain or homes.isdisjoint(later.link.stated_sites):
+        if later.meaning.link.is_vague:  # "the heart is normal" withdraws cardiomegaly, but "otherwise normal" nothing
+            homes = {site for disorder in earlier.meaning.link.disorders for site in self._ontology.homes(disorder)}
+            if not later.meaning.link.plain or homes.isdisjoint(later.meaning.link.stated_sites):
                 return False
-        return not self._ontology.above(*earlier.link.disorders).isdisjoint(later.link.disorders)
+        return not self._ontology.above(*earlier.meaning.link.disorders).isdisjoint(later.meaning.link.disorders)

@@ -52,16 +52,24 @@ def finding_tables(report_ids: Sequence[str], readings: Sequence[Reading]) -> Ta
     modifiers = rows.setdefault(Edge("Finding", "MODIFIED_BY", "Modifier"), [])
     suggests = rows.setdefault(Edge("Finding", "SUGGESTS", "Finding"), [])
     for report_id, reading in zip(report_ids, readings, strict=True):
-        ids = {(own.offset, own.position): f"{report_id}#{n}" for n, own in enumerate(reading.findings, 1)}
-        for f, offset, section, position in reading.findings:
-            id_, text = ids[offset, position], f.sentence[f.mention.start : f.mention.end]
-            place = (offset + f.mention.start, offset + f.mention.end)
-            nodes.append((id_, text, f.sentence, f.certainty, f.side, f.change, section, f.size_mm, *place))
+        ids = [f"{report_id}#{n}" for n in range(1, len(reading.findings) + 1)]
+        for id_, (finding, offset, section, _) in zip(ids, reading.findings, strict=True):
+            sentence, start, end = finding.sentence, finding.mention.start, finding.mention.end
+            link, side, size_mm, change, _ = finding.meaning
+            described = (sentence[start:end], sentence, finding.certainty, side, change, section, size_mm)
+            nodes.append((id_, *described, offset + start, offset + end))
             states.append((report_id, id_))
-            disorders += [(id_, disorder.id, disorder in f.link.plain) for disorder in f.link.disorders]
-            sites += [(id_, site.id) for site in f.link.sites]
-            modifiers += [(id_, modifier.id) for modifier in f.link.modifiers]
-            suggests += [(ids[offset, other], id_) for other in f.suggested_by if (offset, other) in ids]
+            for disorder in link.disorders:
+                disorders.append((id_, disorder.id, disorder in link.plain))
+            for site in link.sites:
+                sites.append((id_, site.id))
+            for modifier in link.modifiers:
+                modifiers.append((id_, modifier.id))
+            if finding.suggested_by:
+                others = zip(ids, reading.findings, strict=True)
+                suggests += [
+                    (own, id_) for own, at in others if at.offset == offset and at.position in finding.suggested_by
+                ]
     tables = {part: table_of(part, own) for part, own in rows.items()}
     mentions = [own.finding.mention for reading in readings for own in reading.findings]
     wording = {

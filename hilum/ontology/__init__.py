@@ -3,14 +3,13 @@
 from hilum.ontology.concepts import Concept, Kind, Ontology, Pattern
 from hilum.ontology.lexicon import Lexicon, Match, Scan
 from hilum.ontology.linking import Link, Linker
-from hilum.ontology.sizes import SIZE, size_in_mm
+from hilum.ontology.sizes import size_in_mm, sizes_in
 from hilum.ontology.turtle import HL, SHIPPED, as_turtle, iri, load_ontology
 from hilum.ontology.words import WORD
 
 __all__ = [
     "HL",
     "SHIPPED",
-    "SIZE",
     "WORD",
     "Concept",
     "Kind",
@@ -25,4 +24,5 @@ __all__ = [
     "iri",
     "load_ontology",
     "size_in_mm",
+    "sizes_in",
 ]

@@ -78,7 +78,7 @@ class Ontology:
 
     def above(self, *concepts: Concept) -> frozenset[Concept]:
         """These concepts and all their ancestors."""
-        return frozenset().union(*(self._above[concept] for concept in concepts))
+        return frozenset().union(*map(self._above.__getitem__, concepts))
 
     def is_below(self, concept: Concept, other: Concept) -> bool:
         return concept is not other and other in self._above[concept]

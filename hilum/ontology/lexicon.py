@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import Stemmer
 from rapidfuzz import process
@@ -24,6 +24,8 @@ _LOOKALIKES = frozenset(
 _STEMMED_FROM, _REORDERED_FROM, _ONE_TYPO_FROM, _TWO_TYPOS_FROM = 4, 5, 7, 11
 _SENTENCES_KEPT = 25_000  # from being extracted until they are linked
 _AROUND_WORDS = re.compile(f"({WORD.pattern})")
+
+_Trie = dict[str | None, Any]  # by stem; None leads to the terms that end there
 
 
 class Match(NamedTuple):
@@ -56,7 +58,13 @@ class Lexicon:
         self._stemmed: dict[tuple[str, ...], list[tuple[str, ...]]] = defaultdict(list)
         for words in self._exact:
             self._stemmed[tuple(map(self._stem, words))].append(words)
-        self._beginnings = {stems[:length] for stems in self._stemmed for length in range(1, len(stems) + 1)}
+        self._trie: _Trie = {}
+        for stems, terms in self._stemmed.items():
+            node = self._trie
+            for stem in stems:
+                node = node.setdefault(stem, {})
+            node[None] = terms
+        self._named = lru_cache(maxsize=50_000)(self._concepts_named)
         self._read = lru_cache(maxsize=200_000)(self._read_word)
         self.scan = lru_cache(maxsize=_SENTENCES_KEPT)(self._scan)
         self.stems = lru_cache(maxsize=200_000)(self._stems_in)
@@ -64,13 +72,19 @@ class Lexicon:
 
     def find(self, words: Sequence[str]) -> list[Match]:
         """The longest terms, from left to right."""
-        read = [self._read(word) for word in words]
-        matches, first = [], 0
-        while first < len(words):
-            match = self._longest_at(first, read) if (read[first][1],) in self._beginnings else None
-            if match:
-                matches.append(match)
-            first = match.stop if match else first + 1
+        spelt, stems = zip(*map(self._read, words), strict=True) if words else ((), ())
+        matches, free_from = [], 0
+        for first, node in enumerate(map(self._trie.get, stems)):
+            if node and first >= free_from:
+                stop = first + 1 if None in node else 0
+                for position in range(first + 1, len(stems)):
+                    if spelt[position] not in SILENT:
+                        if not (node := node.get(stems[position])):
+                            break
+                        stop = position + 1 if None in node else stop
+                if stop:
+                    matches.append(Match(first, stop, self._named(spelt[first:stop], stems[first:stop])))
+                    free_from = stop
         return matches
 
     def knows(self, words: Sequence[str]) -> bool:
@@ -104,26 +118,11 @@ class Lexicon:
         found = process.extractOne(letters, candidates, scorer=OSA.distance, score_cutoff=slips)
         return self.concepts_in(found[0] if found else letters)
 
-    def _longest_at(self, first: int, read: list[tuple[str, str]]) -> Match | None:
-        words: tuple[str, ...] = ()
-        stems: tuple[str, ...] = ()
-        longest = None
-        for position in range(first, len(read)):
-            word, stem = read[position]
-            if word in SILENT:
-                continue
-            words, stems = (*words, word), (*stems, stem)
-            if stems not in self._beginnings:
-                break
-            if stems in self._stemmed:
-                # "Marked" and "markings" share a stem, so of the terms with these stems the nearest wins.
-                nearest = words if words in self._exact else self._nearest(words, self._stemmed[stems])
-                longest = Match(first, position + 1, tuple(self._exact[nearest]))
-        return longest
-
-    @staticmethod
-    def _nearest(words: tuple[str, ...], terms: list[tuple[str, ...]]) -> tuple[str, ...]:
-        return min(terms, key=lambda term: OSA.distance(" ".join(words), " ".join(term)))
+    def _concepts_named(self, spelt: tuple[str, ...], stems: tuple[str, ...]) -> tuple[Concept, ...]:
+        """Of the terms with these stems the nearest wins, since "marked" and "markings" share theirs."""
+        words, stems = zip(*(pair for pair in zip(spelt, stems, strict=True) if pair[0] not in SILENT), strict=True)
+        nearest = min(self._stemmed[stems], key=lambda term: OSA.distance(" ".join(words), " ".join(term)))
+        return tuple(self._exact[nearest])
 
     def _stem(self, word: str) -> str:
         return word if len(word) < _STEMMED_FROM else str(self._stemmer.stemWord(word))

@@ -35,6 +35,8 @@ class Linker:
                     self._formed_from[feature].append((disorder, pattern))
         self.compose = lru_cache(maxsize=100_000)(self._compose)
         self.read = lru_cache(maxsize=100_000)(self._read)
+        side = ontology.concepts[Kind.MODIFIER, "side"]
+        self.sides = frozenset(concept for concept in ontology.concepts.values() if ontology.is_below(concept, side))
         self._standalone = {
             concept
             for concept in ontology.concepts.values()
@@ -80,9 +82,6 @@ class Linker:
         return not terms or any(
             self.stands_alone(term) and not any("borrowsSite" in c.flags for c in term) for term in terms
         )
-
-    def is_side(self, concept: Concept) -> bool:
-        return self.ontology.is_below(concept, self.ontology.concepts[Kind.MODIFIER, "side"])
 
     def _read(self, feature: str, context: tuple[str, ...]) -> tuple[Concepts, Concepts]:
         """The features or disorders that a span names, and the anatomy and modifiers that it and its context name."""

@@ -87,6 +87,11 @@ def split_sections(text: str, *, default: str = FINDINGS) -> list[Section]:
     return sections or list(wet)
 
 
+def headings_in(text: str) -> list[str]:
+    """The sections that the text's headings open."""
+    return [heading.section for heading in _find_headings(text) if heading.end > heading.start]
+
+
 def title_of(text: str) -> str:
     """The line that names the examination: the technique's, or else a first line with no heading."""
     headings = _find_headings(text)

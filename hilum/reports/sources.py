@@ -24,7 +24,7 @@ from hilum.files import (
 )
 from hilum.files.reading import reading
 from hilum.reports.columns import Columns
-from hilum.reports.sections import SECTION_NAMED, split_sections
+from hilum.reports.sections import SECTION_NAMED, headings_in
 
 MAX_REPORT_CHARACTERS = 1_000_000
 DOCUMENTS = (".txt", ".xml")
@@ -59,10 +59,10 @@ def _table(path: PurePath, content: bytes, columns: Columns) -> pd.DataFrame:
 def _piped(content: bytes, columns: Columns) -> pd.DataFrame:
     """A table, or else one report."""
     text = decode(PurePath("Standard input"), content).strip()
-    headings = [own.name for own in split_sections(text, default="history") if text[: own.start].strip()]
-    has_header = not columns.usual_names().isdisjoint(map(plain_name, re.split("[,;|\t]", text.partition("\n")[0])))
+    headings, first_line = headings_in(text), text.partition("\n")[0]
+    has_header = not columns.usual_names().isdisjoint(map(plain_name, re.split("[,;|\t]", first_line)))
     is_one = "\n" not in text or 0 < len(headings) == len(set(headings))
-    if text[:1] not in '{"' and is_one and (not has_header or ":" in text.partition("\n")[0]):
+    if text[:1] not in '{"' and is_one and (not has_header or ":" in first_line):
         return as_text(pd.DataFrame({columns.text or "text": [text]}))
     table = _table(PurePath("stdin.jsonl" if text.startswith("{") else "stdin.csv"), content, columns)
     if table.index[:1].tolist() == [1] and table.shape[1] == 1 and not re.search('(?m)^"|^{', text):

@@ -43,9 +43,9 @@ class Board(Follower):
             case "withdraw":
                 task.is_withdrawn = True
 
-    def tasks(self, *, withdrawn_too: bool = False) -> list[Task]:
+    def tasks(self) -> list[Task]:
         self.catch_up()
-        return [task for task in self._tasks.values() if withdrawn_too or not task.is_withdrawn]
+        return [task for task in self._tasks.values() if not task.is_withdrawn]
 
     def task(self, name: str) -> Task:
         tasks = {task.name: task for task in self.tasks()}
@@ -59,7 +59,7 @@ class Board(Follower):
         return [entry for (name, *_), entry in list(self._corrections.items()) if name in live]
 
     def check_name(self, name: str) -> None:
-        if not re.fullmatch(r"\w[\w .-]{0,59}", name) or any(t.name == name for t in self.tasks(withdrawn_too=True)):
+        if not re.fullmatch(r"\w[\w .-]{0,59}", name) or name in self._tasks:
             raise InputError(f"'{name}' is taken, or is no name for a task. Give a new one, of letters and digits.")
 
     def create(self, who: str, task: Task) -> None:

@@ -113,7 +113,7 @@ def export(
         return table[table["report_id"].isin(ids) & (table["label"].isin(kept) if "label" in table else True)]
 
     details = reports.reindex(columns=["report_id", "age", "sex"], fill_value="").reset_index(drop=True)
-    details = details.assign(flag=details["report_id"].map(labelling.flagged).fillna(""), **named)
+    details = details.assign(flag=details["report_id"].map(labelling.flagged).astype(str).fillna(""), **named)
     images, evidence = chosen(workspace.images()), chosen(labelling.evidence_of(*kept, with_text=False))
     answers, audits = _reads(workspace, label_set)
     counts = {"reports": len(ids), "subjects": len(places), "images": len(images)}

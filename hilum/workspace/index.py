@@ -1,8 +1,11 @@
 """The graph is an index: it is built from the batches and the ontology, whenever either has changed."""
 
+import hashlib
+import logging
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
+from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from hilum.files import replacing
@@ -29,7 +32,8 @@ class Index:
         self._schema = report_schema(self.reports)
         self.catalogue = Catalogue.of(knowledge.ontology, self._schema, set(self.reports.get("sex", ())))
         self._linked = {own: linked_path(folder, own, knowledge) for own in state.batches}
-        self._graph_file = folder.index / f"{digest(knowledge.key, *state.batches)}.lbug"
+        self._graph_file = folder.index / f"{digest(knowledge.key, version('ladybug'), *state.batches)}.lbug"
+        self._seal = self._graph_file.with_suffix(".seal")
         link_batches(folder, state, knowledge, self.reports, part_of(on_progress, 0, 2))
 
     def tables(self, batch_ids: list[str] | None = None, parts: Sequence[Part] = FINDING_PARTS) -> Tables:
@@ -44,7 +48,7 @@ class Index:
 
     def open_graph(self, address: str, seconds: float = QUERY_SECONDS) -> "EmbeddedGraph | Neo4jGraph":
         if address == EMBEDDED:
-            if not self._graph_file.exists():
+            if not self._is_sound():
                 self._build_file()
             graph: EmbeddedGraph | Neo4jGraph = EmbeddedGraph(self._graph_file, read_only=True, seconds=seconds)
         else:
@@ -52,8 +56,35 @@ class Index:
                 graph = on_failure.enter_context(closing(connect(address, self.state, seconds)))
                 graph.synchronise(self._parts(), part_of(self._on_progress, 1, 2))
                 on_failure.pop_all()
-        self._folder.sweep(self._folder.index, {path.name for path in (self._graph_file, *self._linked.values())})
+        self._folder.sweep(
+            self._folder.index, {path.name for path in (self._graph_file, self._seal, *self._linked.values())}
+        )
         return graph
+
+    def _is_sound(self) -> bool:
+        """A damaged file can crash the store, or give wrong rows. It is read whole only if it has been touched."""
+        if not (self._graph_file.exists() and self._seal.exists()):
+            return False
+        stamp, _, checksum = self._seal.read_text(errors="replace").partition(" ")
+        if stamp != self._stamp():
+            if checksum != self._checksum():
+                logging.getLogger("hilum").warning(
+                    "The graph's file is damaged, and is being built again from the reports."
+                )
+                return False
+            self._write_seal(checksum)
+        return True
+
+    def _stamp(self) -> str:
+        status = self._graph_file.stat()
+        return f"{status.st_size}-{status.st_mtime_ns}"
+
+    def _checksum(self) -> str:
+        with self._graph_file.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+    def _write_seal(self, checksum: str) -> None:
+        self._seal.write_text(f"{self._stamp()} {checksum}")
 
     def _build_file(self) -> None:
         # A reader takes no lock on the file, so it is never written in place.
@@ -61,6 +92,7 @@ class Index:
             graph.create(self._schema)
             with graph.transaction(keep=True):
                 graph.load(ontology_tables(self.knowledge.ontology) | self.tables())
+        self._write_seal(self._checksum())
 
     def _parts(self) -> dict[str, Callable[[], Tables]]:
         """The graph in parts that are named for their content. A batch's numbers turn to text if a later one's are."""

@@ -47,7 +47,10 @@ def linked_files(tables: Tables, edits: Sequence[Change]) -> dict[str, bytes]:
 def read_linked(paths: Sequence[Path], parts: Sequence[Part]) -> Tables:
     try:
         return {
-            part: pa.concat_tables(pq.ParquetFile(own / _file_name(part)).read() for own in paths) for part in parts
+            part: pa.concat_tables(
+                pq.ParquetFile(own / _file_name(part), page_checksum_verification=True).read() for own in paths
+            )
+            for part in parts
         }
     except (OSError, pa.ArrowException):
         raise StoreError(f"{paths[0].parent} is damaged. Delete it, and hilum builds it again.") from None

@@ -41,6 +41,7 @@ class Reviewing:
     ) -> Task:
         """`readers` make the reference. Those `compared` with it read every case, or `share` them out."""
         workspace = self._workspace
+        self._board.catch_up()
         self._board.check_name(name)
         if mode not in list(Mode) or not 0 < size <= MAX_CASES:
             raise InputError(f"A task has the mode report or image, and from 1 to {MAX_CASES:,} cases.")

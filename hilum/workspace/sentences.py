@@ -64,7 +64,7 @@ def describe_sentences(
 def _described(sentence: Extraction, reader: FindingReader, linker: Linker) -> tuple[list[Any], list[Any]]:
     """Its findings; and its spans, each a "term" of the ontology or the "place" of something that is there."""
     findings = [
-        (own.mention.start, own.mention.end, own.certainty, [disorder.id for disorder in own.link.disorders])
+        (own.mention.start, own.mention.end, own.certainty, [disorder.id for disorder in own.meaning.link.disorders])
         for own in reader.read(sentence.text, reader.mentions(sentence))
     ]
     scan, entities = linker.lexicon.scan(sentence.text), sentence.entities

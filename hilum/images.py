@@ -94,7 +94,8 @@ def _picture(path: Path, size: int | None) -> Pixels:
 
 def _dicom(path: Path) -> Pixels:
     import pydicom
-    from pydicom.pixels import apply_color_lut, apply_modality_lut, apply_voi_lut, pixel_array
+    from pydicom.pixels.processing import apply_color_lut, apply_modality_lut, apply_voi_lut
+    from pydicom.pixels.utils import pixel_array
 
     header = pydicom.dcmread(path, stop_before_pixels=True, force=True)
     if int(header.get("NumberOfFrames") or 1) > 1:

@@ -46,7 +46,7 @@ def sign_in(page, app, key):
 
 
 def visit(page, name):
-    page.get_by_test_id("stSidebarNav").get_by_text(name).click()
+    page.get_by_test_id("stSidebarNav").get_by_text(name, exact=True).click()
     expect(page.get_by_role("heading", name=name)).to_be_visible()
     settle(page)
 

@@ -76,7 +76,8 @@ def dataset(tmp_path_factory):
     folder = tmp_path_factory.mktemp("captions")
     private = (
         "A 12 mm cavity is seen in the left upper lobe. Cavity discussed with Dr. Okafor. Cavity as on 3 May 2019. "
-        "Cavity is larger than on the prior study. Known tuberculosis. There is a hiatal hernia. Mr Small has no effusion."
+        "Cavity is larger than on the prior study. Known tuberculosis. "
+        "There is a hiatal hernia. Mr Small has no effusion."
     )
     extra = pd.DataFrame({"report_id": [f"x{n}" for n in range(20)], "text": private})
     reports = pd.concat([pd.read_csv(EXAMPLES)[["report_id", "text"]].query("not text.str.contains('avit')"), extra])

@@ -110,7 +110,8 @@ def test_images_are_linked_by_name_or_folder(workspace, tmp_path):
     dicom(folder / "007" / "IM2", np.uint16(99 * RAMP), ViewPosition="AP")
     added = workspace.add(pd.DataFrame({"id": ["1", "1_2", "007"], "text": "Clear lungs."}), images=folder)
     assert links(workspace) == [
-        ("007", "IM2", "AP"), ("007", "a.png", ""), ("1", "1.png", ""), ("1", "1_lateral.jpg", "LATERAL"), ("1_2", "1_2.png", ""),
+        ("007", "IM2", "AP"), ("007", "a.png", ""), ("1", "1.png", ""), ("1", "1_lateral.jpg", "LATERAL"),
+        ("1_2", "1_2.png", ""),
     ]  # fmt: skip
     assert added.images.strays == 2
 

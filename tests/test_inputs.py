@@ -18,7 +18,8 @@ from hilum.reports import read_reports
 TEXTS = ["Small left effusion, no pneumothorax.", "", "No effusion.\nCardiomegaly."]
 CELLS = [1, 9, 0]
 TABLE = pd.DataFrame({"id": ["007", "1E5", "NA"], "text": TEXTS})
-XML = """<?xml version="1.0"?><eCitation><uId id="X{}"/><Abstract><AbstractText Label="INDICATION">Effusion?</AbstractText>
+XML = """<?xml version="1.0"?><eCitation><uId id="X{}"/><Abstract>
+<AbstractText Label="INDICATION">Effusion?</AbstractText>
 <AbstractText Label="FINDINGS">{}</AbstractText><AbstractText Label="IMPRESSION"/></Abstract></eCitation>"""
 MIMIC = (
     "                                 FINAL REPORT\n INDICATION:  ___ with effusion\n \n COMPARISON:  None.\n \n {}\n"

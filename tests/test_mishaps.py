@@ -20,8 +20,9 @@ import errno, os, sys
 from hilum.cli import main
 
 def refuse(event, arguments):
-    writes = event == "os.mkdir" and not os.path.isdir(arguments[0]) or event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
-    if writes and "site" in str(arguments[0]):
+    makes = event == "os.mkdir" and not os.path.isdir(arguments[0])
+    writes = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
+    if (makes or writes) and "site" in str(arguments[0]):
         raise OSError(errno.EROFS, os.strerror(errno.EROFS), str(arguments[0]))
 
 sys.addaudithook(refuse)

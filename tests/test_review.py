@@ -113,9 +113,7 @@ def test_each_kind_of_sample(tmp_path):
     site.reviewers.add("Ana")
 
     def sampled(sample, size, seed=0):
-        task = site.review.create(
-            f"t{site.board.catch_up()}", readers=["Ana"], sample=sample, size=size, seed=seed
-        )
+        task = site.review.create(f"t{site.board.catch_up()}", readers=["Ana"], sample=sample, size=size, seed=seed)
         site.review.withdraw(task.name)
         return [texts[int(own) - 1] for own in task.cases]
 

@@ -52,7 +52,7 @@ def test_three_readers_read_blind_adjudicate_and_find_the_value_in_the_labels(si
             key(page, "f", "You have finished this task")
 
         visit(page, "Adjudicate")
-        expect(page.get_by_text("1 cases settled, 1 to adjudicate")).to_be_visible()
+        expect(page.get_by_text("1 settled, 1 to adjudicate")).to_be_visible()
         expect(page.locator(".table td")).to_have_text(["Cardiomegaly", "uncertain", "absent", "present"])
         key(page, "a", "Give a final answer for Cardiomegaly")
         page.keyboard.press("2")
@@ -77,10 +77,9 @@ def test_a_task_is_made_on_its_page_and_image_mode_holds_no_report(site, new_pag
 
         received = listen(page)
         page.goto(f"{app.address}reading")
-        expect(page.locator(".js-plotly-plot image")).to_be_visible()
-        before = page.locator(".js-plotly-plot image").get_attribute("href")
+        expect(page.locator(".js-plotly-plot image[href]")).to_be_visible()
         page.get_by_text("Invert").click()
-        expect(page.locator(".js-plotly-plot image")).not_to_have_attribute("href", before)
+        expect(page.locator(".main-svg").first).to_have_css("filter", "contrast(1) brightness(1) invert(1)")
         page.get_by_text("Nodule", exact=True).click()
         key(page, "a", "1 of 100 read")
         assert not re.search(rb"heart is enlarged|lungs are clear|Small left", b"".join(received))
@@ -123,7 +122,7 @@ def test_a_study_of_six_cases(site, new_page, tmp_path):
         for done in range(1, 7):
             assert not re.search(rb"template|retrieval|rules", re.sub(rb'"template"', b"", b"".join(received)))
             press(page, "Open the case")
-            expect(page.locator(".js-plotly-plot image")).to_be_visible()
+            expect(page.locator(".js-plotly-plot image[href]")).to_be_visible()
             box = page.get_by_label("Your report")
             final = box.input_value().replace("___", "left") + " Signed."
             if done == 1:

@@ -23,7 +23,7 @@ def medoid(texts: Sequence[str]) -> str:
         panel = np.random.default_rng(0).choice(everyone, _PANEL, p=weights / weights.sum())
         candidates = np.sort(np.argsort(-_totals(grams, everyone, panel, np.ones(_PANEL)), kind="stable")[:_SHORTLIST])
     # A text scores 1 against itself, which adds the same to each and so changes no order.
-    return unique[candidates[_totals(grams, candidates, everyone, weights).round(9).argmax()]]
+    return unique[int(candidates[_totals(grams, candidates, everyone, weights).round(9).argmax()])]
 
 
 def _totals(grams: NGrams, candidates: np.ndarray, references: np.ndarray, weights: np.ndarray) -> np.ndarray:

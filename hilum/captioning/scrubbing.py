@@ -11,9 +11,8 @@ from hilum.ontology import WORD
 
 _FILE = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text(encoding="utf-8"))
 _GENERAL, _BARRED, _DROPPED = (frozenset(_FILE[name].split()) for name in ("general", "barred", "dropped"))
-_SIDE_OR_NUMBER = re.compile(
-    rf"(?i)\b(?:{'|'.join(_FILE['places'].split())})\b(?! limits?\b| normal)(?:[- ]sided)?|\b[a-z]?\d+(?:\.\d+)?(?:st|nd|rd|th)?"
-)
+_PLACE = rf"\b(?:{'|'.join(_FILE['places'].split())})\b(?! limits?\b| normal)(?:[- ]sided)?"
+_SIDE_OR_NUMBER = re.compile(rf"(?i){_PLACE}|\b[a-z]?\d+(?:\.\d+)?(?:st|nd|rd|th)?")
 _BLANKS = re.compile(rf"{BLANK}(?:(?:\W|\b(?:and|or|of|in|the|to|x|by|than|greater)\b)*{BLANK})+")
 _MEASURED = re.compile(r"(?i)(?:\s*(?:x|by|to|-)\s*[\d.]+)*\s*-?[cm]m\b")
 

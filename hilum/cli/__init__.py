@@ -55,6 +55,5 @@ def main() -> None:
     except MemoryError:
         sys.exit("Error: There is not enough memory. Close other programs, or take the input in parts.")
     except OSError as error:  # as when standard output lies on a full disk
-        sys.exit(
-            f"Error: {error.strerror or error}{f' ({error.filename})' * bool(error.filename)}. Check the space and the permissions."
-        )
+        place = f" ({error.filename})" if error.filename else ""
+        sys.exit(f"Error: {error.strerror or error}{place}. Check the space and the permissions.")

@@ -35,7 +35,8 @@ def stages() -> Iterator[Callable[[str, float], None]]:
     def advance(stage: str, share: float) -> None:
         nonlocal logged_at
         if stage not in tasks:
-            tasks[stage] = bar.add_task(stage, total=1, completed=share)
+            tasks[stage] = bar.add_task(stage, total=1, start=False)
+            bar.reset(tasks[stage], completed=share)  # type: ignore[arg-type]
         bar.update(tasks[stage], completed=share)
         if not console.is_terminal and time.monotonic() - logged_at > _SECONDS_BETWEEN_LINES:  # as in a job's log
             left, logged_at = bar.tasks[tasks[stage]].time_remaining, time.monotonic()

@@ -41,9 +41,8 @@ def train(
     if trained.is_main:
         show_table(trained.scores)
         losses = trained.history.groupby("epoch")["loss"].mean()
-        note(
-            f"\nTrained {trained.recipe.name} on {trained.images:,} images; loss {losses.iloc[0]:.3f} to {losses.iloc[-1]:.3f}."
-        )
+        note(f"\nTrained {trained.recipe.name} on {trained.images:,} images.")
+        note(f"The loss went from {losses.iloc[0]:.3f} in the first epoch to {losses.iloc[-1]:.3f} in the last.")
         note("These scores are on held-out images, and the test split is untouched.")
         _note_unreadable(trained.unreadable)
         note(f"Next: hilum predict {output} {dataset} -o predictions.csv")

@@ -56,7 +56,7 @@ def datasheet(
     }
     page.table(pd.DataFrame(overview).reset_index(names="label"))
     groupings = {
-        "split": labels["split"].astype(pd.CategoricalDtype(SPLITS)),
+        "split": labels["split"].astype(pd.CategoricalDtype(list(SPLITS))),
         "sex": details["sex"].replace("", "unknown"),
         "age": age_bands(details["age"]),
     }

@@ -76,7 +76,7 @@ def against_readers(cohort: Cohort, readers: dict[str, Floats]) -> pd.DataFrame:
     """A one-way ANOVA of each image-based measure, on the reports that were read. A report's readers are averaged."""
     from scipy.stats import f_oneway
 
-    was_read = ~np.isnan(list(readers.values())).all((0, 2))
+    was_read = ~np.asarray(np.isnan(list(readers.values())).all((0, 2)))
     ours, rows = image_based(cohort.calls, cohort.truth)[was_read], []
     with warnings.catch_warnings(action="ignore"):
         theirs = np.nanmean([image_based(own, cohort.truth) for own in readers.values()], 0)[was_read]
@@ -87,7 +87,9 @@ def against_readers(cohort: Cohort, readers: dict[str, Floats]) -> pd.DataFrame:
         cohen_kappas(model_calls, cohort.truth)[-1],
         cohen_kappas(reads, np.tile(cohort.truth, (len(readers), 1)))[-1],
     )
-    return pd.DataFrame([*rows, ("pooled kappa", *kappas, np.nan, np.nan)], columns=["measure", "model", "readers", "F", "p"])
+    return pd.DataFrame(
+        [*rows, ("pooled kappa", *kappas, np.nan, np.nan)], columns=["measure", "model", "readers", "F", "p"]
+    )
 
 
 def operating_points(calls: Floats, truth: Floats) -> tuple[Floats, Floats, Floats]:

@@ -141,7 +141,7 @@ def _scored_reports(ours: Matrix, theirs: Matrix, split: str | None, notes: list
         notes.append("A model has learnt from all but the test split, so these hold only for out-of-fold predictions.")
     if missing := int((wanted & ~is_predicted).sum()):
         notes.append(f"Not scored, having no prediction: {missing:,}.")
-    return ids
+    return pd.Index(ids)
 
 
 def _compared(readers: Matrix) -> dict[str, np.ndarray]:

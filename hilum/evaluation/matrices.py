@@ -59,7 +59,7 @@ class Matrix:
         if self.ids.has_duplicates:
             repeated = self.ids[self.ids.duplicated()].unique()
             raise InputError(f"{self.source} repeats the id {some(repeated)}. Keep one row for each report.")
-        return self.ids.get_indexer(ids)
+        return np.asarray(self.ids.get_indexer(ids))
 
     def cells(self, labels: list[str]) -> Floats:
         """NaN is empty."""

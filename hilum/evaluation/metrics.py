@@ -54,7 +54,7 @@ def outcomes_of(called: Floats, true: Floats, uncertain: str) -> NDArray[np.int8
 
 
 def _tallies(outcomes: NDArray[np.int8]) -> Floats:
-    return (outcomes[:, :, None] == np.arange(UNSCORED)).reshape(len(outcomes), -1).astype(np.float64)
+    return np.asarray(outcomes[:, :, None] == np.arange(UNSCORED), np.float64).reshape(len(outcomes), -1)
 
 
 def _metrics(tp: Floats, fp: Floats, fn: Floats, tn: Floats) -> dict[str, Floats]:

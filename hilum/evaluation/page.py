@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from html import escape
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -51,7 +51,12 @@ class Page:
         from matplotlib import rc_context
         from matplotlib.figure import Figure
 
-        style = {"svg.hashsalt": "hilum", "svg.fonttype": "none", "text.parse_math": False, "font.size": 9}
+        style: dict[Any, object] = {
+            "svg.hashsalt": "hilum",
+            "svg.fonttype": "none",
+            "text.parse_math": False,
+            "font.size": 9,
+        }
         with rc_context(style | {"axes.spines.top": False, "axes.spines.right": False}):
             figure, drawn = Figure((width, height), layout="constrained"), io.BytesIO()
             yield figure

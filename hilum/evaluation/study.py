@@ -18,7 +18,7 @@ class Analysis:
 
 
 def analyse(cases: pd.DataFrame) -> Analysis:
-    """From a row a signed case: method, seconds, bleu, and whichever of age, sex, source, signs and reader are known."""
+    """From a row a signed case: method, seconds, bleu, and whichever are known of age, sex, source and signs."""
     by_arm = cases.groupby("method")
     described = {
         f"{own}_{name}": by_arm[own].agg(how) for own in _OUTCOMES for name, how in (("mean", "mean"), ("sd", "std"))

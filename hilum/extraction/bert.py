@@ -75,7 +75,7 @@ def _decide(
     # A span's scores are the mean of its words', which lets every word vote.
     member = np.zeros((len(spans), max(1, *map(len, spans)), len(words)), np.float32)
     member[row, number] = ((first[:, None] <= words) & (words < stop[:, None])) / (stop - first)[:, None]
-    is_span, is_feature = member.any(-1), np.zeros(member.shape[:2], bool)
+    is_span, is_feature = np.asarray(member.any(-1)), np.zeros(member.shape[:2], bool)
     is_feature[row, number] = feature
     sure, related = member @ certainties, member @ relations @ member.transpose(0, 2, 1)
     may_relate = is_span[:, :, None] & is_feature[:, None] & ~np.eye(member.shape[1], dtype=bool)
@@ -107,7 +107,7 @@ def _certainty(scan: Scan, spans: list[Span], span: Span, found: Certainty) -> C
 def _extraction(
     scan: Scan, spans: list[Span], certainties: list[int], pairs: list[tuple[int, int]], margin: float
 ) -> Extraction:
-    sources, entities, position = {source for source, _ in pairs}, [], {}
+    sources, entities, position = {source for source, _ in pairs}, list[Entity](), {}
     for n, span in enumerate(spans):
         first, stop, type_, from_lexicon = span
         if type_ is _FEATURE or n in sources or not (from_lexicon or type_ is EntityType.ADJECTIVE):

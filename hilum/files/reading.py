@@ -125,7 +125,9 @@ def _sheet_rows(path: PurePath, content: bytes, usual_names: Collection[str]) ->
     """The rows of the one sheet that looks like the table that is wanted."""
     check_expansion(path, len(content), sum(own.file_size for own in zipfile.ZipFile(io.BytesIO(content)).infolist()))
     sheets = pd.read_excel(io.BytesIO(content), sheet_name=None, header=None, dtype=object, na_filter=False)
-    rows = {name: [row if any(row) else [] for row in as_text(own).to_numpy().tolist()] for name, own in sheets.items()}
+    rows: dict[str, Rows] = {
+        name: [row if any(row) else [] for row in as_text(own).to_numpy().tolist()] for name, own in sheets.items()
+    }
     known = {name: _best_known(own, usual_names) for name, own in rows.items()}
     best = [name for name, count in known.items() if count == max(known.values())]
     if len(best) > 1 and known[best[0]]:

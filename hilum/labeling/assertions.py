@@ -1,4 +1,4 @@
-"""All that a text says, in a label set's terms: what it asserts, the labels and disorders that it denies, and if it says more."""
+"""All that a text says: the cells that it asserts, the labels and disorders that it denies, and whether more."""
 
 from collections.abc import Sequence
 

@@ -9,7 +9,8 @@ from typing import TypeVar
 
 from hilum.errors import HilumError, InputError, need_extra
 
-T, R = TypeVar("T"), TypeVar("R")
+T = TypeVar("T")
+R = TypeVar("R")
 
 REPORTS_WORTH_PROCESSES = 4_000  # below which starting them takes longer than they save
 _MOST_PROCESSES, _IDLE_SECONDS, _MOST_IN_FLIGHT = 16, 60, 256

@@ -34,7 +34,7 @@ class Form:
         self.abnormal = {column for column, ids in above.items() if ids & ruled_out}
 
     def changed(self, cells: Mapping[str, int | None], changes: Mapping[str, int | None]) -> dict[str, int | None]:
-        """The cells after some changes. The normal label goes with the first abnormality, and returns after the last."""
+        """The new cells. The normal label goes with the first abnormality, and returns after the last."""
         new = {**cells, **changes}
         if self.normal and self.normal.column not in changes and self._is_abnormal(cells) != self._is_abnormal(new):
             new[self.normal.column] = None if self._is_abnormal(new) else 1

@@ -111,7 +111,7 @@ class Labeller:
         schema = tables["Report"].schema
         with self._lock:
             # If a query fails, the graph is not put back, and the next call makes a clean one.
-            graph, catalogue = self._graphs.pop(schema, None) or self._new_graph(schema)
+            graph, catalogue = self._graphs.pop(schema) if schema in self._graphs else self._new_graph(schema)
             with graph.transaction(keep=False):
                 graph.load(tables)
                 cells = fold_cells(graph, tables, label_set, catalogue)

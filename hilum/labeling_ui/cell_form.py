@@ -10,8 +10,7 @@ from hilum.labeling_ui import drawing
 from hilum.review import Cells, Mode
 from hilum.workspace.desk import Case
 
-_NOT_MENTIONED = "none"
-_WORDS: dict[str, int | None] = {"present": 1, "uncertain": -1, "absent": 0, _NOT_MENTIONED: None}
+_WORDS: dict[str, int | None] = {"present": 1, "uncertain": -1, "absent": 0, "not said": None}
 
 
 @dataclass(slots=True)
@@ -44,13 +43,16 @@ def draw_cell(draft: Draft, form: Form, label: str, mode: Mode, note: str = "") 
     def change() -> None:
         draft.change(form, {label: _WORDS[st.session_state[key]]} if st.session_state[key] else {})
 
-    with st.container(horizontal=True, vertical_alignment="center", key=f"row {label}"):
+    words, cell = list(_WORDS), draft.cells.get(label)
+    if mode is Mode.IMAGE:  # on which what is not there is absent
+        words, cell = words[:3], cell or 0
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"row {label}"):
         name = f'<abbr title="{escape(described.definition)}">{escape(described.name)}</abbr>'
         st.html(f'<div class="cell">{name}<small>{escape(note)}</small></div>')
         st.segmented_control(
             drawing.plain(described.name),
-            list(_WORDS)[: 3 if mode is Mode.IMAGE else 4],
-            default=word_for(draft.cells[label]) if label in draft.cells else None,
+            words,
+            default=word_for(cell) if label in draft.cells else None,
             key=key,
             on_change=change,
             label_visibility="collapsed",
@@ -59,7 +61,9 @@ def draw_cell(draft: Draft, form: Form, label: str, mode: Mode, note: str = "") 
 
 def draw_form(draft: Draft, form: Form, case: Case, mode: Mode) -> None:
     unset = 0 if mode is Mode.IMAGE else None
-    chosen = [own for own in form.labels if draft.cells.get(own, unset) != unset or own in draft.touched]
+    chosen = [own for own in form.labels if draft.cells.get(own) not in (None, unset) or own in draft.touched]
+    if case.prefill:  # what the machine found stands above what it denied, and no row moves when it is changed
+        chosen.sort(key=lambda own, cells=case.prefill.cells: (cells[own] is None, not cells[own]))  # type: ignore[misc]
     if not case.prefill:
         _draw_regions(draft, form, unset)
     for label in chosen:
@@ -99,4 +103,5 @@ def _draw_regions(draft: Draft, form: Form, unset: int | None) -> None:
             key=key,
             on_change=change,
             args=[key, labels, before],
+            wrap=True,
         )

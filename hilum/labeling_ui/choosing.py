@@ -5,8 +5,12 @@ from collections.abc import Sequence
 import streamlit as st
 
 
-def choose(kind: str, names: Sequence[str]) -> str:
-    """The first of `names` is the default."""
+def choose(title: str, kind: str, names: Sequence[str]) -> str | None:
+    """Draw a page's title, with the choice beside it. The first of `names` is the default."""
+    heading, beside = st.columns([3, 1], vertical_alignment="center")
+    heading.header(title, anchor=False)
+    if not names:
+        return None
     asked = st.query_params.get(kind) or st.session_state.get(f"last {kind}")
     key = f"choice of {kind}"
     st.session_state[key] = asked if asked in names else names[0]
@@ -14,6 +18,6 @@ def choose(kind: str, names: Sequence[str]) -> str:
     def remember() -> None:
         st.query_params[kind] = st.session_state[key]
 
-    name = st.sidebar.selectbox(kind.capitalize(), sorted(names), key=key, on_change=remember)
+    name = beside.selectbox(kind.capitalize(), sorted(names), key=key, on_change=remember, label_visibility="collapsed")
     st.query_params[kind] = st.session_state[f"last {kind}"] = name
     return name

@@ -10,7 +10,8 @@ import streamlit as st
 from hilum.errors import HilumError
 
 STYLE = """<style>
-.block-container { padding-top: 3.5rem; max-width: 82rem; }
+.block-container { padding: 3rem 2.5rem 5rem; max-width: 100rem; }
+[class*="st-key-row-"] > :last-child { flex-shrink: 0; }
 .sentence { border-left: 3px solid #c9d6db; padding: .1rem 0 .1rem .7rem; margin: 0 0 .55rem; }
 .sentence small { color: #5b6b73; display: block; }
 mark { border-radius: 3px; padding: 0 .15em; background: #ffe2a8; font-weight: 600; }
@@ -18,7 +19,7 @@ mark.absent { background: #dde6ea; font-weight: 400; }
 mark.uncertain { background: #e6dcf7; font-style: italic; }
 mark.hypothetical { background: none; font-weight: 400; outline: 1px dashed #8a9aa1; }
 u { text-decoration: underline dotted #5b6b73; text-underline-offset: 3px; }
-.report { white-space: pre-wrap; line-height: 1.75; padding: .8rem 1rem; border: 1px solid #c9d6db; border-radius: 8px; }
+.report { white-space: pre-wrap; line-height: 1.75; padding: .8rem; border: 1px solid #c9d6db; border-radius: 8px; }
 .relations { font-size: .85rem; line-height: 1.7; color: #5b6b73; }
 .cell { line-height: 1.25; } .cell abbr { text-decoration: none; font-weight: 600; }
 .cell small { display: block; color: #5b6b73; }
@@ -57,7 +58,7 @@ def examples(rows: pd.DataFrame) -> None:
 
 
 def table(rows: pd.DataFrame) -> None:
-    st.html(f'<div class="table">{rows.to_html(index=False, border=0, na_rep="n/a")}</div>')
+    st.html(f'<div class="table">{rows.rename_axis(columns=None).to_html(index=False, border=0, na_rep="n/a")}</div>')
 
 
 def act(action: Callable[[], str | None]) -> None:

@@ -104,8 +104,8 @@ def _gather_images(table: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     if not (repeats := table.duplicated(same)).any():
         return table
     listed = [layout.details[name] for name in ("image", "view") if name in layout.details]
-    gathered = table.groupby(same, sort=False)[listed].transform("|".join)
-    return table.assign(**{name: gathered[name] for name in listed})[~repeats]
+    groups = table.groupby(same, sort=False)
+    return table[~repeats].assign(**{name: groups[name].agg("|".join).array for name in listed})
 
 
 def _join_rows(table: pd.DataFrame, layout: Layout, source: str) -> pd.DataFrame:

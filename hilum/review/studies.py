@@ -47,7 +47,7 @@ def assign(
     reports: Sequence[str], readers: Sequence[str], methods: Sequence[str], seed: int
 ) -> dict[str, tuple[str, str]]:
     """Each report's reader and method. Within every reader's cases, the methods come in shuffled, balanced blocks."""
-    rng, assigned = random.Random(seed), {}
+    rng, assigned = random.Random(seed), dict[str, tuple[str, str]]()
     for number, reader in enumerate(readers):
         mine, order = reports[number :: len(readers)], list[str]()
         while (left := len(mine) - len(order)) > 0:

@@ -24,9 +24,9 @@ class GridFeatures(nn.Module):
         with torch.device("meta"):
             shape: Any = create_backbone(name, size, pretrained=False)
         layers = sorted({max(0, round(depth * len(shape.feature_info)) - 1) for depth in _DEPTHS})
-        self.backbone: Any = create_backbone(name, size, pretrained=pretrained, features_only=True, out_indices=layers)
-        self.colours = Colours(self.backbone)
-        self.shape = (sum(self.backbone.feature_info.channels()), _GRID, _GRID)
+        backbone: Any = create_backbone(name, size, pretrained=pretrained, features_only=True, out_indices=layers)
+        self.backbone, self.colours = backbone, Colours(backbone)
+        self.shape = (sum(backbone.feature_info.channels()), _GRID, _GRID)
         self.register_buffer("mean", torch.zeros(self.shape))
         self.register_buffer("std", torch.ones(self.shape))
 
@@ -55,7 +55,7 @@ class LinearHead(Member):
 
     def share(self, targets: Tensor) -> None:
         """Let a rare label borrow from the rest, along the direction in which the labels go together."""
-        together = torch.atleast_2d(torch.corrcoef(targets.nan_to_num().T)).nan_to_num()
+        together = torch.corrcoef(targets.nan_to_num().T).reshape(self.mixing.shape).nan_to_num()
         direction = torch.linalg.eigh(together).eigenvectors[:, -1].sign() / len(together) ** 0.5
         self.mixing += _SHARING * torch.outer(direction, direction)
 
@@ -66,7 +66,7 @@ class LinearHead(Member):
         with torch.autocast(maps.device.type, enabled=False):
             features = maps.flatten(1).float()
             own = features @ self.output.weight.T * (2 / features.shape[1] ** 0.5)
-            return own @ self.mixing + self.output.bias
+            return torch.addmm(self.output.bias, own, self.mixing)
 
     def output_layer(self) -> nn.Module:
         return self.output

@@ -73,4 +73,4 @@ def augmented(images: Tensor, *, flip: bool) -> Tensor:
     mirror = side.sign() if flip else 1
     matrices = torch.stack([cos * mirror, -sin, _SHIFT * across, sin * mirror, cos, _SHIFT * down], 1).view(-1, 2, 3)
     moved = grid_sample(images, affine_grid(matrices, list(images.shape), align_corners=False), align_corners=False)
-    return moved.clamp(0, 1) ** (_GAMMA * gamma).exp()[:, None, None, None]
+    return torch.pow(moved.clamp(0, 1), (_GAMMA * gamma).exp()[:, None, None, None])

@@ -31,7 +31,7 @@ class DilatedBlock(nn.Module):
     def forward(self, maps: Tensor) -> Tensor:
         maps = self.entry(maps)
         joined: Tensor = self.join(torch.cat([branch(maps) for branch in self.branches], 1))
-        return maps + joined
+        return torch.add(maps, joined)
 
 
 class Pyramid(Member):

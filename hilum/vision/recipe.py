@@ -52,7 +52,7 @@ class Recipe:
 
 
 def load_recipe(chosen: str | Path, overrides: Mapping[str, Any]) -> Recipe:
-    values = _values(str(chosen), ()) | {"name": Path(chosen).stem} | dict(overrides)
+    values: dict[str, Any] = _values(str(chosen), ()) | {"name": Path(chosen).stem} | dict(overrides)
     types = {field.name: type(field.default) for field in fields(Recipe)}
     for key, value in values.items():
         if key not in types:

@@ -70,7 +70,8 @@ def reference_of(desk: Desk) -> pd.DataFrame:
 def accuracy_of(desk: Desk, machine: Labelling, uncertain: str = "positive", seed: int = 0) -> pd.DataFrame:
     settled = reference_of(desk)
     called = machine.labels.set_index("report_id").loc[settled.index, settled.columns]
-    outcomes = outcomes_of(*(own.to_numpy(np.float64, na_value=np.nan) for own in (called, settled)), uncertain)
+    ours, theirs = (own.to_numpy(np.float64, na_value=np.nan) for own in (called, settled))
+    outcomes = outcomes_of(ours, theirs, uncertain)
     scores = score_outcomes(outcomes, seed=seed, patients=pd.factorize(desk.patients.loc[settled.index])[0])
     scores.insert(0, "label", [*settled.columns, POOLED])
     return scores

@@ -156,7 +156,7 @@ def _label_set(matrix: Matrix, chosen: str | Path | None, dataset: Dataset | Non
     # A finding that is left out of a draft would read as absent, so a column that is not understood is an error.
     if strays := [column for name, column in matrix.labels.items() if name not in known and matrix.holds_cells(name)]:
         raise InputError(
-            f"{matrix.source} has the column {some(strays)}, which is no label of {'the dataset' if dataset else 'a known set'}. "
+            f"{matrix.source} has the column {some(strays)}, which is no label that is known here. "
             "Name its label set with --labels, or remove the column."
         )
     if not found:

@@ -123,7 +123,7 @@ class Desk:
         """Labels that are left out are not mentioned or, on an image, absent."""
         self._check(cells)
         if self.task.mode is Mode.IMAGE:
-            cells = dict.fromkeys(self.basis.queries, 0) | {label: cell or 0 for label, cell in cells.items()}
+            cells = {label: cells.get(label) or 0 for label in (*self.basis.queries, *cells)}
         self._board.read(reader, self.task, report, cells, self.basis)
 
     def correct(self, reader: str, report: str, sentence: Extraction) -> None:

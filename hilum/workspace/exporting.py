@@ -47,7 +47,8 @@ class Exported:
         counts, splits = self.counts, ", ".join(f"{name} {self.splits.get(name, 0):,}" for name in SPLITS)
         lines = [
             f"Exported {counts['reports']:,} reports of {counts['subjects']:,} patients ({splits}).",
-            f"Labels: {len(self.labels)}. Images: {counts['images']:,}. Reports with no image: {counts['without_image']:,}.",
+            f"Labels: {len(self.labels)}. Images: {counts['images']:,}.",
+            f"Reports with no image, which keep their rows: {counts['without_image']:,}.",
         ]
         if self.left_out:
             lines.append(
@@ -106,8 +107,12 @@ def export(
     cells = cells.loc[ids]
     in_cohort = cells.eq(1).fillna(False).astype(bool).groupby(patients.to_numpy()).any()
     places, moved = _place(workspace, everyone, in_cohort, own_split, seed)
-    placed = places.loc[patients].rename_axis("subject_id").reset_index().replace({"fold": {UNPLACED: None}})
-    matrix = cells[kept].reset_index().join(placed.astype({"fold": "Int8"}))[[*KEYS, *kept]]
+    placed = places.loc[patients].rename_axis("subject_id").reset_index()
+    matrix = (
+        cells[kept]
+        .reset_index()
+        .join(placed.assign(fold=placed["fold"].astype("Int8").mask(placed["fold"] == UNPLACED)))[[*KEYS, *kept]]
+    )
 
     def chosen(table: pd.DataFrame) -> pd.DataFrame:
         return table[table["report_id"].isin(ids) & (table["label"].isin(kept) if "label" in table else True)]

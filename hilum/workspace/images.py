@@ -52,7 +52,7 @@ def store_images(folder: Folder, links: ImageLinks) -> Linked:
         old, new = read_images(folder), links.table
         again = old[old["report_id"].isin(new["report_id"])]
         gone = again.index[[not Path(image).exists() for image in again["image"]]]
-        both = pd.concat([old.drop(gone), new]).replace({"view": {"": None}})
+        both = pd.concat([old.drop(gone), new]).replace("", None)  # so that a known view is kept
         table = both.groupby(["report_id", "image"], as_index=False).last().fillna("")
         # Those inside the workspace move with it, to any system.
         inside = table["image"].str.startswith(f"{folder.path}{os.sep}")

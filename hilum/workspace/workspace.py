@@ -339,7 +339,7 @@ class Workspace:
         model: str | Path | None = None,
         **options: Any,
     ) -> "Learnt":
-        """Train on the corrected sentences and any files, with `hilum.finetune`'s options. `reread` adopts the model."""
+        """Train on the corrected sentences and any files, as `hilum.finetune` does. `reread` adopts the model."""
         from hilum.workspace.learning import learn
 
         return learn(self, Path(output) if output else None, annotated, Path(model) if model else None, **options)

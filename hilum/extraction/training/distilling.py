@@ -99,7 +99,7 @@ def _lessons(teacher: Runtime, encoder: Encoder, linker: Linker, texts: list[lis
 
 def _student_of(teacher: Network) -> Network:
     """Its vectors for pieces and positions start as the teacher's, along their main axes."""
-    config = BertConfig(vocab_size=teacher.encoder.config.vocab_size, hidden_act="relu", **_SHAPE)  # type: ignore[arg-type]
+    config = BertConfig(vocab_size=teacher.encoder.config.vocab_size, hidden_act="relu", **_SHAPE)
     student = Network(BertModel(config))  # type: ignore[no-untyped-call]
     student.encoder.set_attn_implementation("eager")  # the quicker for short texts
     for name in ("word", "position"):

@@ -16,12 +16,12 @@ from hilum.review.consensus import MAX_COMMENT_CHARACTERS
 from hilum.workspace.desk import Desk
 
 
-def open_unblinded(visit: Visit) -> Desk | None:
+def open_unblinded(visit: Visit, title: str) -> Desk | None:
     """The task in view, unless its answers are not for this reviewer's eyes."""
-    if not (tasks := visit.workspace.board.tasks()):
+    if not (name := choose(title, "task", [task.name for task in reversed(visit.workspace.board.tasks())])):
         st.info("There is no review task yet.")
         return None
-    desk = visit.workspace.review.open(choose("task", [task.name for task in reversed(tasks)]))
+    desk = visit.workspace.review.open(name)
     if desk.task.is_blind(visit.reviewer, desk.basis):
         st.info(drawing.plain(f"You see your colleagues' answers once you have finished the task {desk.task.name}."))
         st.page_link(visit.pages["reading"], label="Go on reading")
@@ -30,8 +30,7 @@ def open_unblinded(visit: Visit) -> Desk | None:
 
 
 def draw(visit: Visit) -> None:
-    st.subheader("Adjudicate", anchor=False)
-    if not (desk := open_unblinded(visit)):
+    if not (desk := open_unblinded(visit, "Adjudicate")):
         return
     task, basis = desk.task, desk.basis
     if visit.reviewer in task.compared:
@@ -42,7 +41,7 @@ def draw(visit: Visit) -> None:
     waiting = sorted(task.disputed(basis), key=lambda own: skipped.index(own) + 1 if own in skipped else 0)
     unread = sum(not task.answers(own, basis) for own in task.cases)
     settled = len(task.cases) - len(waiting) - unread
-    words = f"{task.name}: {settled:,} cases settled, {len(waiting):,} to adjudicate, {unread:,} not yet read by all"
+    words = f"{task.name}: {settled:,} settled, {len(waiting):,} to adjudicate, {unread:,} not yet read by all"
     st.progress(settled / len(task.cases), drawing.plain(words))
     done = [own for own in differing if own in task.adjudicated and own not in waiting]
     done.sort(key=lambda own: task.adjudicated[own][-1].entry)

@@ -10,8 +10,7 @@ from hilum.labeling_ui.visit import Visit
 
 
 def draw(visit: Visit) -> None:
-    st.title("Agreement", anchor=False)
-    if not (desk := open_unblinded(visit)):
+    if not (desk := open_unblinded(visit, "Agreement")):
         return
     with st.spinner("Counting…"):
         audit = visit.workspace.review.audit(desk.task.name)

@@ -19,12 +19,11 @@ from hilum.workspace.desk import Desk
 def draw(visit: Visit) -> None:
     me, review = visit.reviewer, visit.workspace.review
     mine = sorted((own for own in visit.workspace.board.tasks() if me in own.everyone), key=lambda t: me in t.finished)
-    st.subheader("Read cases", anchor=False)
-    if not mine:
+    if not (name := choose("Read cases", "task", [task.name for task in mine])):
         st.info("No task has you as a reader.")
         st.page_link(visit.pages["tasks"], label="Make one")
         return
-    desk = review.open(choose("task", [task.name for task in mine]))
+    desk = review.open(name)
     task = desk.task
     cases, waiting = task.cases_of(me), task.waiting(me, desk.basis)
     read = len(cases) - len(waiting)
@@ -73,12 +72,10 @@ def _draw_case(desk: Desk, me: str, report: str) -> None:
         draft.change(desk.form, {own: cell for own, cell in after.cells.items() if cell != case.prefill.cells[own]})
         return "The correction is saved, and the labels follow it. Check them, and accept."
 
-    reading, answering = st.columns([1, 1], gap="large")
+    reading, answering = st.columns([4, 5] if case.prefill else [6, 5], gap="medium")
     with reading:
         draw_case(case, key)
         st.caption(drawing.plain(f"Report {report}" if case.text else f"Case {task.cases.index(report) + 1}"))
-        if case.prefill:
-            draw_correction([own for _, own in case.prefill.sentences], key, correct)
     with answering:
         if (me, report) in task.reads and not task.read_by(me, report, desk.basis):
             st.warning("This report, or a label's query, has changed since you read it. Check it again.")
@@ -100,6 +97,8 @@ def _draw_case(desk: Desk, me: str, report: str) -> None:
             st.button("Skip", shortcut="S", key=f"skip {key}", on_click=drawing.act, args=[skip])
             _draw_back(desk, me, report)
         draw_form(draft, desk.form, case, task.mode)
+    if case.prefill:
+        draw_correction([own for _, own in case.prefill.sentences], key, correct)
 
 
 def _draw_back(desk: Desk, me: str, report: str | None) -> None:

@@ -14,12 +14,11 @@ from hilum.workspace.desk import images_of
 
 
 def draw(visit: Visit) -> None:
-    st.subheader("Reader study", anchor=False)
     me, studies = visit.reviewer, {own.name: own for own in visit.workspace.studies.log.studies()}
-    if not studies:
+    if not (name := choose("Reader study", "study", sorted(studies, key=lambda own: not studies[own].waiting(me)))):
         st.info("There is no study yet. Whoever runs hilum makes one with `hilum studies create`.")
         return
-    study = studies[choose("study", sorted(studies, key=lambda name: not studies[name].waiting(me)))]
+    study = studies[name]
     mine, waiting = [own for own in study.cases.values() if own.reader == me], study.waiting(me)
     if mine:
         done = len(mine) - len(waiting)

@@ -1,9 +1,10 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+PEER := $(VENV)/medspacy
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt --editable
 
-.PHONY: demo ui test lint model
+.PHONY: demo ui test lint package bench model
 
 demo: $(VENV)/.base  ## Label the example reports
 	$(BIN)/hilum label examples/reports.csv -o labels.csv --evidence evidence.csv
@@ -21,6 +22,16 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+package: $(BIN)/uv  ## Install the wheel, and the git repository, where nothing else is
+	$(BIN)/python tests/packaging_check.py
+
+bench: $(VENV)/.dev $(PEER)/bin/python  ## make bench OPENI=folder-or-csv
+	$(BIN)/python benchmarks/speed.py $(OPENI) --medspacy $(PEER)/bin/python
+
+$(PEER)/bin/python: $(BIN)/uv
+	$(BIN)/uv venv --quiet --python $(BIN)/python $(PEER)
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $@ medspacy==1.3.1 "numpy<2"
 
 model: $(VENV)/.dev  ## Rebuild the shipped BERT from the corpus
 	$(BIN)/python -m hilum.extraction.training

@@ -1,129 +1,116 @@
-"""Every figure of docs/speed.md. Commands are timed as whole processes.
+"""Every figure of docs/speed.md: `make bench OPENI=…`.
 
-python benchmarks/speed.py OPENI [--medspacy PYTHON] [--neo4j neo4j://HOST]
+python benchmarks/speed.py OPENI [--medspacy PYTHON] [--neo4j neo4j://HOST] [--parts peers workspace archive]
 """
 
 import argparse
-import gc
 import os
-import random
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
+from contextlib import chdir
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from openi import HELP, read_openi
+from pages import time_pages
+from timing import HILUM, large_corpus, timed, timed_call
 
 import hilum
-from hilum.cli import OBJECTS_BETWEEN_COLLECTIONS
+from hilum.captioning.index import Index
 from hilum.curation import Action, Change
-from hilum.extraction import split_sentences
+from hilum.datasets import Dataset
 from hilum.workspace import Curation
 
-HILUM = Path(sys.executable).with_name("hilum")
-NEW_LABEL = """
-MATCH (f:Finding {side: 'right'})-[:INSTANCE_OF]->(:Disorder)-[:IS_A*0..]->(:Disorder {id: 'pleural_effusion'})
-RETURN f.id AS finding
-"""
+HERE = Path(__file__).parent.resolve()
+LARGE, ARCHIVE, CAPTIONED = 30_000, 342_126, 74_000
+COUNT = "MATCH (f:Finding {side: 'right'})-[:INSTANCE_OF]->(d:Disorder) RETURN d.id AS disorder, count(*) AS findings"
 
 
-def timed(name: str, *command: object, peer_seconds: float | None = None) -> float:
-    start = time.perf_counter()
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
-        errors = process.stderr.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - start
-    if status:
-        sys.exit(errors.decode())
-    ratio = f", {peer_seconds / seconds:.2f} times medspaCy's speed" if peer_seconds else ""
-    print(f"{name}: {seconds:.1f} s, {usage.ru_maxrss / 1024:.0f} MB{ratio}", flush=True)
-    return seconds
-
-
-def large_corpus(reports: pd.DataFrame, size: int) -> pd.DataFrame:
-    """Real reports again and again, with a date in half of the sentences, so that skipping repeats flatters nothing."""
-    rng = random.Random(0)
-    texts = (reports["findings"] + " " + reports["impression"]).tolist()
-    split = [[text[start:end].rstrip(".") for start, end in split_sentences(text)] for text in texts]
-    dates = pd.date_range("1950", "2025").strftime(" on %d %B %Y.").tolist()
-    drawn = [
-        [own + (rng.choice(dates) if rng.random() < 0.52 else ".") for own in rng.choice(split)] for _ in range(size)
-    ]
-    sentences = [sentence for report in drawn for sentence in report]
-    print(f"{size:,} reports: {len(set(sentences)) / len(sentences):.0%} of their sentences are distinct")
-    return pd.DataFrame({"report_id": range(size), "findings": map(" ".join, drawn), "impression": ""})
-
-
-def time_curation(path: Path) -> None:
-    """The work behind the review pages, without the browser's own drawing."""
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)  # as `hilum ui` does
-    curation = Curation(hilum.Workspace(path))
-    curation.workspace.reviewers.add("benchmark")
-
-    def step(name: str, work: Callable[[], object]) -> None:
-        start = time.perf_counter()
-        work()
-        print(f"{name}: {time.perf_counter() - start:.2f} s", flush=True)
-
-    step("first page after a start", lambda: (curation.labelling(), curation.members()))
-    step(
-        "a click: the queue and a term's examples",
-        lambda: (curation.queue("benchmark"), curation.examples("cardiomegaly", "cardiomegaly")),
+def against_peers(reports: pd.DataFrame, medspacy: str | None) -> None:
+    reports.to_csv("openi.csv")
+    large_corpus(reports, LARGE).to_csv("large.csv", index=False)
+    for file in ("openi.csv", "large.csv"):
+        peer = timed(f"{file}, medspaCy", medspacy, HERE / "peer_medspacy.py", file, "peer.csv") if medspacy else None
+        seconds = {
+            own: timed(f"{file}, {own}", HILUM, "label", file, "--labels", "chexpert", "--extractor", own, peer=peer)
+            for own in ("bert", "lexicon")
+        }
+    rate = float(subprocess.check_output([sys.executable, HERE / "peer_bert_base.py", "large.csv"]))
+    print(
+        f"large.csv, BERT-base: {rate:.1f} reports a second; hilum is {LARGE / seconds['bert'] / rate:.0f} times that"
     )
+    timed("hilum --help", HILUM, "--help")
+    texts = iter((reports["findings"] + " " + reports["impression"]).tolist())
+    hilum.label(next(texts))
+    timed_call("a warm hilum.label() of one new report", lambda: hilum.label(next(texts)), 200)
+
+
+def in_a_workspace(reports: pd.DataFrame, size: int, neo4j: str | None) -> None:
+    table, name = large_corpus(reports, size + 100), f"site{size}"
+    table[:size].to_csv("reports.csv", index=False)
+    table[size:].to_csv("more.csv", index=False)
+    site, dataset = ["-w", name], Path(f"{name}-set")
+    hilum.Workspace.init(name)
+    timed("add", HILUM, "add", "reports.csv", *site)
+    timed("add 100 more", HILUM, "add", "more.csv", *site)
+    for store in filter(None, [neo4j, "embedded"]):
+        if neo4j:
+            timed(f"move to {store}", HILUM, "move", store, *site)
+        timed("query", HILUM, "query", COUNT, *site)
+        timed("labels", HILUM, "labels", *site)
+    timed("export", HILUM, "export", dataset, *site, "--min-subjects", "1")
+    timed("export --with-text", HILUM, "export", f"{dataset}-text", *site, "--min-subjects", "1", "--with-text")
+    timed("diff", HILUM, "diff", dataset, f"{dataset}-text")
+    timed("evaluate, labels", HILUM, "evaluate", dataset / "labels.csv", dataset / "labels.csv")
+    guesses = hilum.load_dataset(dataset).set_index("report_id")[Dataset(dataset).columns].fillna(0)
+    (0.2 * guesses + 0.8 * np.random.default_rng(0).random(guesses.shape)).round(6).to_csv("guesses.csv")
+    timed("evaluate, probabilities", HILUM, "evaluate", "guesses.csv", dataset, "--html", "page.html")
+    timed("caption, rules", HILUM, "caption", dataset / "labels.csv")
+    timed("caption, retrieval", HILUM, "caption", dataset / "labels.csv", "--from", f"{dataset}-text")
+    time_pages(hilum.Workspace(name))
+
+
+def an_archive(reports: pd.DataFrame) -> None:
+    large_corpus(reports, ARCHIVE).to_csv("archive.csv", index=False)
+    workspace, site = hilum.Workspace.init("archive"), ["-w", "archive"]
+    timed("add", HILUM, "add", "archive.csv", *site)
+    timed("labels", HILUM, "labels", *site)
+    timed("export", HILUM, "export", "archive-set", *site)
+    workspace.export(
+        "captioned", with_text=True, where=f"MATCH (r:Report) RETURN r.id ORDER BY r.id LIMIT {CAPTIONED * 10 // 7}"
+    )
+
+    def index_all() -> None:
+        index = Index(dataset := Dataset("captioned"), dataset.columns)
+        typical = [index.most_typical(group) for group in index.groups.values()]
+        largest = max(map(len, index.groups.values()))
+        print(f"{len(index.texts):,} training reports of {len(typical):,} codes, {largest:,} in the largest")
+
+    timed_call("the retrieval index", index_all)
+    workspace.reviewers.add("benchmark")
     for cluster, phrase in (("blunted_costophrenic_angle", "blunting"), ("pleural_effusion", "effusion")):
-        change = Change(action=Action.MOVE, cluster=cluster, target="pleural_thickening", phrases=(phrase,))
-        step(f"preview of moving '{phrase}'", lambda change=change: curation.preview(change))
-        step(
-            "  from deciding it to label counts",
-            lambda change=change: (curation.propose("benchmark", change), curation.labelling()),
-        )
-        step("  and on to the next term", lambda: curation.queue("benchmark"))
+        move = Change(action=Action.MOVE, cluster=cluster, target="pleural_thickening", phrases=(phrase,))
+        Curation(workspace).propose("benchmark", move)
+        timed(f"labels, after moving '{phrase}'", HILUM, "labels", *site)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("openi", type=Path, help=HELP)
-    parser.add_argument("--medspacy", help="a Python that has medspaCy; see peer_medspacy.py")
+    parser.add_argument("--medspacy", type=os.path.abspath, help="a Python that has medspaCy; see peer_medspacy.py")
     parser.add_argument("--neo4j", help="an empty database, with NEO4J_PASSWORD set")
-    parser.add_argument("--reports", type=int, default=30_000)
+    parser.add_argument("--parts", nargs="+", default=["peers", "workspace", "archive"])
     options = parser.parse_args()
     reports = read_openi(options.openi)
-    large = large_corpus(reports, options.reports + 200)
-
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        reports.to_csv(folder / "openi.csv")
-        files = {"large": large[:-200], "embedded": large[-200:-100], "neo4j": large[-100:]}
-        for own, table in files.items():
-            table.to_csv(folder / f"{own}.csv", index=False)
-        (folder / "new.cypher").write_text(NEW_LABEL)
-
-        peer_command = [
-            options.medspacy,
-            Path(__file__).with_name("peer_medspacy.py"),
-            folder / "openi.csv",
-            folder / "peer.csv",
-        ]
-        peer = timed("medspaCy", *peer_command) if options.medspacy else None
-        for extractor in ("bert", "lexicon"):
-            label = ["label", folder / "openi.csv", "--extractor", extractor]
-            timed(f"label {len(reports):,} reports, {extractor}", HILUM, *label, peer_seconds=peer)
-
-        site, patients = ["-w", folder / "site"], ["--patient-column", "report_id"]
-        timed("init", HILUM, "init", folder / "site")
-        timed(f"add {options.reports:,} reports", HILUM, "add", folder / "large.csv", *site, *patients)
-        for store in ["embedded", "neo4j"][: 2 if options.neo4j else 1]:
-            if store == "neo4j":
-                timed("move to Neo4j", HILUM, "move", options.neo4j, *site)
-            timed(f"{store}: counts of a new label", HILUM, "labels", "--labels", folder / "new.cypher", *site)
-            timed(f"{store}: counts of the 23 labels", HILUM, "labels", *site)
-            timed(f"{store}: add 100 more", HILUM, "add", folder / f"{store}.csv", *site, *patients)
-        if options.neo4j:
-            timed("move back, and empty Neo4j", HILUM, "move", "embedded", *site)
-        time_curation(folder / "site")
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        if "peers" in options.parts:
+            against_peers(reports, options.medspacy)
+        for size in (LARGE // 10, LARGE) if "workspace" in options.parts else ():
+            in_a_workspace(reports, size, options.neo4j)
+        if "archive" in options.parts:
+            an_archive(reports)
 
 
 if __name__ == "__main__":

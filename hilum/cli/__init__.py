@@ -1,5 +1,6 @@
 """The commands, which only parse and print. Each imports what it needs when it runs, so that help is quick."""
 
+import atexit
 import gc
 import signal
 import sys
@@ -11,7 +12,7 @@ from hilum.cli import captions, evaluate, export, finetune, label, labels, query
 from hilum.errors import HilumError
 
 # Reading makes millions of small objects and few cycles, so the default of 700 wastes much time.
-OBJECTS_BETWEEN_COLLECTIONS = 200_000
+OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
@@ -47,6 +48,7 @@ def _stop(*_: object) -> None:
 
 def main() -> None:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # or Python spends a second on the caches before it exits
     signal.signal(signal.SIGINT, _stop)
     try:
         app()

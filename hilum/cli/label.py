@@ -30,7 +30,6 @@ def label(
     cluster: options.Cluster = None,
 ) -> None:
     """Label reports: 1 is present, 0 denied, -1 uncertain, and empty not mentioned."""
-    from hilum.extraction.radgraph import write_radgraph
     from hilum.files import check_outputs, write_table
     from hilum.labeling import DEFAULT_SET, load_label_set
     from hilum.reports import Columns, read_reports
@@ -50,6 +49,8 @@ def label(
     if evidence:
         write_table(labelling.evidence, evidence)
     if radgraph:
+        from hilum.extraction.radgraph import write_radgraph
+
         write_radgraph(labeller.extractions(table), radgraph, labeller.linker)
     write_table(labelling.as_chexpert_labeler() if layout else labelling.labels, output)
     show_table(labelling.counts(), is_result=False)

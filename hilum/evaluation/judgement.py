@@ -132,7 +132,8 @@ def _scored_reports(ours: Matrix, theirs: Matrix, split: str | None, notes: list
     if split != EVERYONE and (splits is None or split not in set(splits)):
         raise InputError(f"{theirs.source} has no split '{split}'. Choose one that it has, or {EVERYONE}.")
     wanted = np.ones(len(theirs.ids), bool) if splits is None or split == EVERYONE else (splits == split).to_numpy()
-    if not (ids := theirs.ids[wanted & is_predicted]).size:
+    ids: pd.Index = theirs.ids[wanted & is_predicted]
+    if ids.empty:
         raise InputError(
             f"{ours.source} predicts none of the reports of {theirs.source}. Check their report_id columns."
         )
@@ -141,7 +142,7 @@ def _scored_reports(ours: Matrix, theirs: Matrix, split: str | None, notes: list
         notes.append("A model has learnt from all but the test split, so these hold only for out-of-fold predictions.")
     if missing := int((wanted & ~is_predicted).sum()):
         notes.append(f"Not scored, having no prediction: {missing:,}.")
-    return pd.Index(ids)
+    return ids
 
 
 def _compared(readers: Matrix) -> dict[str, np.ndarray]:

@@ -18,7 +18,8 @@ from hilum.extraction.spans import Span, spans_in, typed_terms
 from hilum.ontology import WORD, Linker, Scan
 
 _CERTAINTIES, _FEATURE = list(Certainty), EntityType.FEATURE
-SURE_FROM = 1.5  # the margin, in logits, from which the small network's reading stands
+# The margins, in logits, from which the small network's decisions stand. A wrong certainty does the most harm.
+_SURE_OF_CERTAINTY, _SURE_OF_FEATURE, _SURE_OF_RELATION = 3.0, 0.8, 0.3
 
 
 class BertExtractor:
@@ -33,12 +34,12 @@ class BertExtractor:
 
     @cached_property
     def _large(self) -> Runtime:
-        return Runtime(self._model / NETWORK, self._threads)
+        return Runtime(self._model / NETWORK, self._threads, one_by_one=True)
 
     def extract(self, sentences: Sequence[str]) -> list[Extraction]:
         scans = list(map(self._linker.lexicon.scan, sentences))
         found = dict(self._read(self._small, scans)) if self._small else {}
-        if doubted := [scan for scan in scans if scan.text not in found or found[scan.text].margin < SURE_FROM]:
+        if doubted := [scan for scan in scans if scan.text not in found or found[scan.text].margin < 1]:
             found.update(self._read(self._large, doubted))
         return [found.get(sentence) or Extraction(sentence, (), ()) for sentence in sentences]
 
@@ -58,7 +59,7 @@ class BertExtractor:
         for batch, (tags, certainties, relations) in network.run([self._encoder.encode(s.words) for s in scans], HEADS):
             chosen = [scans[position] for position in batch]
             spans = [
-                spans_in(best[: len(scan.words)], scan.terms, self._linker)
+                spans_in(best, scan.words, scan.terms, self._linker)
                 for scan, best in zip(chosen, tags.argmax(-1).tolist(), strict=True)
             ]
             decisions = _decide(chosen, spans, tags, certainties, relations)
@@ -86,9 +87,9 @@ def _decide(
     ranked, is_word = np.sort(sure, -1), words < np.array([len(scan.words) for scan in scans])[:, None]
     feature_or_not = np.maximum(tags[..., 1], tags[..., 2]) - np.maximum(tags[..., 0], tags[..., 3:].max(-1))
     margins = [
-        (ranked[..., -1] - ranked[..., -2]).min(1, where=is_feature, initial=np.inf) / 2,  # it matters the most
-        np.abs(feature_or_not).min(1, where=is_word, initial=np.inf),
-        np.abs(related).min((1, 2), where=may_relate, initial=np.inf) * 2,
+        (ranked[..., -1] - ranked[..., -2]).min(1, where=is_feature, initial=np.inf) / _SURE_OF_CERTAINTY,
+        np.abs(feature_or_not).min(1, where=is_word, initial=np.inf) / _SURE_OF_FEATURE,
+        np.abs(related).min((1, 2), where=may_relate, initial=np.inf) / _SURE_OF_RELATION,
     ]
     return sure.argmax(-1).tolist(), pairs, np.min(margins, axis=0).tolist()
 

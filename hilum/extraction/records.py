@@ -41,7 +41,7 @@ class Extraction(NamedTuple):
     text: str
     entities: tuple[Entity, ...]  # from left to right, never overlapping
     relations: tuple[Relation, ...]
-    margin: float = inf  # of the BERT's closest decision, in logits
+    margin: float = inf  # of the BERT's closest decision; below 1 it is in doubt
 
     def words_of(self, position: int) -> str:
         entity = self.entities[position]

@@ -18,8 +18,12 @@ class Span(NamedTuple):
     from_lexicon: bool = False
 
 
-def spans_in(tags: list[int], terms: Sequence[Match], linker: Linker) -> list[Span]:
+def spans_in(tags: list[int], words: list[str], terms: Sequence[Match], linker: Linker) -> list[Span]:
     """The network's spans, and the terms that it missed. It still gives their certainty and relations."""
+    tags = tags[: len(words)]
+    for n in range(2, len(tags)) if "-" in words else ():  # a word that is broken at the line's end is one feature
+        if words[n - 1] == "-" and tags[n] == 1 and tags[n - 1] == 2:
+            tags[n] = 2
     spans = _tagged(tags)
     has_feature = 1 in tags or 2 in tags
     for first, stop, type_, only_a_finding in typed_terms(terms, linker):

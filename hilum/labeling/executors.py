@@ -14,7 +14,8 @@ R = TypeVar("R")
 
 REPORTS_WORTH_PROCESSES = 4_000  # below which starting them takes longer than they save
 _MOST_PROCESSES, _IDLE_SECONDS, _MOST_IN_FLIGHT = 16, 60, 256
-_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"], "1")
+_WORKERS = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"], "1")
+_WORKERS["LOKY_MAX_MEMORY_LEAK_SIZE"] = str(2**31)  # or it takes the warm caches for a leak, and starts anew
 
 
 @contextmanager
@@ -30,7 +31,7 @@ def executor_for(reports: int, cluster: str | None = None) -> Iterator[Executor 
     import loky  # whose workers, unlike the standard library's, need no guard in the user's script
 
     processes = min(loky.cpu_count(), _MOST_PROCESSES, 2 * reports // REPORTS_WORTH_PROCESSES)
-    pool = loky.get_reusable_executor(processes, timeout=_IDLE_SECONDS, env=_ONE_THREAD) if processes > 1 else None
+    pool = loky.get_reusable_executor(processes, timeout=_IDLE_SECONDS, env=_WORKERS) if processes > 1 else None
     try:
         yield pool
     except KeyboardInterrupt:
@@ -68,7 +69,7 @@ def map_batches(work: Callable[[T], R], batches: Sequence[T], executor: Executor
     running: deque[Future[R]] = deque()
     try:
         for batch in batches:
-            running.append(executor.submit(_without_collecting, work, batch))
+            running.append(executor.submit(_in_worker, work, batch))
             while len(running) > _MOST_IN_FLIGHT or (running and running[0].done()):
                 yield running.popleft().result()
         while running:
@@ -78,6 +79,13 @@ def map_batches(work: Callable[[T], R], batches: Sequence[T], executor: Executor
     finally:
         for future in running:
             future.cancel()
+
+
+def _in_worker(work: Callable[[T], R], batch: T) -> R:
+    result = _without_collecting(work, batch)
+    gc.collect(0)
+    gc.freeze()  # what is left is the caches, which the pool would otherwise search after every batch
+    return result
 
 
 def _without_collecting(work: Callable[[T], R], batch: T) -> R:

@@ -78,6 +78,8 @@ class Ontology:
 
     def above(self, *concepts: Concept) -> frozenset[Concept]:
         """These concepts and all their ancestors."""
+        if len(concepts) == 1:
+            return self._above[concepts[0]]
         return frozenset().union(*map(self._above.__getitem__, concepts))
 
     def is_below(self, concept: Concept, other: Concept) -> bool:
@@ -85,7 +87,7 @@ class Ontology:
 
     def most_specific(self, concepts: Iterable[Concept]) -> list[Concept]:
         unique = set(concepts)
-        lowest = (c for c in unique if not any(self.is_below(other, c) for other in unique))
+        lowest = unique.difference(*(self._above[own] - {own} for own in unique)) if len(unique) > 1 else unique
         return sorted(lowest, key=lambda concept: concept.id)
 
     def has_flag(self, concept: Concept, flag: str) -> bool:

@@ -28,11 +28,15 @@ class Linker:
         self.ontology = ontology
         self.lexicon = Lexicon(ontology)
         self.unclassified = ontology.concepts[Kind.DISORDER, "unclassified"]
-        self._formed_from: dict[Concept, list[tuple[Concept, Pattern]]] = defaultdict(list)
+        patterns: dict[Concept, list[tuple[Concept, Pattern]]] = defaultdict(list)
         for disorder in ontology.of_kind(Kind.DISORDER):
             for pattern in disorder.patterns:
                 for feature in pattern.features:
-                    self._formed_from[feature].append((disorder, pattern))
+                    patterns[feature].append((disorder, pattern))
+        self._formed_from = {
+            own: [rule for up in ontology.above(own) for rule in patterns.get(up, ())]
+            for own in ontology.concepts.values()
+        }
         self.compose = lru_cache(maxsize=100_000)(self._compose)
         self.read = lru_cache(maxsize=100_000)(self._read)
         side = ontology.concepts[Kind.MODIFIER, "side"]
@@ -150,8 +154,8 @@ class Linker:
         """The patterns that fit in everything but their site."""
         return [
             (disorder, pattern)
-            for feature in self.ontology.above(*heads)
-            for disorder, pattern in self._formed_from.get(feature, ())
+            for head in heads
+            for disorder, pattern in self._formed_from[head]
             if pattern.modifiers <= said
             and pattern.unless.isdisjoint(said)
             and (not pattern.beside or pattern.beside & self.ontology.above(*beside))
@@ -161,7 +165,8 @@ class Linker:
         """For each site, the disorders of the nearest patterns: "enlarged" at the heart is not a wide mediastinum."""
         placed = set()
         for site in sites:
-            fits = [(disorder, own) for disorder, pattern in rules for own in pattern.sites & self.ontology.above(site)]
+            around = self.ontology.above(site)
+            fits = [(disorder, own) for disorder, pattern in rules for own in pattern.sites & around]
             nearest = self.ontology.most_specific(own for _, own in fits)
             placed |= {disorder for disorder, own in fits if own in nearest}
         return placed

@@ -129,11 +129,11 @@ def _find_headings(text: str) -> list[_Heading]:
 
 
 def _candidates(text: str) -> Iterator[_Heading]:
-    for found in _DATED_ADDENDUM.finditer(text):
+    for found in _DATED_ADDENDUM.finditer(text) if "addendum" in text.lower() else ():
         yield _Heading(*found.span(), ADDENDUM)
-    for found in _FINAL_REPORT.finditer(text):
+    for found in _FINAL_REPORT.finditer(text) if "FINAL" in text else ():
         yield _Heading(found.start(), found.start(), FINDINGS)
-    for found in _LINE_START.finditer(text):
+    for found in _LINE_START.finditer(text) if "\n" in text else filter(None, [_LINE_START.match(text)]):
         # A hard-wrapped sentence may leave "findings." alone on a line.
         if found[1][0].isupper() and (section := SECTION_NAMED.get(plain_name(found[1]))):
             yield _Heading(*found.span(), section)

@@ -6,17 +6,19 @@ from pathlib import Path
 import torch
 import typer
 from rich.progress import Progress
+from tokenizers import Tokenizer
 
 from hilum.extraction.bert import BertExtractor
 from hilum.extraction.encoding import Encoder
-from hilum.extraction.model_files import SHIPPED_MODEL, SMALL_NETWORK
+from hilum.extraction.model_files import SHIPPED_MODEL, SMALL_NETWORK, TOKENIZER
 from hilum.extraction.scoring import score_extractions
 from hilum.extraction.training.corpus import read_corpus, read_plain
 from hilum.extraction.training.distilling import distil
 from hilum.extraction.training.export import save_model, save_network
 from hilum.extraction.training.fitting import fit
 from hilum.extraction.training.pretrained import fit_vocabulary, load_pretrained
-from hilum.ontology import Linker, load_ontology
+from hilum.extraction.training.quantising import input_ranges
+from hilum.ontology import WORD, Linker, load_ontology
 
 BASE = "sentence-transformers/all-MiniLM-L6-v2"
 _EPOCHS, _LEARNING_RATE = 22, 3e-4
@@ -43,7 +45,9 @@ def rebuild(output: Path = SHIPPED_MODEL, large: bool = True, seed: int = 0) -> 
             provenance = {"base": BASE, "sentences": len(sentences), "epochs": _EPOCHS, "seed": seed}
             save_model(network, tokenizer, output, provenance=provenance)
         small = distil(output, linker, sentences, read_plain(), seed=seed, on_progress=bar("Distilling"), **_DISTILLED)
-    save_network(small, output / SMALL_NETWORK)
+    encoder = Encoder(Tokenizer.from_file(str(output / TOKENIZER)))
+    ranges = input_ranges(small, (encoder.encode(WORD.findall(own.text)) for own in sentences[::10]))
+    save_network(small, output / SMALL_NETWORK, ranges)
     found = BertExtractor(linker, output).extract([sentence.text for sentence in test])
     for name, f1 in score_extractions(found, test).items():
         print(f"{name}: F1 {f1:.3f}")

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -23,7 +23,12 @@ from hilum.extraction.training.network import Network
 from hilum.extraction.training.scrambling import Scrambler
 from hilum.ontology import Linker
 
-_SHAPE = {"hidden_size": 128, "num_hidden_layers": 3, "num_attention_heads": 4, "intermediate_size": 384}
+_SHAPE: dict[str, Any] = {
+    "hidden_size": 128,
+    "num_hidden_layers": 3,
+    "num_attention_heads": 4,
+    "intermediate_size": 384,
+}
 _TEMPERATURE, _LEARNING_RATE = 2.0, 3e-3
 
 
@@ -88,7 +93,7 @@ def _lessons(teacher: Runtime, encoder: Encoder, linker: Linker, texts: list[lis
         owners, is_feature = np.zeros((2, *scores[0].shape[:2]), np.int8)
         for row, (position, tags) in enumerate(zip(batch, scores[0].argmax(-1).tolist(), strict=True)):
             words = texts[position]
-            for number, span in enumerate(spans_in(tags[: len(words)], linker.lexicon.find(words), linker), 1):
+            for number, span in enumerate(spans_in(tags, words, linker.lexicon.find(words), linker), 1):
                 owners[row, span.first : span.stop] = number
                 is_feature[row, span.first : span.stop] = span.type is EntityType.FEATURE
         inputs = map(padded, zip(*(encoded[position] for position in batch), strict=True))
@@ -100,7 +105,7 @@ def _lessons(teacher: Runtime, encoder: Encoder, linker: Linker, texts: list[lis
 def _student_of(teacher: Network) -> Network:
     """Its vectors for pieces and positions start as the teacher's, along their main axes."""
     config = BertConfig(vocab_size=teacher.encoder.config.vocab_size, hidden_act="relu", **_SHAPE)
-    student = Network(BertModel(config))  # type: ignore[no-untyped-call]
+    student = Network(BertModel(config))
     student.encoder.set_attn_implementation("eager")  # the quicker for short texts
     for name in ("word", "position"):
         vectors = teacher.encoder.get_parameter(f"embeddings.{name}_embeddings.weight").detach()

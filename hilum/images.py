@@ -10,7 +10,8 @@ from PIL import Image, ImageOps
 from hilum.errors import ImageError
 
 MAX_PIXELS = 50_000_000
-_SUFFIXES = (".png", ".jpg", ".jpeg", ".dcm", ".dicom")
+_PICTURES, _DICOMS = (".png", ".jpg", ".jpeg"), (".dcm", ".dicom")
+IMAGE_SUFFIXES = (*_PICTURES, *_DICOMS)
 _LATERAL = ("LAT", "LL", "RL", "XTABLE LAT", "LEFT LAT", "RIGHT LAT", "SWIMMERS")
 # GDCM can end the process on a damaged file, so it decodes only what nothing else may: lossless and 12-bit JPEG.
 _DECODERS = {"JPEG Baseline": "pillow", "JPEG-LS": "pyjpegls", "JPEG 2000": "pylibjpeg", "RLE": "pydicom"}
@@ -20,7 +21,7 @@ Pixels = NDArray[np.float32]
 
 def is_image(path: Path) -> bool:
     """By its name or, since DICOM files often have no extension, by its first bytes."""
-    return path.suffix.lower() in _SUFFIXES or (not path.suffix[1:].isalpha() and _is_dicom(path))
+    return path.suffix.lower() in IMAGE_SUFFIXES or (not path.suffix[1:].isalpha() and _is_dicom(path))
 
 
 def images_in(folder: Path) -> list[Path]:
@@ -37,7 +38,7 @@ def view_of(path: Path) -> str:
     """The view that a DICOM file records, or that a name such as `7_lateral.png` gives, or nothing."""
     words = path.stem.upper().replace("-", "_").split("_")[1:]
     view = next((word for word in words if word in ("PA", "AP", "FRONTAL", "LATERAL", "LAT")), "")
-    if view or path.suffix.lower() in _SUFFIXES[:3]:
+    if view or path.suffix.lower() in _PICTURES:
         return view
     import pydicom
 
@@ -53,7 +54,7 @@ def load_image(path: Path, size: int | None = None) -> Pixels:
     """Grey levels [row, column] from 0 for the darkest to 1 for the brightest, bones white; maybe as a square."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            pixels = _dicom(path) if path.suffix.lower() in _SUFFIXES[3:] or _is_dicom(path) else _picture(path, size)
+            pixels = _dicom(path) if path.suffix.lower() in _DICOMS or _is_dicom(path) else _picture(path, size)
     except ImageError:
         raise
     except FileNotFoundError:

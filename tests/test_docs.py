@@ -2,6 +2,8 @@
 
 import re
 import shlex
+import subprocess
+import sys
 
 import pytest
 from conftest import EXAMPLES, ROOT, SETS
@@ -10,7 +12,7 @@ import hilum
 from hilum.labeling import load_label_set
 from hilum.ontology import SHIPPED, load_ontology
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, *languages):
@@ -23,8 +25,10 @@ def test_the_examples_run(page, run, tmp_path):
     for language, code in blocks(page, "sh", "python"):
         if language == "python":
             exec(code, {})
-        for line in (line for line in code.splitlines() if line.startswith("hilum ")):
-            result = run(*shlex.split(line, comments=True)[1:])
+            continue
+        for program, *arguments in filter(None, (shlex.split(line, comments=True) for line in code.splitlines())):
+            assert program in ("hilum", "python")
+            result = run(*arguments) if program == "hilum" else subprocess.run([sys.executable, *arguments])
             assert result.returncode == 0, result.stderr
 
 

@@ -6,6 +6,7 @@ import pytest
 import hilum
 from hilum.errors import InputError
 from hilum.extraction import SHIPPED_MODEL
+from hilum.extraction.markup import read_markup
 
 FINDINGS = ["effusion", "pneumothorax", "edema", "nodule", "atelectasis", "consolidation", "mass", "fracture"]
 
@@ -56,3 +57,24 @@ def test_bad_sentences_are_refused_before_training(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         hilum.finetune([tmp_path / "site.txt"], tmp_path / "model")
     assert not (tmp_path / "model").exists()
+
+
+def test_a_workspace_learns_from_corrections_but_never_from_an_evaluation(run, annotated):
+    sentences = read_markup(annotated)
+    site = hilum.Workspace.init("site")
+    site.add([own.text for own in sentences], own_patients=True)
+    site.reviewers.add("Ana")
+    assert "0 corrected sentences" in run("finetune", "-w", "site").stderr
+    desk = site.review.open(site.review.create("t", readers=["Ana"], labels="chexpert").name)
+    for report, sentence in enumerate(sentences[1:], 2):
+        desk.correct("Ana", str(report), sentence)
+    desk.answer("Ana", "1", {"Pleural Effusion": 0})  # a changed cell corrects its sentence too
+
+    evaluation = site.review.create("e", readers=["Ana"], labels="nih14", sample="evaluation", size=4, seed=1)
+    for report in evaluation.cases:
+        truth = hilum.label(sentences[int(report) - 1].text, labels="nih14").iloc[0].drop("report_id").dropna()
+        site.review.open("e").answer("Ana", report, dict.fromkeys(truth.index, int(int(report) > 16)))
+    result = run("finetune", "-w", "site", "--epochs", "3", "--adopt")
+    assert "Corrected sentences: 28. Left out: 4" in result.stderr and "task e" in result.stdout
+    assert "is better" in result.stderr and "has adopted it" in result.stderr
+    assert hilum.label("Pneumothorax code green.", workspace="site")["pneumothorax"].item() == 0

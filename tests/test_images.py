@@ -152,3 +152,8 @@ def test_a_folder_that_cannot_be_matched_adds_nothing(workspace, tmp_path, name,
     with pytest.raises(InputError, match=cause):
         workspace.add(["Clear lungs.", "Mass."], images=films(tmp_path / "films", name))
     assert workspace.reports().empty
+
+
+def test_a_column_of_other_files_stays_a_detail(workspace):
+    added = workspace.add(pd.DataFrame({"id": ["1"], "text": "Mass.", "filename": "1.txt"}))
+    assert added.images is None and workspace.reports()["filename"].item() == "1.txt"

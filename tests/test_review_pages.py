@@ -43,9 +43,9 @@ def test_three_readers_read_blind_adjudicate_and_find_the_value_in_the_labels(si
                 key(page, "a", f"{done} of 2 read")
                 if name == "Ana":
                     page.reload()
-            for other in ("Adjudicate", "Agreement") if name == "Cy" else ():
+            for other in ("Adjudicate", "Agreement", "Export") if name == "Cy" else ():
                 visit(page, other)
-                expect(page.get_by_text("once you have finished")).to_be_visible()
+                expect(page.get_by_text(re.compile("finish(ed)? the task Check"))).to_be_visible()
                 visit(page, "Read cases")
             assert not re.search(rb"\b(%s)\b" % "|".join(site.keys.keys() - {name}).encode(), b"".join(received))
             expect(page.get_by_text("You have read every case")).to_be_visible()

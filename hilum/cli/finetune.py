@@ -44,8 +44,8 @@ def finetune(
             raise InputError("Name a workspace with -w DIR, or give annotated sentences and -o FOLDER for the model.")
     show_table(scores)
     if site:
-        note(f"\nCorrected sentences: {learnt.sentences:,}. Left out: {learnt.kept_out:,} of evaluation tasks, ")
-        note(f"and {learnt.disputed:,} that readers corrected in different ways.")
+        left_out = f"{learnt.kept_out:,} of evaluation tasks, and {learnt.disputed:,} on which readers differ"
+        note(f"\nCorrected sentences: {learnt.sentences:,}. Left out: {left_out}.")
     note(f"\nThe figures are F1. The new model is {'better' if is_better(scores) else 'no better'}.")
     if not site:
         note(f"To use it: hilum label REPORTS --model {output}")

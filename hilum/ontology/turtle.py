@@ -30,7 +30,7 @@ _FLAGS = (
 )
 _LINKS = ("beside", "defaultSite", "feature", "formedBy", "from", "modifier", "refersTo", "site", "to", "unless")
 _PROPERTIES = (*_FLAGS, *_LINKS, "order", "phrase")
-
+_SKOS_PROPERTIES = [str(term).rpartition("#")[2] for term in dir(SKOS)]
 
 Edit = Callable[[Graph], None]
 
@@ -128,7 +128,7 @@ class _Reader:
         for node in sorted(self._said, key=str):
             for predicate in self._said[node]:
                 name = _local_name(predicate)
-                known = _PROPERTIES if str(predicate) in HL else [_local_name(term) for term in dir(SKOS)]
+                known = _PROPERTIES if str(predicate) in HL else _SKOS_PROPERTIES
                 if str(predicate).startswith((HL, str(SKOS))) and name not in known:
                     self.faults.append(f"'{name}' is not a property.{did_you_mean(name, known)}")
             if isinstance(node, BNode) or str(node) in HL:

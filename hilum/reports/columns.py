@@ -15,9 +15,10 @@ ID_COLUMNS = (
 _TEXT = ("text", "report", "report_text", "reporttext", "full_text", "full_report", "reports", "radiology_report")
 _TEXT_AT_A_PINCH = ("narrative", "note", "note_text", "body", "content", "result_text", "description", "result")
 _PATIENT = ("patient_id", "patientid", "subject_id", "subjectid", "mrn", "patient", "subject", "pid")
+ANY_FILE_COLUMNS = ("path", "file_path", "filename", "file_name", "file")
 IMAGE_COLUMNS = (
-    *("image", "images", "image_path", "image_paths", "image_file", "image_id", "dicom_path", "dicom_id"),
-    *("image_index", "path", "file_path", "filename", "file_name", "file"),
+    *("image", "images", "image_path", "image_paths", "image_file", "image_id", "image_index"),
+    *("dicom_path", "dicom_id", *ANY_FILE_COLUMNS),
 )
 VIEW_COLUMNS = ("view", "views", "view_position", "projection")
 _DETAILS = {

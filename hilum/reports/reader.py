@@ -7,7 +7,8 @@ import pandas as pd
 
 from hilum.errors import InputError, some
 from hilum.files import as_text, plain_name
-from hilum.reports.columns import Columns, Layout, find_layout
+from hilum.images import IMAGE_SUFFIXES
+from hilum.reports.columns import ANY_FILE_COLUMNS, Columns, Layout, find_layout
 from hilum.reports.sections import READ_SECTIONS, Section, split_sections
 from hilum.reports.sources import MAX_REPORT_CHARACTERS, tables_in, too_long
 
@@ -53,6 +54,10 @@ def _standardise(table: pd.DataFrame, source: str, columns: Columns, join_rows: 
     layout = find_layout(list(table.columns), columns, source)
     if layout.id and (missing := list(table.index[table[layout.id].str.strip() == ""])):
         raise InputError(f"{source} has no {layout.id} in row {some(missing)}. Give every report an id.")
+    if plain_name(files := layout.details.get("image", "")) in ANY_FILE_COLUMNS and not (
+        table[files].str.strip().str.lower().str.endswith(IMAGE_SUFFIXES).any()
+    ):
+        del layout.details["image"]  # it names something else, such as the report's own file
     if layout.id and "image" in layout.details:
         table = _gather_images(table, layout)
     if join_rows:

@@ -103,6 +103,6 @@ class Task:
 
     def disputed(self, basis: Basis) -> list[str]:
         """The cases that wait for a final answer."""
-        unsettled = (report for report in self.agreed if len(self.settled(report, basis)) < len(basis.queries))
+        unsettled = (report for report in list(self.agreed) if len(self.settled(report, basis)) < len(basis.queries))
         waiting = {report for report in unsettled if self.answers(report, basis)}
         return [report for report in self.cases if report in waiting]

@@ -14,7 +14,6 @@ from hilum.files import FORMATS, undefused
 from hilum.images import images_in
 from hilum.reports.image_links import read_image_table
 from hilum.vision.classifier import Classifier
-from hilum.vision.grad_cam import save_pictures
 from hilum.vision.hardware import accelerator_for
 from hilum.vision.inputs import as_input, batch_size, decoded
 from hilum.vision.model_files import Card, with_calls
@@ -39,6 +38,8 @@ def predict(
             found.append(classifier(images).cpu())
         read += positions
         if pictures:
+            from hilum.vision.grad_cam import save_pictures
+
             for n, (position, image) in enumerate(zip(positions, images, strict=True)):
                 row = len(read) - len(positions) + n + 1
                 save_pictures(classifier, card, image, found[-1][n], Path(table["path"][position]), pictures, row)

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from hilum.captioning import METHODS
+from hilum.captioning import METHODS, NOTICE
 from hilum.captioning.index import Index, codes_of, findings_of, joined
 from hilum.captioning.medoid import medoid
 from hilum.captioning.reading import Code, Reading
@@ -89,7 +89,9 @@ class Captioner:
             (report, "" if report in self.unknown and method != "template" else drafts[code])
             for report, code in self.codes.items()
         ]
-        return pd.DataFrame(rows, columns=["report_id", "caption"], dtype=str)
+        captions = pd.DataFrame(rows, columns=["report_id", "caption"], dtype=str)
+        captions.attrs["notice"] = NOTICE
+        return captions
 
     def drafts(self, method: str, codes: set[Code]) -> dict[Code, str]:
         if method not in METHODS:

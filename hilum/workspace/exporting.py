@@ -10,24 +10,21 @@ from typing import Any
 import pandas as pd
 
 from hilum.datasets.dataset import KEYS
-from hilum.datasets.datasheet import Audited
-from hilum.datasets.splits import SPLITS, TEST, UNPLACED, own_splits, place_patients
+from hilum.datasets.splits import SPLITS, UNPLACED
 from hilum.datasets.writing import Contents, check_target, write_dataset
 from hilum.errors import InputError, some
-from hilum.files import plain_name, read_table, read_text
+from hilum.files import read_text
 from hilum.fingerprint import digest
 from hilum.labeling import DEFAULT_SET, MIN_SUBJECTS, Labelling, LabelSet, Progress, quietly
 from hilum.labeling.labeller import part_of
 from hilum.labeling.labelling import REVIEWED
 from hilum.labeling.rollup import exempt_labels
-from hilum.reports.columns import ID_COLUMNS
 from hilum.reports.sections import SECTION_NAMED
-from hilum.review import Mode
 from hilum.workspace.batches import column_named, patients_of
-from hilum.workspace.places import read_places, record_places
-from hilum.workspace.sampling import cohort, evaluation_patients
+from hilum.workspace.exported_reviews import answers_and_audits, image_reference, reviewed_cells
+from hilum.workspace.sampling import cohort
 from hilum.workspace.sentences import describe_sentences
-from hilum.workspace.settled import with_reviews
+from hilum.workspace.splitting import place, read_own_split
 from hilum.workspace.workspace import NAME_THE_PATIENTS, Workspace
 
 _OFFSETS = ["report_id", "label", "value", "section", "start", "end", "side", "size_mm", "change"]
@@ -88,7 +85,7 @@ def export(
         raise InputError(
             f"{unknown:,} reports have no patient, so they cannot be split by patient. {NAME_THE_PATIENTS}"
         )
-    named, own_split = _named_columns(reports, columns or [], with_text), _own_split(reports, split)
+    named, own_split = _named_columns(reports, columns or [], with_text), read_own_split(reports, split)
     labelling = workspace.labelling(label_set, on_progress=part_of(on_progress, 0, 3))
     if (workspace.folder.state(), workspace.knowledge.key) != (state, knowledge.key):
         raise InputError("The workspace changed while it was being exported. Export it again.")
@@ -106,7 +103,7 @@ def export(
     ids, patients = reports["report_id"], patients_of(reports)
     cells = cells.loc[ids]
     in_cohort = cells.eq(1).fillna(False).astype(bool).groupby(patients.to_numpy()).any()
-    places, moved = _place(workspace, everyone, in_cohort, own_split, seed)
+    places, moved = place(workspace, everyone, in_cohort, own_split, seed)
     placed = places.loc[patients].rename_axis("subject_id").reset_index()
     matrix = (
         cells[kept]
@@ -120,7 +117,7 @@ def export(
     details = reports.reindex(columns=["report_id", "age", "sex"], fill_value="").reset_index(drop=True)
     details = details.assign(flag=details["report_id"].map(labelling.flagged).astype(str).fillna(""), **named)
     images, evidence = chosen(workspace.images()), chosen(labelling.evidence_of(*kept, with_text=False))
-    answers, audits = _reads(workspace, label_set)
+    answers, audits = answers_and_audits(workspace, label_set)
     counts = {"reports": len(ids), "subjects": len(places), "images": len(images)}
     counts |= {"flagged": int((details["flag"] != "").sum()), "without_image": len(ids) - images["report_id"].nunique()}
     left_out = {str(own): int(count) for own, count in subjects.drop(kept).items()}
@@ -144,9 +141,9 @@ def export(
         details=details,
         images=images,
         evidence=evidence.loc[evidence["section"].notna() & (evidence["section"] != REVIEWED), _OFFSETS],
-        reviewed=chosen(_beside_the_machine(labelling)),
+        reviewed=chosen(reviewed_cells(labelling)),
         answers=chosen(answers),
-        image_reference=chosen(_image_reference(workspace, labelling, label_set))[["report_id", *kept]],
+        image_reference=chosen(image_reference(workspace, labelling, label_set))[["report_id", *kept]],
         audits=audits,
         sentences=describe_sentences(workspace, labelling, label_set, set(ids)) if with_text else None,
     )
@@ -160,43 +157,6 @@ def _named_columns(reports: pd.DataFrame, columns: list[str], with_text: bool) -
     if not with_text and (texts := [name for name in names if name == "text" or name in SECTION_NAMED]):
         raise InputError(f"The column {some(texts)} is report text, which leaves only with --with-text.")
     return {name: reports[name].array for name in names if name not in _TAKEN}
-
-
-def _own_split(reports: pd.DataFrame, split: str | Path | None) -> pd.Series:
-    if split is None:
-        return pd.Series(dtype=str)
-    if isinstance(split, str) and not Path(split).suffix:
-        return own_splits(patients_of(reports), reports[column_named(reports, split)], f"The column {split}")
-    keys = {**dict.fromkeys(ID_COLUMNS, "report_id"), "subject_id": "patient_id", "patient_id": "patient_id"}
-    table = read_table(Path(split), usual_names={*keys, "split"}).rename(columns=plain_name)
-    key = next((own for own in keys if own in table), None)
-    if key is None or "split" not in table:
-        raise InputError(f"{split} needs a split column, and one of report_id, study_id or subject_id.")
-    ours = reports[keys[key]].str.replace(r"^[sp](?=\d{8}$)", "", regex=True)  # as MIMIC's tables write them
-    theirs = table[key].str.strip().str.replace(r"^[sp](?=\d{8}$)", "", regex=True)
-    rows = pd.DataFrame({"key": ours, "patient": patients_of(reports)}).merge(table[["split"]].assign(key=theirs))
-    if rows.empty:
-        raise InputError(f"{split} names none of these reports in its column {key}. Check that it is the right file.")
-    return own_splits(rows["patient"], rows["split"], str(split))
-
-
-def _place(
-    workspace: Workspace, reports: pd.DataFrame, positive: pd.DataFrame, own: pd.Series, seed: int
-) -> tuple[pd.DataFrame, int]:
-    """Recorded before the dataset is written, so that no patient is ever in training without a record of it."""
-    with workspace.folder.locked():
-        recorded, evaluated = read_places(workspace.folder), evaluation_patients(workspace, reports)
-        if in_training := sorted(evaluated.intersection(own.index[own != TEST])):
-            raise InputError(
-                f"The split puts patient {some(in_training)} in training, but they are in an evaluation task. "
-                "Put them in test, or withdraw the task."
-            )
-        wanted = pd.Series(TEST, sorted(evaluated), dtype=str).combine_first(own)
-        known = recorded[["split", "fold"]].reindex(recorded.index.union(wanted.index))
-        places = place_patients(positive, known.assign(split=wanted.combine_first(known["split"])), seed)
-        record_places(workspace.folder, places)
-    before = recorded["split"].reindex(places.index)
-    return places, int((before.notna() & (before != places["split"])).sum())
 
 
 def _described(label_set: LabelSet, kept: list[str]) -> list[dict[str, object]]:
@@ -215,39 +175,3 @@ def _hashes(workspace: Workspace, reports: pd.DataFrame, labelling: Labelling) -
         "reviews": digest(labelling.reviewed.to_csv(lineterminator="\n")),
         "inputs": inputs.hexdigest()[:16],
     }
-
-
-def _beside_the_machine(labelling: Labelling) -> pd.DataFrame:
-    machine = labelling.machine.labels
-    machine = machine[machine["report_id"].isin(labelling.reviewed["report_id"])]
-    return labelling.reviewed.merge(
-        machine.melt("report_id", var_name="label", value_name="machine").astype({"label": str})
-    )
-
-
-def _image_reference(workspace: Workspace, labelling: Labelling, label_set: LabelSet) -> pd.DataFrame:
-    settled = with_reviews(labelling.machine, label_set, workspace.board, Mode.IMAGE).reviewed
-    matrix = settled.pivot(index="report_id", columns="label", values="value")
-    # Only whole rows, since an empty cell would be read as a negative.
-    matrix = matrix.dropna().reindex(columns=[label.column for label in label_set.labels])
-    return matrix.astype("Int8").rename_axis(columns=None).reset_index()
-
-
-def _reads(workspace: Workspace, label_set: LabelSet) -> tuple[pd.DataFrame, list[Audited]]:
-    """The readers' answers on the settled cases, and the evaluation tasks' accuracy, for the labels of this set."""
-    digests = {label.column: label.digest for label in label_set.labels}
-    columns = ["task", "mode", "role", "reader", "report_id", "label", "value"]
-    answers, audits = [pd.DataFrame(columns=columns, dtype=str).astype({"value": "Int8"})], []
-    for task in (own for own in workspace.board.tasks() if own.agreed):
-        shared = [
-            own for own, query in workspace.review.open(task.name).basis.queries.items() if digests.get(own) == query
-        ]
-        if shared:
-            audit = workspace.review.audit(task.name)
-            own = audit.answers[audit.answers["report_id"].isin(audit.reference["report_id"])]
-            own = pd.concat([own, audit.reference.assign(role="settled", reader="")])
-            long = own.melt(["role", "reader", "report_id"], shared, var_name="label")
-            answers.append(long.assign(task=task.name, mode=str(task.mode))[columns])
-            if task.is_evaluation and len(audit.reference):
-                audits.append(Audited(task.name, audit.scope, audit.accuracy))
-    return pd.concat(answers, ignore_index=True), audits

@@ -72,7 +72,9 @@ class Reviewing:
 
     def open(self, name: str) -> Desk:
         workspace = self._workspace
-        label_set = workspace.label_set(self._board.task(name).labels)
+        if (labels := self._board.task(name).labels) not in workspace.label_set_names():
+            raise InputError(f"The label set {labels} is gone. Put it back, or run: hilum tasks withdraw '{name}'")
+        label_set = workspace.label_set(labels)
         version = (
             workspace.knowledge.key,
             label_set,
@@ -82,6 +84,11 @@ class Reviewing:
         if name not in self._desks or self._desks[name][0] != version:
             self._desks[name] = version, Desk(workspace, name, label_set)
         return self._desks[name][1]
+
+    def blind_in(self, reviewer: str) -> list[str]:
+        """The tasks in which there are colleagues' answers that this reviewer must not yet see."""
+        shared = (task for task in self._board.tasks() if reviewer in task.everyone and len(task.everyone) > 1)
+        return [task.name for task in shared if task.is_blind(reviewer, self.open(task.name).basis)]
 
     def progress(self) -> pd.DataFrame:
         """A row a task."""

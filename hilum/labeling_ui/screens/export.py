@@ -18,6 +18,9 @@ from hilum.labeling_ui.visit import Visit
 
 def draw(visit: Visit) -> None:
     st.title("Export", anchor=False)
+    if blind := visit.workspace.review.blind_in(visit.reviewer):
+        st.info(drawing.plain(f"A dataset holds your colleagues' answers, so first finish the task {blind[0]}."))
+        return
     folder = visit.workspace.folder.datasets
     _draw_form(visit, folder)
     made = sorted(filter(is_dataset, folder.glob("[!.]*")), key=lambda path: -path.stat().st_mtime)

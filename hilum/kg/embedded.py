@@ -18,12 +18,18 @@ class EmbeddedGraph:
     is_embedded = True
 
     def __init__(
-        self, path: Path | None = None, *, read_only: bool = False, seconds: float = QUERY_SECONDS, threads: int = 0
+        self,
+        path: Path | None = None,
+        *,
+        read_only: bool = False,
+        seconds: float = QUERY_SECONDS,
+        threads: int = 0,
+        memory_bytes: int = _BUFFER_BYTES,
     ) -> None:
         self._seconds = seconds
         try:
             self._database = ladybug.Database(
-                path, buffer_pool_size=_BUFFER_BYTES, read_only=read_only, max_db_size=2**37, max_num_threads=threads
+                path, buffer_pool_size=memory_bytes, read_only=read_only, max_db_size=2**37, max_num_threads=threads
             )
         except (RuntimeError, ValueError, IndexError, MemoryError):
             raise StoreError(f"The graph {path} cannot be opened. Delete it, and hilum builds it again.") from None

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from contextlib import contextmanager
+from signal import SIG_IGN, SIGINT, signal
 from typing import TypeVar
 
 from hilum.errors import HilumError, InputError, need_extra
@@ -13,7 +14,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 REPORTS_WORTH_PROCESSES = 4_000  # below which starting them takes longer than they save
-_MOST_PROCESSES, _IDLE_SECONDS, _MOST_IN_FLIGHT = 16, 60, 256
+_MOST_PROCESSES, _MOST_IN_FLIGHT = 16, 256
+_ORPHANED_SECONDS = 30  # after which a worker with no work ends, as it must if this process was killed
 _WORKERS = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"], "1")
 _WORKERS["LOKY_MAX_MEMORY_LEAK_SIZE"] = str(2**31)  # or it takes the warm caches for a leak, and starts anew
 
@@ -25,19 +27,20 @@ def executor_for(reports: int, cluster: str | None = None) -> Iterator[Executor 
         with _on_cluster(cluster) as executor:
             yield executor
         return
-    if reports < REPORTS_WORTH_PROCESSES:
-        yield None
-        return
     import loky  # whose workers, unlike the standard library's, need no guard in the user's script
 
     processes = min(loky.cpu_count(), _MOST_PROCESSES, 2 * reports // REPORTS_WORTH_PROCESSES)
-    pool = loky.get_reusable_executor(processes, timeout=_IDLE_SECONDS, env=_WORKERS) if processes > 1 else None
+    if processes < 2:
+        yield None
+        return
+    # Ctrl-C is this process's to answer.
+    pool = loky.ProcessPoolExecutor(
+        processes, timeout=_ORPHANED_SECONDS, env=_WORKERS, initializer=signal, initargs=(SIGINT, SIG_IGN)
+    )
     try:
         yield pool
-    except KeyboardInterrupt:
-        if pool:
-            pool.shutdown(kill_workers=True)
-        raise
+    finally:
+        pool.shutdown(kill_workers=True)
 
 
 @contextmanager

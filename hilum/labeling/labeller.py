@@ -57,7 +57,7 @@ class Labeller:
         return make_extractor(self._name, self.linker, self._model, self._threads)
 
     @cached_property
-    def _reader(self) -> ReportReader:
+    def reader(self) -> ReportReader:
         return ReportReader(self.linker)
 
     @cached_property
@@ -103,7 +103,7 @@ class Labeller:
     ) -> tuple[list[str], Tables]:
         """Each report's status, and the tables of their findings."""
         with self._lock:
-            readings = list(map(self._reader.read, reports["text"].tolist(), sentences, repeat(extractions)))
+            readings = list(map(self.reader.read, reports["text"].tolist(), sentences, repeat(extractions)))
         return [str(reading.status) for reading in readings], finding_tables(reports["report_id"].tolist(), readings)
 
     def fold(self, tables: Tables, label_set: LabelSet) -> Cells:

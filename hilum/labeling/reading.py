@@ -74,7 +74,7 @@ class ReportReader:
         self._outside = {
             own for own in self._ontology.concepts.values() if self._ontology.has_flag(own, "outsideChest")
         }
-        self._findings = FindingReader(linker)
+        self.findings = FindingReader(linker)
         self._link = lru_cache(maxsize=_SENTENCES_KEPT)(self._link_sentence)
         thorax = self._ontology.concepts[Kind.ANATOMY, "thorax"]
         self._of_chest = {part for part in self._ontology.of_kind(Kind.ANATOMY) if thorax in self._ontology.above(part)}
@@ -95,7 +95,7 @@ class ReportReader:
         for sentence, own in zip(sentences, linked, strict=True):
             if own.findings is None:
                 before = found if stated and stated[-1].section == sentence.section else ()
-                found = self._findings.read(sentence.text, own.mentions, before)
+                found = self.findings.read(sentence.text, own.mentions, before)
                 for withdrawn in (finding.withdraws for finding in found if finding.certainty is Certainty.ABSENT):
                     stated = [earlier for earlier in stated if earlier.finding is not withdrawn]
             else:
@@ -107,11 +107,11 @@ class ReportReader:
         return Reading(Status.READ if known else Status.UNRECOGNISED, stated)
 
     def _link_sentence(self, sentence: Extraction) -> _Linked:
-        mentions, scan = self._findings.mentions(sentence), self._linker.lexicon.scan(sentence.text)
+        mentions, scan = self.findings.mentions(sentence), self._linker.lexicon.scan(sentence.text)
         named = [concept for term in scan.terms for concept in term.concepts]
         return _Linked(
             mentions,
-            None if self._findings.looks_back(mentions) else self._findings.read(sentence.text, mentions),
+            None if self.findings.looks_back(mentions) else self.findings.read(sentence.text, mentions),
             _TELLING_WORDS.intersection(map(str.lower, scan.words)),
             not self._of_chest.isdisjoint(named),
             not self._outside.isdisjoint(named),

@@ -66,6 +66,7 @@ class Lexicon:
             node[None] = terms
         self._named = lru_cache(maxsize=50_000)(self._concepts_named)
         self._read = lru_cache(maxsize=200_000)(self._read_word)
+        self._knows_word = lru_cache(maxsize=200_000)(self._is_spelt_right)
         self.scan = lru_cache(maxsize=_SENTENCES_KEPT)(self._scan)
         self.stems = lru_cache(maxsize=200_000)(self._stems_in)
         self.concepts_in = lru_cache(maxsize=200_000)(self._concepts_in)
@@ -89,8 +90,10 @@ class Lexicon:
 
     def knows(self, words: Sequence[str]) -> bool:
         """Whether these are the words of terms, in any inflection but with no slip mended."""
-        spelt = (own for own in map(spell, words) if own not in SILENT)
-        return all(self._stem(own) in self._stems for own in spelt)
+        return all(map(self._knows_word, words))
+
+    def _is_spelt_right(self, word: str) -> bool:
+        return word in SILENT or self._stem(spell(word)) in self._stems
 
     def _scan(self, text: str) -> Scan:
         parts = _AROUND_WORDS.split(text)

@@ -120,6 +120,12 @@ def load_reports(folder: Folder, batch_ids: Iterable[str], only: Collection[str]
     return Batch.joined([Batch.load(folder, own, only) for own in batch_ids])
 
 
+def read_ids(folder: Folder, batch_id: str) -> list[str]:
+    return list(
+        read_parquet(folder.batches / batch_id / _REPORTS, without=["text", *_SPAN_COLUMNS])["report_id"].to_pylist()
+    )
+
+
 def read_stored_reports(folder: Folder, batch_ids: Iterable[str]) -> pd.DataFrame:
     """Every report with its details, as text, indexed by its batch."""
     tables = {

@@ -1,6 +1,5 @@
 """What a dataset is told of the review tasks."""
 
-
 import pandas as pd
 
 from hilum.datasets.datasheet import Audited

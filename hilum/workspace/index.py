@@ -3,7 +3,7 @@
 import hashlib
 import logging
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, nullcontext
 from functools import partial
 from importlib.metadata import version
 from typing import TYPE_CHECKING
@@ -21,6 +21,8 @@ from hilum.workspace.linking import FINDING_PARTS, Part, link_batches, linked_pa
 
 if TYPE_CHECKING:
     from hilum.kg.server import Neo4jGraph
+
+_LARGE_FROM, _BYTES_A_REPORT = 50_000, 700
 
 
 class Index:
@@ -88,10 +90,14 @@ class Index:
 
     def _build_file(self) -> None:
         # A reader takes no lock on the file, so it is never written in place.
-        with replacing(self._graph_file) as draft, closing(EmbeddedGraph(draft)) as graph:
+        memory = 2**30 + _BYTES_A_REPORT * len(self.reports)
+        with replacing(self._graph_file) as draft, closing(EmbeddedGraph(draft, memory_bytes=memory)) as graph:
             graph.create(self._schema)
-            with graph.transaction(keep=True):
-                graph.load(ontology_tables(self.knowledge.ontology) | self.tables())
+            # One transaction saves a small graph many checkpoints, and costs a large one much memory.
+            with graph.transaction(keep=True) if len(self.reports) < _LARGE_FROM else nullcontext():
+                graph.load(ontology_tables(self.knowledge.ontology) | self.tables(parts=[]))
+                for part in FINDING_PARTS if self._linked else ():  # one at a time, to hold less in memory
+                    graph.load(read_linked(list(self._linked.values()), [part]))
         self._write_seal(self._checksum())
 
     def _parts(self) -> dict[str, Callable[[], Tables]]:

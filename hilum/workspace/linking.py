@@ -19,7 +19,7 @@ from hilum.kg import EDGES, Edge, Tables
 from hilum.labeling import Labeller, Progress
 from hilum.labeling.executors import executor_for, map_batches
 from hilum.labeling.tables import INSTANCE_OF, STATES, WORDING
-from hilum.workspace.batches import STATUSES, Batch, read_stored_reports
+from hilum.workspace.batches import STATUSES, Batch, read_ids
 from hilum.workspace.folder import Folder, State, as_parquet, new_id, write_files
 from hilum.workspace.knowledge import Knowledge
 from hilum.workspace.relinking import differing, reports_touched, spliced
@@ -62,9 +62,9 @@ def link_batches(
     """Link the batches that are not, and after a decision only the reports that it can touch."""
     paths = {own: path for own in state.batches if not (path := linked_path(folder, own, knowledge)).exists()}
     earlier = {path.name.partition("-")[0]: path for path in folder.index.glob("*-*")} if paths else {}
-    jobs = []
+    jobs, rows = [], reports.groupby(level=0).indices if paths else {}
     for batch_id, path in paths.items():
-        own = reports.loc[[batch_id]]
+        own = reports.iloc[rows[batch_id][0] : rows[batch_id][-1] + 1]
         if before := earlier.get(path.name.partition("-")[0]):
             then = list(map(Change.from_content, json.loads((before / _CHANGES).read_bytes())))
             tables = read_linked([before], [STATES, INSTANCE_OF])
@@ -92,9 +92,9 @@ def _link(labeller: Labeller, folder: Folder, key: str, edits: list[Change], job
     if job.before:
         old, ids = (
             read_linked([job.before], [*FINDING_PARTS, WORDING, STATUSES]),
-            read_stored_reports(folder, [job.batch]),
+            read_ids(folder, job.batch),
         )
-        statuses = dict(zip(ids["report_id"].tolist(), old[STATUSES]["status"].to_pylist(), strict=True))
+        statuses = dict(zip(ids, old[STATUSES]["status"].to_pylist(), strict=True))
         statuses.update(
             zip(batch.reports["report_id"].tolist(), tables.pop(STATUSES)["status"].to_pylist(), strict=True)
         )

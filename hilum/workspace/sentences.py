@@ -1,16 +1,19 @@
 """A dataset's text: each sentence with its findings and spans, which is what captioning works from."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from functools import partial
 from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 
 from hilum.extraction import Certainty, EntityType, Extraction
-from hilum.labeling import Labelling, LabelSet
+from hilum.labeling import Labeller, Labelling, LabelSet
+from hilum.labeling.executors import executor_for, map_batches
 from hilum.labeling.findings import FindingReader
 from hilum.ontology import Linker
-from hilum.workspace.batches import Batch
+from hilum.workspace.batches import Batch, read_ids
+from hilum.workspace.folder import Folder
 from hilum.workspace.workspace import Workspace
 
 _PLACE = {"start": pa.int32(), "end": pa.int32()}
@@ -24,41 +27,33 @@ _SCHEMA = pa.schema(
     }
 )
 
+_Cells = dict[str, list[tuple[int, str, int]]]  # by report: where a finding starts, its label and its value
 
-def describe_sentences(
-    workspace: Workspace, labelling: Labelling, label_set: LabelSet, ids: Collection[str]
-) -> pa.Table:
-    evidence = labelling.evidence_of(*(own.column for own in label_set.labels), with_text=False).dropna(subset="start")
-    cells: dict[str, list[tuple[int, str, int]]] = defaultdict(list)
-    for report, *cell in evidence.loc[evidence["value"] != 0, ["report_id", "start", "label", "value"]].to_numpy():
-        cells[report].append((cell[0], cell[1], cell[2]))
-    normal = {label.column for label in label_set.labels if label.is_normal}
-    knowledge, tables = workspace.knowledge, [_SCHEMA.empty_table()]
-    reader = FindingReader(knowledge.linker)
-    with workspace.folder.locked() as state:
-        for batch in (Batch.load(workspace.folder, own, ids) for own in state.batches):
-            found = batch.under(knowledge.labeller_of(state), knowledge.key).extractions
-            described = {text: _described(own, reader, knowledge.linker) for text, own in found.items()}
-            rows = [
-                (
-                    report,
-                    section,
-                    text,
-                    start,
-                    *described[text],
-                    sorted(
-                        {
-                            (label, value)
-                            for at, label, value in cells.get(report, ())
-                            if 0 <= at - start < len(text) and label not in normal
-                        }
-                    ),
-                )
-                for report, sentences in zip(batch.reports["report_id"].tolist(), batch.sentences(), strict=True)
-                for text, start, section in sentences
-            ]
-            tables.append(pa.Table.from_struct_array(pa.array(rows, pa.struct(_SCHEMA))))
-    return pa.concat_tables(tables)
+
+def describe_sentences(workspace: Workspace, labelling: Labelling, label_set: LabelSet, ids: set[str]) -> pa.Table:
+    columns = [own.column for own in label_set.labels if not own.is_normal]
+    evidence: pd.DataFrame = labelling.evidence_of(*columns, with_text=False).query("value != 0").dropna(subset="start")
+    cells: _Cells = defaultdict(list)
+    for report, start, label, value in evidence[["report_id", "start", "label", "value"]].to_numpy():
+        cells[report].append((start, label, value))
+    folder, knowledge = workspace.folder, workspace.knowledge
+    with folder.locked() as state, executor_for(len(ids)) as executor:
+        members = ((own, ids.intersection(read_ids(folder, own))) for own in state.batches)
+        jobs = [(own, {report: cells[report] for report in reports}) for own, reports in members if reports]
+        work = partial(_describe_batch, knowledge.labeller_of(state), folder, knowledge.key)
+        return pa.concat_tables(map_batches(work, jobs, executor))
+
+
+def _describe_batch(labeller: Labeller, folder: Folder, key: str, job: tuple[str, _Cells]) -> pa.Table:
+    (batch_id, cells), labeller = job, labeller.here()
+    batch, reader = Batch.load(folder, batch_id, list(cells)).under(labeller, key), labeller.reader.findings
+    described = {text: _described(own, reader, labeller.linker) for text, own in batch.extractions.items()}
+    rows = []
+    for report, sentences in zip(batch.reports["report_id"].tolist(), batch.sentences(), strict=True):
+        for text, start, section in sentences:
+            asserts = sorted({(label, value) for at, label, value in cells[report] if 0 <= at - start < len(text)})
+            rows.append((report, section, text, start, *described[text], asserts))
+    return pa.Table.from_struct_array(pa.array(rows, pa.struct(_SCHEMA)))
 
 
 def _described(sentence: Extraction, reader: FindingReader, linker: Linker) -> tuple[list[Any], list[Any]]:

@@ -47,7 +47,11 @@ def main() -> None:
         site = hilum.Workspace.init(options.work / "site")
         site.add(reports[["findings", "impression"]], images=options.images, own_patients=True)
         site.export(dataset, labels="chexpert", min_subjects=10, with_text=True)
-    print("captions from the true labels", hilum.score_captions(dataset / "labels.csv", dataset).round(3), sep="\n")
+    print(
+        "captions from the true labels",
+        hilum.score_captions(dataset / "labels.csv", dataset).round(3).to_string(),
+        sep="\n",
+    )
     for recipe in options.recipes:
         model, tested = options.work / recipe, options.work / f"{recipe}.csv"
         if not (model / "model.json").exists():
@@ -66,7 +70,7 @@ def main() -> None:
                 areas.round(2),
                 sep="\n",
             )
-            print("captions from its calls", hilum.score_captions(tested, dataset).round(3), sep="\n")
+            print("captions from its calls", hilum.score_captions(tested, dataset).round(3).to_string(), sep="\n")
 
 
 if __name__ == "__main__":

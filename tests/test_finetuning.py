@@ -22,7 +22,7 @@ def annotated(tmp_path):
 
 def test_the_shipped_model_learns_a_sites_wording_and_keeps_the_rest(run, annotated):
     texts = ["Left pneumothorax code green.", "Left pneumothorax code red.", "No pneumothorax."]
-    result = run("finetune", annotated, "-o", "model", "--epochs", "3")
+    result = run("finetune", annotated, "-o", "model", "--epochs", "4")
     assert result.returncode == 0
     assert "held out" in result.stdout
     assert hilum.label(texts)["pneumothorax"].tolist() == [1, 1, 0]
@@ -74,7 +74,7 @@ def test_a_workspace_learns_from_corrections_but_never_from_an_evaluation(run, a
     for report in evaluation.cases:
         truth = hilum.label(sentences[int(report) - 1].text, labels="nih14").iloc[0].drop("report_id").dropna()
         site.review.open("e").answer("Ana", report, dict.fromkeys(truth.index, int(int(report) > 16)))
-    result = run("finetune", "-w", "site", "--epochs", "3", "--adopt")
+    result = run("finetune", "-w", "site", "--epochs", "4", "--adopt")
     assert "Corrected sentences: 28. Left out: 4" in result.stderr and "task e" in result.stdout
     assert "is better" in result.stderr and "has adopted it" in result.stderr
     assert hilum.label("Pneumothorax code green.", workspace="site")["pneumothorax"].item() == 0

@@ -118,7 +118,7 @@ def test_text_stays_text_in_a_spreadsheet(tmp_path):
 
 @pytest.mark.parametrize(("content", "message"), [
     ("id,remarks\n1,x\n", "no report column; its columns are id, remarks"),
-    ("Secret left effusion is seen.\nMore.\n", "first row does not look like column names"),
+    ("Secret left effusion is seen, or not.\nMore.\n", "first row does not look like column names"),
     ("id,text,report\n1,a,b\n", "several columns"),
     ("id,text\n1,a\n2,b\n1,c\n", "'1' in rows 2 and 4.*--join-rows"),
     ("id,text\n1,a\n,b\n", "no id in row 3"),

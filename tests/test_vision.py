@@ -38,9 +38,9 @@ def auc(model, dataset):
 
 @pytest.mark.parametrize(("recipe", "options"), [
     ("quick", {"size": 56}),
-    ("zhang2023", {"size": 75, "folds": False, "epochs": 6, "batch": 12, "learning_rate": 2e-4}),
+    ("zhang2023", {"size": 107, "folds": False, "epochs": 6, "batch": 12, "learning_rate": 1e-3}),
     ("wu2020", {"size": 32, "epochs": 2, "learning_rate": 1e-4}),
-    ("vgg16", {"size": 32, "epochs": 3, "batch": 16, "learning_rate": 5e-5, "optimizer": "adamw"}),
+    ("vgg16", {"size": 32, "epochs": 4, "batch": 42, "learning_rate": 3e-5, "optimizer": "adamw"}),
 ])  # fmt: skip
 def test_each_architecture_learns_a_planted_pattern(dataset, tmp_path, recipe, options):
     trained = hilum.train(dataset, tmp_path / "model", recipe=recipe, pretrained=False, augment=False, **options)

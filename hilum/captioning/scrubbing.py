@@ -39,7 +39,7 @@ def scrubbed(text: str, spans: Iterable[Mapping[str, Any]]) -> str | None:
         said = "" if plain in _DROPPED else BLANK if role == "place" else word[0]
         kept, done = kept + text[done : word.start()] + said, word.end()
     kept = _BLANKS.sub(BLANK, _SIDE_OR_NUMBER.sub(BLANK, " ".join(kept.split()))).strip(" ,;:.")
-    if re.search(_FILE["broken"], kept, re.IGNORECASE) or len(WORD.findall(kept)) < 2:
+    if re.search(_FILE["broken"], kept, re.IGNORECASE) or not re.search(r"[^\W\d_]", kept):
         return None
     kept = kept.lower() if kept.isupper() else kept
     return f"{kept[0].upper()}{kept[1:]}."

@@ -46,9 +46,15 @@ def _stop(*_: object) -> None:
     raise KeyboardInterrupt
 
 
+def _skip_last_collection() -> None:
+    """Python would spend a second on the caches as it exits. torch, though, reports what is not collected."""
+    if "torch" not in sys.modules:
+        gc.freeze()
+
+
 def main() -> None:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)  # or Python spends a second on the caches before it exits
+    atexit.register(_skip_last_collection)
     signal.signal(signal.SIGINT, _stop)
     try:
         app()

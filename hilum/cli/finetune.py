@@ -22,7 +22,7 @@ def finetune(
     model: options.Model = None,
     base: Annotated[str | None, typer.Option(help="Start from this Hugging Face BERT, by name or folder.")] = None,
     epochs: Annotated[int, typer.Option(help="Passes over the sentences.")] = 10,
-    learning_rate: Annotated[float, typer.Option(help="The encoder's peak learning rate.")] = 1e-4,
+    learning_rate: Annotated[float, typer.Option(help="The encoder's peak learning rate.")] = 2e-4,
     held_out: Annotated[float, typer.Option(help="The share of sentences kept for scoring.")] = 0.2,
     corpus: Annotated[bool, typer.Option(help="Mix in hilum's own training sentences.")] = True,
     seed: options.Seed = 0,

@@ -79,9 +79,6 @@ def map_batches(work: Callable[[T], R], batches: Sequence[T], executor: Executor
             yield running.popleft().result()
     except BrokenExecutor:
         raise HilumError("A worker process was ended, perhaps for lack of memory. Repeat the command.") from None
-    finally:
-        for future in running:
-            future.cancel()
 
 
 def _in_worker(work: Callable[[T], R], batch: T) -> R:

@@ -13,7 +13,7 @@ from hilum.extraction.encoding import Encoder
 from hilum.extraction.markup import read_markup
 from hilum.extraction.model_files import SHIPPED_MODEL
 from hilum.extraction.radgraph import read_radgraph
-from hilum.extraction.records import Extraction
+from hilum.extraction.records import Entity, Extraction
 from hilum.extraction.scoring import score_extractions
 from hilum.extraction.training.corpus import read_corpus
 from hilum.files import replacing
@@ -21,6 +21,7 @@ from hilum.ontology import Linker, load_ontology
 
 FEWEST_SENTENCES = 10
 _HELD_OUT, _OWN, _SCORE, _MOST_FORGOTTEN = "held out", "hilum's own", "features with certainty", 0.015
+_MOST_REPEATS = 16
 _FEWEST_REPLAYED = 256  # of the project's sentences in each epoch, so that the model forgets nothing
 
 
@@ -54,7 +55,7 @@ def train_on(
     linker: Linker,
     base: str | None = None,
     epochs: int = 10,
-    learning_rate: float = 1e-4,
+    learning_rate: float = 2e-4,
     held_out: float = 0.2,
     with_corpus: bool = True,
     seed: int = 0,
@@ -81,8 +82,10 @@ def train_on(
     unseen = {sentence.text for sentence in test}
     corpus = [sentence for sentence in read_corpus("train") if sentence.text not in unseen] if with_corpus else []
     replayed = len(corpus) if base else min(len(corpus), max(_FEWEST_REPLAYED, len(train)))
-    # A few sentences are repeated, or the replayed ones would drown them.
-    repeated = train * min(8, max(1, replayed // len(train)))
+    # What the model gets wrong is repeated, or the rest would drown it.
+    found = before.extract([sentence.text for sentence in train])
+    wrong = [own for own, read in zip(train, found, strict=True) if _findings(own) != _findings(read)]
+    repeated = train + wrong * min(_MOST_REPEATS, replayed // max(1, len(wrong)))
     schedule = [repeated + rng.sample(corpus, replayed) for _ in range(epochs)]
     fit(network, Encoder(tokenizer), linker, schedule, learning_rate=learning_rate, seed=seed, on_progress=on_progress)
     with replacing(output) as draft:
@@ -95,6 +98,10 @@ def train_on(
         for name, sentences in {_HELD_OUT: test, _OWN: read_corpus("test")}.items()
         for which, extractor in extractors.items()
     )
+
+
+def _findings(sentence: Extraction) -> list[Entity]:
+    return [entity for entity in sentence.entities if entity.certainty]
 
 
 def _read(path: Path, linker: Linker) -> list[list[Extraction]]:

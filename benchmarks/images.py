@@ -26,9 +26,11 @@ OPTIONS = {
 }
 
 
-def against_codes(predictions: pd.DataFrame, reports: pd.DataFrame) -> pd.Series:
+def against_codes(predictions: pd.DataFrame, reports: pd.DataFrame, dataset: Path) -> pd.Series:
     """Each label's AUC against the MeSH codes, which no classifier has learnt from."""
-    scores, found = predictions.set_index("report_id"), {}
+    folds = pd.read_csv(dataset / "labels.csv", index_col="report_id")["fold"].fillna(-1)
+    # By rank within each fold, since each fold's heads have a scale of their own.
+    scores, found = predictions.set_index("report_id").drop(columns="image").groupby(folds).rank(pct=True), {}
     for label, codes in codes_by_label(reports.loc[predictions["report_id"]], "chexpert").items():
         if codes.map(bool).sum() >= FEWEST_POSITIVES:
             found[label] = roc_auc_score(codes.map(bool), scores[label][codes.index])
@@ -63,8 +65,8 @@ def main() -> None:
             result.scores.set_index("label").loc[["Cardiomegaly"], ["tp", "fn", "auc", "auc_low", "auc_high"]].round(3)
         )
         if recipe == "quick":
-            unseen = pd.concat([pd.read_csv(model / "out_of_fold.csv"), pd.read_csv(tested)])
-            areas = against_codes(unseen, reports)
+            unseen = pd.concat([pd.read_csv(model / "out_of_fold.csv"), pd.read_csv(tested)], ignore_index=True)
+            areas = against_codes(unseen, reports, dataset)
             print(
                 f"{len(unseen):,} images, each by heads that had not seen it: mean AUC {areas.mean():.3f}",
                 areas.round(2),

@@ -95,6 +95,16 @@ def test_a_retrieved_draft_holds_nothing_of_its_patient(dataset):
     ]
 
 
+@pytest.mark.parametrize(
+    ("label", "never"),
+    [("Fracture", "old_fracture"), ("Lung Opacity", "consolidation"), ("Support Devices", "cardiac_pacer")],
+)
+def test_a_draft_is_no_narrower_than_its_label_and_does_not_deny_its_like(dataset, label, never):
+    draft = hilum.caption(row("chexpert", **{label: 1, "Pneumonia": 1}), dataset=dataset)["caption"].item()
+    cells = hilum.label([draft], labels="wu2020").fillna(9).iloc[0]
+    assert cells[never] == 9 and cells["opacity"] != 0
+
+
 def test_any_code_is_composed_and_says_exactly_its_labels(dataset):
     rng, columns = random.Random(0), [own.column for own in load_label_set("zhang2023").labels]
     codes = [{own: rng.choice([1, 1, -1]) for own in rng.sample(columns, rng.randint(0, 5))} for _ in range(60)]

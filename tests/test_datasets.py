@@ -107,6 +107,12 @@ def test_it_loads_by_every_route(site, tmp_path):
     assert set(pd.read_csv(folder / "mimic" / "mimic-cxr-2.0.0-split.csv")["split"]) == {"train", "validate", "test"}
 
 
+def test_ids_that_differ_by_an_apostrophe_stay_apart(site, tmp_path):
+    site.add(pd.DataFrame({"report_id": ["=1", "'=1"], "patient_id": "x", "text": "Mass."}))
+    site.export(tmp_path / "set", min_subjects=5)
+    assert hilum.load_dataset(tmp_path / "set", imageless=True)["report_id"].tolist()[-2:] == ["=1", "'=1"]
+
+
 def splits(folder):
     return pd.read_csv(folder / "labels.csv").drop_duplicates("subject_id").set_index("subject_id")[["split", "fold"]]
 
@@ -133,7 +139,7 @@ def test_a_users_split_is_honoured_unless_a_patient_crosses_it(site, tmp_path):
 
 
 @pytest.mark.parametrize(("options", "cause"), [
-    ({"min_subjects": 500}, "lower --min-subjects"),
+    ({"min_subjects": 500}, "--min-subjects"),
     ({"columns": ["wards"]}, "Did you mean 'ward'"),
     ({"columns": ["text"]}, "only with --with-text"),
     ({"where": "MATCH (r:Report {id: 'none'}) RETURN r.id"}, "returns no report"),

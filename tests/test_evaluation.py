@@ -44,7 +44,7 @@ def test_the_command_states_its_reading_and_lists_disagreements(run, tmp_path):
 
 @pytest.mark.parametrize(("change", "message"), [
     (lambda table: table[1:], "lacks the reference's reports r0"),
-    (lambda table: table.assign(a=0.7), "column a, row 1"),
+    (lambda table: table.assign(a=7), "column a, row 1"),
     (lambda table: table.assign(report_id="x"), "repeats the id x"),
     (lambda table: table[["report_id"]], "share no label"),
 ])  # fmt: skip

@@ -57,6 +57,14 @@ FORMS = {
     "CheXpert labeler": (lambda: written("a.csv", "".join(f'"{own}"\n' for own in TEXTS)), NUMBERED),
     "CheXbert": (lambda: written("a.csv", pd.DataFrame({"Report Impression": TEXTS}).to_csv(index=False)), NUMBERED),
     "gzip": (lambda: written("a.csv.gz", gzip.compress(TABLE.to_csv(index=False).encode())), list(TABLE["id"])),
+    "Unicode Text": (lambda: written("a.txt", TABLE.to_csv(sep="\t", index=False).encode("utf-16")), list(TABLE["id"])),
+    "Parquet index": (lambda: written("a.parquet", TABLE.set_index("id").to_parquet()), list(TABLE["id"])),
+    "section columns": (
+        lambda: written(
+            "a.csv", TABLE.set_axis(["id", "findings_text"], axis=1).assign(impression="").to_csv(index=False)
+        ),
+        list(TABLE["id"]),
+    ),
     "second sheet": (workbook, list(TABLE["id"])),
     "Open-i": (lambda: folder_of({f"{n}.xml": XML.format(n, own) for n, own in enumerate(TEXTS)}), ["X0", "X1", "X2"]),
     "MIMIC": (mimic, STUDIES),
@@ -126,6 +134,17 @@ def test_a_long_report_with_no_full_stop_is_labelled_to_its_end(extractor):
     assert hilum.label([text], extractor=extractor)[["pleural_effusion", "pneumothorax"]].iloc[0].tolist() == [0, 1]
 
 
+@pytest.mark.parametrize("short", ["evid. of", "def.", "sig.", "lg.", "bilat.", "pl."])
+def test_an_abbreviation_does_not_end_a_denial(short, extractor):
+    assert hilum.label([f"No {short} effusion."], extractor=extractor)["pleural_effusion"].item() == 0
+
+
+def test_a_report_that_is_only_a_heading_is_no_header_and_a_placeholder_no_patient(tmp_path):
+    (tmp_path / "a.csv").write_text('"Mass."\n"Findings"\n"Clear."\n')
+    reports = read_reports(tmp_path / "a.csv")[["text"]].assign(mrn=["NULL", "unknown", "NA"])
+    assert hilum.Workspace.init(tmp_path / "site", extractor="lexicon").add(reports).without_patient == 2
+
+
 def bomb(name):
     with zipfile.ZipFile(name, "w", zipfile.ZIP_DEFLATED) as archive, archive.open("a.csv", "w") as file:
         for _ in range(300):
@@ -159,6 +178,10 @@ LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
     (lambda: written("a.txt", "a" * 4_000_001), "longer than 1,000,000"),
     (lambda: written("a.csv", "No mass, no effusion.\nClear.\n"), "in quotation marks"),
     (lambda: shutil.make_archive("b", "zip", folder_of({"a.zip": ""})), "holds the archive"),
+    (lambda: written("a.csv", "id,text,text_2\n1,No,mass.\n"), "several columns"),
+    (lambda: written("a.csv", "id,text\n1,Mass.\nLarge effusion.\n"), "the rest of the row above"),
+    (lambda: written("a.csv", "Mass.\nFindings\nClear.\n"), "a title or reports"),
+    (lambda: written("a.tsv", 'id\ttext\n1\t"Mass.\n2\tClear.\n3\tNodule 1"\n'), "take in the rows below"),
     (two_sheets, "each of the sheets 2023, 2024"),
 ])  # fmt: skip
 def test_what_is_refused_says_why(run, make, cause):

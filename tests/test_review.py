@@ -145,6 +145,8 @@ def test_an_evaluation_is_blind_untrained_and_the_only_estimate(site, tmp_path):
 
     others = site.review.create("r", readers=["Ana"], size=500)
     assert len(others.cases) == 110
+    with pytest.raises(InputError, match="No report fits"):
+        site.review.create("seen", readers=["Ana"], sample="evaluation")
     assert "says nothing about the other reports" in site.review.audit("r").scope
 
 

@@ -80,6 +80,8 @@ def test_a_task_is_made_on_its_page_and_image_mode_holds_no_report(site, new_pag
         expect(page.locator(".js-plotly-plot image[href]")).to_be_visible()
         page.get_by_text("Invert").click()
         expect(page.locator(".main-svg").first).to_have_css("filter", "contrast(1) brightness(1) invert(1)")
+        key(page, "s", "Case 2")  # the switch has let go of the keyboard
+        key(page, "b", "Case 1")
         page.get_by_text("Nodule", exact=True).click()
         key(page, "a", "1 of 100 read")
         assert not re.search(rb"heart is enlarged|lungs are clear|Small left", b"".join(received))

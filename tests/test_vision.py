@@ -102,6 +102,13 @@ def test_thresholds_and_suspects_never_see_the_test_split(dataset, model, site):
     assert task.cases == list(dict.fromkeys(pd.read_csv(model / "suspects.csv")["report_id"]))[:3]
 
 
+def test_a_model_is_not_tested_on_what_it_has_learnt(dataset, model, tmp_path):
+    labels = shutil.copytree(dataset, tmp_path / "set") / "labels.csv"
+    labels.write_text(labels.read_text().replace("validation", "test"))
+    with pytest.raises(InputError, match="has learnt from 12 reports"):
+        hilum.predict(model, tmp_path / "set")
+
+
 def test_a_wrong_label_is_the_first_suspect(dataset, tmp_path):
     copy = shutil.copytree(dataset, tmp_path / "set")
     labels = pd.read_csv(copy / "labels.csv", dtype=str)

@@ -67,9 +67,10 @@ class Retrieval:
 
     def _fitting(self, offers: Offers, code: Code) -> list[str]:
         """Both forms must fit, since a blank may hide a finding from the labeller but not from a reader."""
-        return [
+        fitting = (
             own for written, own in offers.items() if all(fits(self._readings[text], code) for text in (written, own))
-        ]
+        )
+        return [own for own in fitting if not self._rules.clashes(self._readings[own], code)]
 
     def _most_usual(self, sentences: list[str], said: list[str]) -> str:
         """The one that adds, for its length, the phrases that the most reports hold."""

@@ -29,6 +29,12 @@ class Rules:
         }
         self._unlisted = [column for key, column in self._columns.items() if key not in listed]
 
+    def clashes(self, reading: Reading, code: Code) -> bool:
+        """Whether a text denies one of the code's labels, or something that a reader would take for the same."""
+        subjects = frozenset[str]().union(*(self.readings[self.sentences[cell]].subjects for cell in code))
+        alike = (denied for found, denied in self._wording.alike.items() if found in subjects)
+        return not reading.denied.isdisjoint(dict(code)) or any(reading.topics.intersection(own) for own in alike)
+
     def caption(self, code: Code) -> str:
         cells, said = dict(code), list[str]()
         for group in self._wording.groups:
@@ -37,7 +43,7 @@ class Rules:
             covered: set[str] = set()
             for labels, sentence in group.normal:
                 is_negative = all(own in self._columns and self._columns[own] not in cells for own in labels)
-                if is_negative and covered.isdisjoint(labels) and self.readings[sentence].denied.isdisjoint(cells):
+                if is_negative and covered.isdisjoint(labels) and not self.clashes(self.readings[sentence], code):
                     said.append(sentence)
                     covered.update(labels)
         said += [self.sentences[own, cells[own]] for own in self._unlisted if own in cells]

@@ -25,6 +25,7 @@ class Wording:
     uncertain: str
     nothing: str
     groups: list[Group]
+    alike: dict[str, list[str]]  # by disorder, those that a draft must not deny beside it
 
     @classmethod
     def load(cls, path: Path = SHIPPED_WORDING) -> "Wording":
@@ -37,10 +38,11 @@ class Wording:
                 )
                 for group in file["group"]
             ]
+            alike = {found: own.split() for found, own in file.get("alike", {}).items()}
             sentences = {name: " ".join(file[name].split()) for name in ("template", "present", "uncertain", "nothing")}
         except (tomllib.TOMLDecodeError, KeyError, TypeError, AttributeError) as error:
             raise InputError(f"{path} cannot be used ({error}). Compare it with {SHIPPED_WORDING}.") from None
-        return cls(groups=groups, **sentences)
+        return cls(groups=groups, alike=alike, **sentences)
 
 
 def _listed(phrases: str | list[str]) -> list[str]:

@@ -33,7 +33,7 @@ def create(
     ] = None,
     seed: options.Seed = 0,
 ) -> None:
-    """Make a review task. Its readers find it on the Read page."""
+    """Make a review task. Its readers find it under Read cases."""
     with progress("Sampling"):
         task = open_workspace(workspace).review.create(
             name,
@@ -48,7 +48,7 @@ def create(
             model=suspects,
             seed=seed,
         )
-    note(f"Made the task {name}, with {len(task.cases):,} cases. Its readers find it in `hilum ui`, under Read.")
+    note(f"Made the task {name}, with {len(task.cases):,} cases. Its readers find it in `hilum ui`, under Read cases.")
 
 
 @tasks.command("list")

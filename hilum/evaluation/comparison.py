@@ -27,10 +27,10 @@ class Evaluation:
 def compare(ours: Matrix, theirs: Matrix, *, uncertain: str, seed: int) -> Evaluation:
     """Score every report of the reference, on the labels that both tables have."""
     shared, ids = shared_labels(ours, theirs), theirs.ids
-    true = theirs.cells(shared)[theirs.rows_of(ids)]
-    if len(missing := ids.difference(ours.ids, sort=False)):
+    rows, true = ours.rows_of(ids), theirs.cells(shared)[theirs.rows_of(ids)]
+    if len(missing := ids[rows < 0]):
         raise InputError(f"{ours.source} lacks the reference's reports {some(missing)}. Label the same reports.")
-    called = ours.cells(shared)[ours.rows_of(ids)]
+    called = ours.cells(shared)[rows]
     outcomes = outcomes_of(called, true, uncertain)
 
     names = pd.Index([ours.labels[name] for name in shared])

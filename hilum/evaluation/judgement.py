@@ -103,6 +103,8 @@ def judge(
         f"A report takes its images' highest probability. Uncertain cells {reading}, and empty ones are negative."
     )
     notes.append(f"Intervals resample {'reports, as no patients are given' if patients is None else 'patients'}.")
+    if few := [own for own, count in zip(cohort.labels, (cohort.truth == 1).sum(0), strict=True) if 0 < count < 10]:
+        notes.append(f"With fewer than 10 positives, these labels' intervals are too narrow: {some(few)}.")
     if uncalled := [ours.labels[name] for name in shared if name not in ours.calls]:
         notes.append(f"Called from 0.5, having no _call column: {some(uncalled)}.")
     reads = {}
@@ -135,7 +137,7 @@ def _scored_reports(ours: Matrix, theirs: Matrix, split: str | None, notes: list
     ids: pd.Index = theirs.ids[wanted & is_predicted]
     if ids.empty:
         raise InputError(
-            f"{ours.source} predicts none of the reports of {theirs.source}. Check their report_id columns."
+            f"{ours.source} predicts no report of the reference's split '{split}'. Check that, and the ids."
         )
     notes.append(f"{len(ids):,} reports" + ("." if split == EVERYONE else f" of the {split} split."))
     if splits is not None and split != "test":

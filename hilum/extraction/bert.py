@@ -8,6 +8,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from hilum.errors import InputError
+from hilum.extraction.abbreviations import without_their_stops
 from hilum.extraction.cues import Cues
 from hilum.extraction.encoding import Encoder
 from hilum.extraction.model_files import NETWORK, SHIPPED_MODEL, SMALL_NETWORK, TOKENIZER, check_model
@@ -56,7 +57,9 @@ class BertExtractor:
         return " ".join([f"{first}-{stop}{type_[:2]}{only:d}" for first, stop, type_, only in terms])
 
     def _read(self, network: Runtime, scans: list[Scan]) -> Iterator[tuple[str, Extraction]]:
-        for batch, (tags, certainties, relations) in network.run([self._encoder.encode(s.words) for s in scans], HEADS):
+        for batch, (tags, certainties, relations) in network.run(
+            [self._encoder.encode(without_their_stops(s.words)) for s in scans], HEADS
+        ):
             chosen = [scans[position] for position in batch]
             spans = [
                 spans_in(best, scan.words, scan.terms, self._linker)

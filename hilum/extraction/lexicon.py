@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from hilum.extraction.abbreviations import without_their_stops
 from hilum.extraction.cues import Cues
 from hilum.extraction.records import Certainty, Entity, EntityType, Extraction, Relation
 from hilum.extraction.traits import Traits, traits_of
@@ -42,7 +43,7 @@ class _Sentence:
     def __init__(self, linker: Linker, text: str) -> None:
         self.linker = linker
         self.text, words, self.edges, found = linker.lexicon.scan(text)
-        self.words = list(map(str.lower, words))
+        self.words = without_their_stops(list(map(str.lower, words)))
         self.cues = cues = Cues(self.words)
         terms = [(first, stop, traits_of(linker, concepts, stop - first > 1)) for first, stop, concepts in found]
         if sizes := self._sizes():

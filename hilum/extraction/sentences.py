@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from hilum.extraction.abbreviations import ABBREVIATIONS
 from hilum.ontology import WORD
 
 MAX_WORDS = 80  # a longer sentence is read in parts, so that each fits the model's window
@@ -13,8 +14,10 @@ Span = tuple[int, int]
 _LIST_MARK = r"(?:\(?\d{1,2}[.)](?!\d)|\(?[a-h]\)|[-*•·–>]+(?!\d))"
 _STARTS_ITEM = re.compile(rf"{_LIST_MARK}|[^\W\d_][\w /()-]{{0,30}}(?::|\?\s|\s[-–=]\s)")
 _LEADING_MARKS = re.compile(rf"(?:[\s.,;:]*{_LIST_MARK})?(?:[\s,;:]|\.(?!\d))*")
-_ABBREVIATIONS = "approx rt lt poss prob incl cf vs dr drs mr mrs ms st jan feb aug sept oct nov dec".split()  # noqa: SIM905
-_NOT_ABBREVIATED = "".join(rf"(?<!\b(?i:{word})\.)" for word in _ABBREVIATIONS)
+_NOT_ABBREVIATED = "".join(
+    [rf"(?<!\b(?i:{word})\.)" for word in ABBREVIATIONS["inside"]]
+    + [rf"(?!(?<=\b(?i:{word})\.)\s+(?!no\b)[a-z])" for word in ABBREVIATIONS["anywhere"]]
+)
 # "?" is a hedge, and "Effusion? No" is one sentence. Each choice starts with its mark, which is quick to find.
 _SENTENCE_END = re.compile(
     rf"""[.!。\s](?:

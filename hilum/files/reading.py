@@ -90,7 +90,7 @@ def parse_table(path: PurePath, content: bytes, *, usual_names: Collection[str],
                 check_expansion(path, len(content), len(unpacked))
                 return parse_table(path.with_suffix(""), unpacked, usual_names=usual_names, lone=lone)
             case ".parquet":
-                return as_text(pd.read_parquet(io.BytesIO(content), dtype_backend="numpy_nullable"))
+                return as_text(with_named_index(pd.read_parquet(io.BytesIO(content), dtype_backend="numpy_nullable")))
             case ".jsonl":
                 lines = filter(str.strip, decode(path, content).split("\n"))
                 return as_text(pd.DataFrame([dict(json.loads(line)) for line in lines], dtype=object))
@@ -105,6 +105,11 @@ def parse_table(path: PurePath, content: bytes, *, usual_names: Collection[str],
         cells = {number: row[0] for number, row in enumerate(rows, 1) if row}
         return pd.DataFrame({lone: cells}, dtype=str)
     return _under_header(path, rows, usual_names)
+
+
+def with_named_index(frame: pd.DataFrame) -> pd.DataFrame:
+    """An index that has a name, as one of ids does, becomes a column."""
+    return frame.reset_index() if any(frame.index.names) and set(frame.columns).isdisjoint(frame.index.names) else frame
 
 
 def as_text(frame: pd.DataFrame) -> pd.DataFrame:
@@ -148,14 +153,23 @@ def _split_rows(path: PurePath, text: str, usual_names: Collection[str]) -> Rows
             f"{path}, row {len(rows) + 1}: a quotation mark is not closed, or not doubled inside a quoted cell. "
             "Mend that row, or export the file again."
         ) from None
+    swallowed = (
+        n for n, row in enumerate(rows, 1) if separator == "\t" and re.search(r"\n\w+\t[^\n]*\n\w+\t", "".join(row))
+    )
+    for number in swallowed:
+        raise InputError(
+            f"{path}, row {number}: a quotation mark seems to take in the rows below. Remove or double it."
+        )
     return rows
 
 
 def _is_bare_column(rows: Rows, usual_names: Collection[str], *, is_quoted: bool) -> bool:
     """Whether there is one column, and its first cell is quoted or reads as a sentence, not as a name."""
     first = next((row[0].strip() for row in rows if row), None)
-    if first is None or _best_known(rows, usual_names) or any(any(row[1:]) for row in rows):
+    if first is None or any(any(row[1:]) for row in rows):
         return False
+    if _best_known(rows, usual_names):  # a header, unless it is a report among others, such as "Findings"
+        return is_quoted and first.endswith(".")
     return is_quoted or first.endswith(".") or len(first.split()) > 3
 
 
@@ -168,6 +182,10 @@ def _under_header(path: PurePath, rows: Rows, usual_names: Collection[str]) -> p
     header_number = max(top, key=lambda number: _count_known(filled[number], usual_names))
     header = [name.strip() for name in filled[header_number]]
     width = len(header)
+    if width == 1 and any(filled[own][0].rstrip().endswith(".") for own in top if own < header_number):
+        raise InputError(
+            f"{path}: the rows above row {header_number} could be a title or reports. Put the header first."
+        )
     if width == 1:  # then "" is no blank row but an empty cell, and the rows after it are known by their position
         filled = {number: row for number, row in enumerate(rows, 1) if number in filled or row == [""]}
     body = {number: row for number, row in filled.items() if number > header_number and row != filled[header_number]}
@@ -176,6 +194,11 @@ def _under_header(path: PurePath, rows: Rows, usual_names: Collection[str]) -> p
             raise InputError(
                 f"{path}, row {number}: {len(row)} cells stand under {width} column names. "
                 "Put quotation marks around text that holds the separator."
+            )
+        if len(row) == 1 < width and re.search(r"\w \w+\.\s*$", row[0]) and _count_known(header, usual_names):
+            raise InputError(
+                f"{path}, row {number} looks like the rest of the row above. "
+                "Put quotation marks around text that holds a line break, or delete the row."
             )
     cells = [(row + [""] * width)[:width] for row in body.values()]
     names = [name or f"column_{position}" for position, name in enumerate(header, 1)]

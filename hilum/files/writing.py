@@ -16,8 +16,9 @@ from hilum.files.reading import FORMATS
 from hilum.fingerprint import digest
 
 _XLSX_ROWS, _XLSX_CELL_CHARACTERS = 1_048_575, 32_767
-# What a spreadsheet would run. A signed number or word is harmless, and may be an id.
-_FORMULA = r"(?:[=@\t\r]|[-+].*[^\w.])"
+# What a spreadsheet would run. A signed number or word is harmless, and may be an id. Apostrophes that are
+# already there count too, so that taking one off always gives the text back.
+_FORMULA = r"'*(?:[=@\t\r]|[-+].*[^\w.])"
 
 
 def check_outputs(

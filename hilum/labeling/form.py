@@ -36,12 +36,12 @@ class Form:
     def changed(self, cells: Mapping[str, int | None], changes: Mapping[str, int | None]) -> dict[str, int | None]:
         """The new cells. The normal label goes with the first abnormality, and returns after the last."""
         new = {**cells, **changes}
-        if self.normal and self.normal.column not in changes and self._is_abnormal(cells) != self._is_abnormal(new):
-            new[self.normal.column] = None if self._is_abnormal(new) else 1
+        if self.normal and self.normal.column not in changes and self.is_abnormal(cells) != self.is_abnormal(new):
+            new[self.normal.column] = None if self.is_abnormal(new) else 1
         return new
 
     def contradicts(self, cells: Mapping[str, int | None]) -> bool:
-        return bool(self.normal and cells.get(self.normal.column) == 1 and self._is_abnormal(cells))
+        return bool(self.normal and cells.get(self.normal.column) == 1 and self.is_abnormal(cells))
 
-    def _is_abnormal(self, cells: Mapping[str, int | None]) -> bool:
+    def is_abnormal(self, cells: Mapping[str, int | None]) -> bool:
         return any(cells.get(column) in (1, -1) for column in self.abnormal)

@@ -42,6 +42,8 @@ def mentions_in(sentence: Extraction, linker: Linker) -> list[Mention]:
     for position, (n, feature) in enumerate(named.items()):
         sources = [source for source, to in relations if to == n]
         describing = [source for source in sources if not entities[source].certainty]
+        if text.startswith(" of ", entities[n].end):
+            describing += _place_after_of(sentence, n, describing)
         if has_left_over:
             describing += _place_left_over(sentence, n, describing, used) + _side_left_over(
                 sentence, n, describing, used
@@ -105,6 +107,16 @@ def _place_left_over(sentence: Extraction, feature: int, describing: list[int], 
         return []
     goes_into = " into " in sentence.text[entities[feature].end : entities[site].start].lower()
     return [site] if goes_into and entities[site].type is EntityType.ANATOMY else []
+
+
+def _place_after_of(sentence: Extraction, feature: int, describing: list[int]) -> list[int]:
+    """In "redistribution of the pleural fluid", the site is the first feature's as well as the second's."""
+    entities = sentence.entities
+    site = next((n for n in range(feature + 1, len(entities)) if entities[n].type is not EntityType.LOCATION), None)
+    if not site or any(entities[n].type is EntityType.ANATOMY for n in describing):
+        return []
+    follows = sentence.text[entities[feature].end : entities[feature + 1].start].split() in (["of"], ["of", "the"])
+    return [site] if follows and entities[site].type is EntityType.ANATOMY else []
 
 
 def _side_left_over(sentence: Extraction, feature: int, describing: list[int], used: set[int]) -> list[int]:

@@ -57,6 +57,7 @@ def _main() -> None:
     st.sidebar.selectbox("Label set", sorted(names, key=lambda name: name != CURATED), key="label_set")
     st.sidebar.caption(f"Signed in as {drawing.plain(reviewer)}")
     st.sidebar.button("Sign out", on_click=signing_in.sign_out, args=[curation.workspace])
+    st.sidebar.html(drawing.RELEASE_FOCUS, unsafe_allow_javascript=True)
     drawing.show_notice()
     page.run()
 

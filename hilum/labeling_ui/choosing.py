@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import streamlit as st
 
 
-def choose(title: str, kind: str, names: Sequence[str]) -> str | None:
-    """Draw a page's title, with the choice beside it. The first of `names` is the default."""
+def choose(title: str, kind: str, names: Sequence[str], *, as_before: bool = True) -> str | None:
+    """Draw a page's title, with the choice beside it. The default is the one in view before, or the first."""
     heading, beside = st.columns([3, 1], vertical_alignment="center")
     heading.header(title, anchor=False)
     if not names:
         return None
-    asked = st.query_params.get(kind) or st.session_state.get(f"last {kind}")
+    asked = st.query_params.get(kind) or (as_before and st.session_state.get(f"last {kind}"))
     key = f"choice of {kind}"
     st.session_state[key] = asked if asked in names else names[0]
 

@@ -27,6 +27,11 @@ u { text-decoration: underline dotted #5b6b73; text-underline-offset: 3px; }
 .table :is(th, td) { padding: .3rem .8rem; border-bottom: 1px solid #e3e9ec; text-align: left; }
 .table th { background: #f1f5f7; }
 </style>"""
+# Streamlit ignores a shortcut while an input has the focus, which a slider or a list keeps after it has been used.
+RELEASE_FOCUS = """<script>document.onpointerup = event => {
+    const used = event.target.closest('.stSlider, .stCheckbox, [role=option]')
+    if (used) setTimeout(() => document.activeElement.matches('input') && document.activeElement.blur(), 100)
+}</script>"""
 CELL_WORDS = {1: "present", 0: "absent", -1: "uncertain"}
 
 

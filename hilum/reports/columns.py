@@ -1,5 +1,6 @@
 """Tell which column of a table holds what."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -29,7 +30,8 @@ _DETAILS = {
     "view": VIEW_COLUMNS,
 }
 # As a column's name these are too vague to be a section: "comments" may be anyone's.
-_NOT_SECTIONS = {*_TEXT, *_TEXT_AT_A_PINCH, "comment", "comments", "results", "study", "exam"}
+_VAGUE = ("comment", "comments", "result", "results", "study", "exam", "note", "description")
+_NOT_SECTIONS = {*_TEXT, *_TEXT_AT_A_PINCH, *_VAGUE}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -65,9 +67,7 @@ def find_layout(names: Sequence[str], columns: Columns, source: str) -> Layout:
         return found
 
     sections = {
-        name: SECTION_NAMED[own]
-        for name, own in zip(names, plain, strict=True)
-        if own in SECTION_NAMED and own not in _NOT_SECTIONS and not columns.text
+        name: section for name, own in zip(names, plain, strict=True) if (section := _section(own)) and not columns.text
     }
     has_sections = not READ_SECTIONS.isdisjoint(sections.values())
     texts = pick(columns.text, _TEXT) or ([] if has_sections else pick(None, _TEXT_AT_A_PINCH))
@@ -79,6 +79,10 @@ def find_layout(names: Sequence[str], columns: Columns, source: str) -> Layout:
         )
     if repeated := {name for name in names if list(names).count(name) > 1}:
         raise InputError(f"{source} has more than one column called {some(sorted(repeated))}. Rename or remove one.")
+    if len(texts) == 1 and not columns.text:  # a text that goes on in "report_text_2"
+        texts += [
+            name for name, own in zip(names, plain, strict=True) if re.fullmatch(rf"{plain_name(texts[0])}_?\d+", own)
+        ]
     if len(texts) > 1:
         raise InputError(f"{source} has several columns that may hold the reports: {some(texts)}. Use --text-column.")
     if texts:
@@ -91,6 +95,14 @@ def find_layout(names: Sequence[str], columns: Columns, source: str) -> Layout:
         sections=sections,
         details={key: found[0] for key, found in details.items() if found},
     )
+
+
+def _section(name: str) -> str | None:
+    """The section that a column holds, even as "impression_text" or "impression_conclusion"."""
+    if name in _NOT_SECTIONS:
+        return None
+    parts = {SECTION_NAMED.get(own, "") for own in name.split("_") if own not in ("report", "text", "txt", "section")}
+    return SECTION_NAMED.get(name) or (parts.pop() if len(parts) == 1 and name.split("_")[0] not in _VAGUE else None)
 
 
 def _listing(names: Sequence[str]) -> str:

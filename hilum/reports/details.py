@@ -32,6 +32,9 @@ def standardise_details(reports: pd.DataFrame, *, day_first: bool | None = None)
         standard[name] = known.map(cache(lambda text, parse=parse: text and parse(text))).astype(str)
         if wrong := reports["report_id"][(standard[name] == "") & (known != "")].tolist():
             raise InputError(f"The {name} of report {some(wrong)} cannot be read. Write {form}, or leave it empty.")
+    if "patient_id" in reports:  # or all who are "unknown" would be one patient; but NA may be somebody's id
+        patients = reports["patient_id"]
+        standard["patient_id"] = patients.mask(patients.str.lower().isin(_UNKNOWN - {"na"}), "")
     return reports.assign(**standard)
 
 

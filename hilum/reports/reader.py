@@ -6,11 +6,12 @@ from pathlib import Path
 import pandas as pd
 
 from hilum.errors import InputError, some
-from hilum.files import as_text, plain_name
+from hilum.files import ARCHIVES, FORMATS, as_text, plain_name
+from hilum.files.reading import with_named_index
 from hilum.images import IMAGE_SUFFIXES
 from hilum.reports.columns import ANY_FILE_COLUMNS, Columns, Layout, find_layout
 from hilum.reports.sections import READ_SECTIONS, Section, split_sections
-from hilum.reports.sources import MAX_REPORT_CHARACTERS, tables_in, too_long
+from hilum.reports.sources import DOCUMENTS, MAX_REPORT_CHARACTERS, tables_in, too_long
 
 _RESERVED = ("report_id", "id", "status", "text", "sections", "sentences", "patient_id", "age", "sex", "date")
 
@@ -37,10 +38,16 @@ def read_reports(source: Source, *, columns: Columns | None = None, join_rows: b
 
 def _tables(source: Source, columns: Columns) -> list[tuple[str, pd.DataFrame]]:
     if isinstance(source, pd.DataFrame):
-        named_index = any(source.index.names) and set(source.columns).isdisjoint(source.index.names)
-        return [("The table", as_text(source.reset_index() if named_index else source))]
+        return [("The table", as_text(with_named_index(source)))]
     if isinstance(source, bytes | dict) or not isinstance(source, Path | Iterable):
         raise InputError(f"Reports cannot be read from a {type(source).__name__}. Give texts, a DataFrame or a Path.")
+    if (
+        isinstance(source, str)
+        and source.lower().endswith((*FORMATS, *DOCUMENTS, *ARCHIVES))
+        and len(source) < 250
+        and Path(source).is_file()
+    ):
+        raise InputError("A string is read as a report, but this one names a file. Give it as a pathlib.Path.")
     items = [source] if isinstance(source, str | Path) else list(source)
     paths = [item for item in items if isinstance(item, Path)]
     if paths and len(paths) == len(items):

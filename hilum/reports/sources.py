@@ -22,12 +22,13 @@ from hilum.files import (
     plain_name,
     read_bytes,
 )
-from hilum.files.reading import reading
+from hilum.files.reading import read_text, reading
 from hilum.reports.columns import Columns
 from hilum.reports.sections import SECTION_NAMED, headings_in
 
 MAX_REPORT_CHARACTERS = 1_000_000
 DOCUMENTS = (".txt", ".xml")
+_UNREAD = (".doc", ".docx", ".odt", ".rtf", ".pdf", ".htm", ".html", ".xls")
 _MIMIC = re.compile(r"(?:.*/)?p(\d{8})/s(\d{8})\.txt")
 _ABOUT_THE_FILES = re.compile(r"(?i)readme|licen[cs]e|sha256sums|changelog")
 
@@ -45,6 +46,8 @@ def tables_in(path: Path, columns: Columns) -> list[Table]:
         return [("Standard input", _piped(sys.stdin.buffer.read(), columns))]
     if is_bundle(path):
         return _bundled(path, columns)
+    if path.suffix.lower() == ".txt" and _starts_with_header(path, columns):  # as Excel saves "Unicode Text"
+        return [(str(path), _table(path.with_suffix(".tsv"), read_bytes(path), columns))]
     if path.suffix.lower() in DOCUMENTS:
         with reading(path):
             file = File(PurePosixPath(path.resolve().as_posix()), path.stat().st_size, path.read_bytes)
@@ -54,6 +57,11 @@ def tables_in(path: Path, columns: Columns) -> list[Table]:
 
 def _table(path: PurePath, content: bytes, columns: Columns) -> pd.DataFrame:
     return parse_table(path, content, usual_names=columns.usual_names(), lone="" if columns.text else "text")
+
+
+def _starts_with_header(path: Path, columns: Columns) -> bool:
+    cells = re.split("[\t,;]", read_text(path).lstrip()[:1_000].partition("\n")[0])
+    return len(columns.usual_names().intersection(plain_name(own) for own in cells if ":" not in own)) > 1
 
 
 def _piped(content: bytes, columns: Columns) -> pd.DataFrame:
@@ -76,13 +84,17 @@ def _piped(content: bytes, columns: Columns) -> pd.DataFrame:
 def _bundled(path: Path, columns: Columns) -> list[Table]:
     documents: dict[PurePosixPath, dict[str, str]] = {}
     tables: dict[PurePosixPath, bytes] = {}
-    outer = PurePosixPath(path.resolve().name)
+    outer, unread = PurePosixPath(path.resolve().name), []
     for file in files_in(path):
         suffix = file.name.suffix.lower()
         if suffix in DOCUMENTS and not _ABOUT_THE_FILES.fullmatch(file.name.stem):
             documents[file.name] = _document(path / file.name, file, outer / file.name)
         elif suffix in FORMATS or file.name.name.lower().endswith((".gz", *ARCHIVES)):
             tables[file.name] = b"" if path.is_dir() else file.read()
+        elif suffix in _UNREAD:
+            unread.append(file.name)
+    if unread:
+        logging.getLogger("hilum").warning("Not read, in %s: %s. Save them as .txt.", path, some(unread))
     # Beside documents, a folder's tables are earlier results, and MIMIC-CXR's are its lists of studies.
     if documents and tables and (path.is_dir() or any("patient_id" in own for own in documents.values())):
         logging.getLogger("hilum").warning("In %s, only the documents were read, not %s.", path, some(tables))

@@ -106,6 +106,8 @@ class StudyLog(Follower):
             if case.is_done:  # a second click
                 return
             final = case.text if text is None else text
-            if action == "sign" and ("__" in final or not final.strip() or not case.is_running):
-                raise InputError("Fill in or delete every blank, and then sign. The report cannot be empty.")
+            if action == "sign" and not (final.strip() and case.is_running):
+                raise InputError("Open the case and write its report, and then sign.")
+            if action == "sign" and "__" in final:
+                raise InputError("Fill in or delete every blank, and then sign.")
             pen.append(who, action, study=name, report=report, text=text, clock=time.time())

@@ -10,7 +10,7 @@ from hilum.vision.backbones import Colours, Member, create_backbone
 
 # A radiograph's parts lie in known places, and a backbone's middle layers say more of them than its last.
 _DEPTHS, _GRID, _BLUR = (1 / 2, 2 / 3), 6, 0.09
-_SHARING = 1.5
+_SHARING = 1.0
 
 
 class GridFeatures(nn.Module):
@@ -54,7 +54,7 @@ class LinearHead(Member):
         self.register_buffer("mixing", torch.eye(labels))
 
     def share(self, targets: Tensor) -> None:
-        """Let a rare label borrow from the rest, along the direction in which the labels go together."""
+        """Once trained, a label borrows from the rest, along the direction in which the labels go together."""
         together = torch.corrcoef(targets.nan_to_num().T).reshape(self.mixing.shape).nan_to_num()
         direction = torch.linalg.eigh(together).eigenvectors[:, -1].sign() / len(together) ** 0.5
         self.mixing += _SHARING * torch.outer(direction, direction)
@@ -66,7 +66,7 @@ class LinearHead(Member):
         with torch.autocast(maps.device.type, enabled=False):
             features = maps.flatten(1).float()
             own = features @ self.output.weight.T * (2 / features.shape[1] ** 0.5)
-            return torch.addmm(self.output.bias, own, self.mixing)
+            return torch.add(own if self.training else own @ self.mixing, self.output.bias)
 
     def output_layer(self) -> nn.Module:
         return self.output

@@ -12,7 +12,7 @@ from hilum.vision.recipe import Recipe
 
 FORMAT = 1
 CARD, WEIGHTS = "model.json", "model.safetensors"
-HELD_OUT, SUSPECTS, HISTORY = "out_of_fold.csv", "suspects.csv", "history.csv"
+HELD_OUT, SUSPECTS, HISTORY, SEEN = "out_of_fold.csv", "suspects.csv", "history.csv", "seen.csv"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -45,6 +45,17 @@ def with_calls(rows: pd.DataFrame, probabilities: pd.DataFrame, thresholds: list
     written = probabilities.astype(float).round(6)
     calls = (written >= thresholds).astype(int).add_suffix("_call")
     return pd.concat([rows[["report_id", "image"]].reset_index(drop=True), written, calls], axis="columns")
+
+
+def seen_before(folder: Path, table: pd.DataFrame) -> int:
+    """How many of these reports the model was trained or tuned on. A model may be shared without that list."""
+    if not (folder / SEEN).exists():
+        return 0
+    return len(
+        read_table(folder / SEEN, usual_names=["report_id"])
+        .apply(undefused)
+        .merge(table[["report_id", "subject_id"]].drop_duplicates())
+    )
 
 
 def read_suspects(folder: Path) -> pd.DataFrame:

@@ -16,14 +16,14 @@ from hilum.reports.image_links import read_image_table
 from hilum.vision.classifier import Classifier
 from hilum.vision.hardware import accelerator_for
 from hilum.vision.inputs import as_input, batch_size, decoded
-from hilum.vision.model_files import Card, with_calls
+from hilum.vision.model_files import Card, seen_before, with_calls
 
 
 def predict(
     model: Path, paths: Sequence[Path], pictures: Path | None, on_progress: Callable[[float], None]
 ) -> pd.DataFrame:
     card = Card.read(model)
-    if not paths or (table := pd.concat([_listed(path, card) for path in paths], ignore_index=True)).empty:
+    if not paths or (table := pd.concat([_listed(path, model, card) for path in paths], ignore_index=True)).empty:
         raise InputError(
             "No image was found. Give PNG, JPEG or DICOM files, a folder of them, or a table that lists them."
         )
@@ -54,11 +54,16 @@ def predict(
     return predictions
 
 
-def _listed(path: Path, card: Card) -> pd.DataFrame:
+def _listed(path: Path, model: Path, card: Card) -> pd.DataFrame:
     """The report_id and image to write, and the path to read. With no table, a file's name is its report's id."""
     if is_dataset(path):
-        table = Dataset(path).load(TEST, views=card.recipe.views, imageless=False)[["report_id", "image"]]
-        return table.assign(path=table["image"])
+        table = Dataset(path).load(TEST, views=card.recipe.views, imageless=False)
+        if seen := seen_before(model, table):
+            raise InputError(
+                f"The model has learnt from {seen:,} reports of the test split of {path}, so its scores would be too "
+                f"good. Train on this dataset. To predict all the same, give {path / 'images.csv'}."
+            )
+        return table[["report_id", "image"]].assign(path=table["image"])
     if path.suffix.lower() in FORMATS:
         table = read_image_table(path).apply(undefused)
         found = [

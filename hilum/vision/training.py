@@ -27,7 +27,7 @@ from hilum.vision.frozen import GridFeatures
 from hilum.vision.hardware import accelerator_for
 from hilum.vision.inputs import as_input, write_cache
 from hilum.vision.loop import Job, Rows, fit, probabilities, seed_step
-from hilum.vision.model_files import CARD, HELD_OUT, HISTORY, SUSPECTS, WEIGHTS, Card, with_calls
+from hilum.vision.model_files import CARD, HELD_OUT, HISTORY, SEEN, SUSPECTS, WEIGHTS, Card, with_calls
 from hilum.vision.recipe import Recipe, load_recipe
 
 _WORK, _MOST_SUSPECTS, _STANDARDISING_ROWS = "unfinished", 5_000, 4_000
@@ -112,6 +112,7 @@ def train(
     if accelerator.is_main_process:
         write_table(with_calls(rows, found, thresholds), output / HELD_OUT)
         write_table(_suspects(rows, found, truth), output / SUSPECTS)
+        write_table(table[["report_id", "subject_id"]].drop_duplicates(), output / SEEN)
         write_table(trained.history, output / HISTORY)
         with replacing(output / WEIGHTS) as draft:
             Classifier(stem.cpu(), members).save(draft, card)

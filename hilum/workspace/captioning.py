@@ -128,29 +128,27 @@ class Captioner:
 
 
 def _label_set(matrix: Matrix, chosen: str | Path | None, dataset: Dataset | None, site: Workspace | None) -> LabelSet:
-    """The table's labels: those of the set that is named, else of the dataset, else of the set that has the most."""
+    """The table's labels: those of the set that is named, else of the dataset or the set that has the most of them."""
     load = site.label_set if site else load_label_set
-    if chosen:
-        candidates = [load(chosen).labels]
-    elif dataset:
+    names = [chosen] if chosen else site.label_set_names() if site else label_set_names()
+    candidates = sorted((load(name).labels for name in names), key=len)
+    if dataset and not chosen:
         saved = dataset.manifest["labels"]
         shipped = {(own.column, own.cypher): own for name in label_set_names() for own in load_label_set(name).labels}
         origin = dataset.path / "manifest.json"
-        candidates = [
+        candidates.insert(
+            0,
             tuple(
                 shipped.get((own["column"], own["cypher"]))
                 or parse_label(own["cypher"], origin / f"{own['column']}.cypher")
                 for own in saved
-            )
-        ]
-    else:
-        candidates = [load(name).labels for name in (site.label_set_names() if site else label_set_names())]
+            ),
+        )
     columns = set(matrix.labels.values())
     best = max(
         candidates,
-        key=lambda labels: (
-            sum((own.column in columns) + 2 * (plain_name(own.column) in matrix.labels) for own in labels),
-            -len(labels),
+        key=lambda labels: sum(
+            (own.column in columns) + 2 * (plain_name(own.column) in matrix.labels) for own in labels
         ),
     )
     found = [own for own in best if plain_name(own.column) in matrix.labels]
@@ -159,7 +157,7 @@ def _label_set(matrix: Matrix, chosen: str | Path | None, dataset: Dataset | Non
     if strays := [column for name, column in matrix.labels.items() if name not in known and matrix.holds_cells(name)]:
         raise InputError(
             f"{matrix.source} has the column {some(strays)}, which is no label that is known here. "
-            "Name its label set with --labels, or remove the column."
+            "Name its label set with --labels, or its workspace with -w."
         )
     if not found:
         raise InputError(

@@ -97,8 +97,8 @@ def export(
     subjects, exempt = positive.drop("", errors="ignore").sum(), exempt_labels(label_set, knowledge.ontology)
     kept = [own for own in cells.columns if subjects[own] >= min_subjects or own in exempt]
     if not set(kept) - exempt and len(kept) < len(cells.columns):
-        raise InputError(f"No label has {min_subjects} patients. Add more reports, or lower --min-subjects.")
-    if clashing := _TAKEN.intersection(kept):
+        raise InputError(f"No label has {min_subjects} patients. Add more reports, or ask for fewer (--min-subjects).")
+    if clashing := {*_TAKEN, *(f"{own}_call" for own in kept)}.intersection(kept):
         raise InputError(f"A label cannot be called {some(sorted(clashing))} in a dataset. Rename it.")
     ids, patients = reports["report_id"], patients_of(reports)
     cells = cells.loc[ids]

@@ -45,7 +45,7 @@ def draw_sample(
         raise InputError("A query goes with the sample 'query', and a classifier with 'suspect'. Each needs its own.")
     pool = _pool(workspace, sample, mode)
     ids = sorted(pool["report_id"])
-    random.Random(seed).shuffle(ids)
+    random.Random(f"{sample} {seed}").shuffle(ids)
     found: Iterator[str] = iter(ids)
     if sample == "rare":
         found = _of_each_label(workspace.labelling(label_set), ids)
@@ -83,7 +83,7 @@ def evaluation_patients(workspace: Workspace, reports: pd.DataFrame) -> set[str]
 
 
 def _pool(workspace: Workspace, sample: str, mode: Mode) -> pd.DataFrame:
-    """No report is read twice in one mode, except that an evaluation must be free to draw any."""
+    """Only a query draws a report twice in one mode. An evaluation draws none that was shown with its labels."""
     reports, tasks = workspace.reports(), workspace.board.tasks()
     if mode is Mode.IMAGE:
         reports = reports[reports["report_id"].isin(workspace.images()["report_id"])]
@@ -93,8 +93,12 @@ def _pool(workspace: Workspace, sample: str, mode: Mode) -> pd.DataFrame:
         reports = reports[reports["text"].str.strip() != ""]
     if sample == "evaluation":
         reports = reports[~patients_of(reports).isin(trained_patients(workspace.folder))]
-    may_repeat = sample in ("evaluation", "query")
-    rivals = (task for task in tasks if task.mode is mode and (task.is_evaluation or not may_repeat))
+    rivals = (
+        task
+        for task in tasks
+        if (task.mode is mode and (task.is_evaluation or sample != "query"))
+        or (sample == "evaluation" and task.shows_machine)
+    )
     return reports[~reports["report_id"].isin({report for task in rivals for report in task.cases})]
 
 

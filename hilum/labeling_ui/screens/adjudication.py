@@ -51,7 +51,7 @@ def draw(visit: Visit) -> None:
     if report:
         _draw_dispute(desk, visit.reviewer, report, skipped, earlier)
     else:
-        st.success("No disagreement is left.")
+        st.success("No disagreement is left" + " so far, but some readers are still at work" * bool(unread) + ".")
         _draw_back(earlier)
 
 
@@ -85,7 +85,7 @@ def _draw_dispute(desk: Desk, me: str, report: str, skipped: list[str], earlier:
             st.button("Settle", type="primary", shortcut="A", key=f"save {key}", on_click=drawing.act, args=[save])
             st.button("Skip", shortcut="S", on_click=skip)
             _draw_back(earlier)
-        st.caption("The final answer. A majority's is filled in.")
+        st.caption("The final answer. Where most readers agree, theirs is filled in.")
         for label in labels:
             draw_cell(draft, form, label, task.mode, "≠ the readers differ")
         table = {who: [word_for(cells[own]) for own in labels] for who, cells in answers.items()}

@@ -18,12 +18,17 @@ def draw(visit: Visit) -> None:
     readers, labeller = st.tabs(["Between readers", "The labeller's accuracy"])
     with readers:
         st.caption("Kappa is 1 for full agreement, and 0 for chance. Uncertain counts as present.")
-        kappas = audit.agreement.assign(kappa=audit.agreement["kappa"].map("{:.2f}".format).replace("nan", "n/a"))
+        kappas = audit.agreement.assign(
+            kappa=audit.agreement["kappa"].map("{:.2f}".format).replace({"nan": "n/a", "-0.00": "0.00"})
+        )
         pooled = kappas.loc[kappas["label"] == POOLED, ["reader", "against", "cases", "kappa"]]
         drawing.table(pooled.set_axis(["Reader", "Against", "Shared cases", "Pooled kappa"], axis="columns"))
         st.subheader("By label", anchor=False)
-        st.caption("n/a: neither called it present.")
-        pairs = kappas.assign(pair=kappas["reader"] + " and " + kappas["against"], Label=kappas["label"])
+        st.caption("n/a: they share no case in which either called it present.")
+        pairs = kappas.assign(
+            pair=(kappas["reader"] + " and " + kappas["against"]).str.removesuffix(" and each other"),
+            Label=kappas["label"],
+        )
         by_label = pairs.pivot(index="Label", columns="pair", values="kappa").loc[list(names), pairs["pair"].unique()]
         drawing.table(by_label.rename(index=names).reset_index())
     with labeller:
@@ -32,4 +37,4 @@ def draw(visit: Visit) -> None:
             scores = readable(audit.accuracy, ["precision", "recall", "f1"])
             shown = scores.assign(label=scores["label"].map(names))
             drawing.table(shown.set_axis(["Label", "Present", "Precision", "Recall", "F1"], axis="columns"))
-            st.caption("The intervals are 95%, from resampling patients.")
+            st.caption("The intervals are 95%, from resampling patients. With under 10 present they are too narrow.")

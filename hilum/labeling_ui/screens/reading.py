@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from hilum.errors import InputError
 from hilum.extraction import Extraction
 from hilum.labeling_ui import drawing, viewer
 from hilum.labeling_ui.cell_form import draft_for, draw_form
@@ -19,7 +20,7 @@ from hilum.workspace.desk import Desk
 def draw(visit: Visit) -> None:
     me, review = visit.reviewer, visit.workspace.review
     mine = sorted((own for own in visit.workspace.board.tasks() if me in own.everyone), key=lambda t: me in t.finished)
-    if not (name := choose("Read cases", "task", [task.name for task in mine])):
+    if not (name := choose("Read cases", "task", [task.name for task in mine], as_before=False)):
         st.info("No task has you as a reader.")
         st.page_link(visit.pages["tasks"], label="Make one")
         return
@@ -65,6 +66,19 @@ def _draw_case(desk: Desk, me: str, report: str) -> None:
         st.session_state.pop("again", None)
         st.session_state.pop("draft", None)
 
+    def accept() -> None:
+        normal = desk.form.normal
+        if (
+            normal
+            and not case.prefill
+            and normal.column not in {*draft.cells, *draft.touched}
+            and not desk.form.is_abnormal(draft.cells)
+        ):
+            raise InputError(
+                f"No abnormality is marked. Mark one, or mark {normal.name}, or press N to save it as normal."
+            )
+        desk.answer(me, report, draft.cells)
+
     def correct(sentence: Extraction) -> str:
         desk.correct(me, report, sentence)
         after = desk.case(report, me).prefill
@@ -87,7 +101,7 @@ def _draw_case(desk: Desk, me: str, report: str) -> None:
                 shortcut="A",
                 key=f"accept {key}",
                 on_click=drawing.act,
-                args=[partial(then_next, lambda: desk.answer(me, report, draft.cells))],
+                args=[partial(then_next, accept)],
             )
             if desk.form.normal and not case.prefill:
                 normal = desk.form.normal.column
@@ -103,9 +117,9 @@ def _draw_case(desk: Desk, me: str, report: str) -> None:
 
 def _draw_back(desk: Desk, me: str, report: str | None) -> None:
     task = desk.task
-    order = sorted(
-        (own for own in task.cases_of(me) if (me, own) in task.reads), key=lambda own: task.reads[me, own].entry
-    )
+    seen = {own: entry for (who, own), entry in list(task.skipped.items()) if who == me}
+    seen |= {own: answer.entry for (who, own), answer in list(task.reads.items()) if who == me}
+    order = sorted(seen, key=seen.__getitem__)
     earlier = order[: order.index(report)] if report in order else order
     st.button(
         "Go back",

@@ -14,7 +14,7 @@ from transformers import AutoTokenizer, BertConfig, BertModel
 
 BATCH, BATCHES = 18, 6
 
-reports = pd.read_csv(sys.argv[1], nrows=BATCH * BATCHES).fillna("")
+reports = pd.read_csv(sys.argv[1], nrows=BATCH * BATCHES, dtype=str).fillna("")
 texts = (reports["findings"] + " " + reports["impression"]).tolist()
 tokenizer, model = AutoTokenizer.from_pretrained("google-bert/bert-base-uncased"), BertModel(BertConfig()).eval()
 start = time.perf_counter()

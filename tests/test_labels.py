@@ -164,3 +164,12 @@ def test_a_report_with_no_full_stop_is_read_to_its_end(extractor):
 def test_no_reports_give_an_empty_matrix():
     labels, evidence = hilum.label([], evidence=True)
     assert (labels.shape, evidence.shape) == ((0, 24), (0, 11))
+
+
+@pytest.mark.parametrize("labels", SETS)
+def test_a_query_that_is_passed_over_would_have_found_nothing(labels, tmp_path):
+    cases = pd.read_csv(DATA / "label_cases.csv").query("label_set == @labels")
+    site = hilum.Workspace.init(tmp_path, extractor="lexicon")  # which runs every query
+    site.add(list(cases["present"]))
+    alone = pd.concat(hilum.label(text, labels=labels, extractor="lexicon") for text in cases["present"])
+    assert alone.drop(columns="report_id").reset_index(drop=True).equals(site.labels(labels).drop(columns="report_id"))

@@ -52,8 +52,9 @@ class Judgement:
         model, *readers = (operating_points(own, cohort.truth) for own in (cohort.calls, *self.reads.values()))
         rows = max(1, math.ceil(len(drawn) / _PLOTS_A_ROW))
         with page.figure(f"{up} against {across}", 12, 2.45 * rows) as figure:
-            for place, (n, ranking) in enumerate(drawn, 1):
-                axes, curve = figure.add_subplot(rows, _PLOTS_A_ROW, place), ranking.curves()
+            grid = figure.add_gridspec(rows, _PLOTS_A_ROW)
+            for place, (n, ranking) in enumerate(drawn):
+                axes, curve = figure.add_subplot(grid[place]), ranking.curves()
                 chance = [0, 1] if x == 0 else [np.nanmean(cohort.truth[:, n])] * 2
                 axes.plot([0, 1], chance, color=GREY, linestyle="--", linewidth=1)
                 axes.plot(curve[x], curve[y], color=TEAL, drawstyle="default" if x == 0 else "steps-pre")

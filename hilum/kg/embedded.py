@@ -62,7 +62,8 @@ class EmbeddedGraph:
         for part in in_loading_order(tables):
             if len(tables[part]):
                 ends = f" (from='{part.source}', to='{part.target}')" if isinstance(part, Edge) else ""
-                self._write(f"COPY {part.type if isinstance(part, Edge) else part} FROM $rows{ends}", rows=tables[part])
+                rows = tables[part].slice(0)  # the store crashes if it is handed the very same object twice
+                self._write(f"COPY {part.type if isinstance(part, Edge) else part} FROM $rows{ends}", rows=rows)
 
     @contextmanager
     def transaction(self, *, keep: bool) -> Iterator[None]:

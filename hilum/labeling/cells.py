@@ -18,6 +18,7 @@ from hilum.labeling.tables import HAS_REPORT, INSTANCE_OF, STATES
 _VALUE = {"present": 1, "uncertain": -1, "absent": 0}
 _WEAKEST_FIRST = (0, -1, 1)
 _CONTRACT = "A label returns f.id AS finding; or r.id AS report with 1, 0 or -1 AS value, and maybe a finding."
+_NOTHING = {"finding": pa.nulls(0, pa.string())}
 _PLAIN_DENIALS = """
 MATCH (f:Finding {certainty: 'absent'})-[i:INSTANCE_OF]->(d:Disorder)
 WHERE i.plain AND d.id IN $disorders
@@ -75,15 +76,23 @@ class Cells:
         )
 
 
-def fold_cells(graph: Graph, tables: Tables, label_set: LabelSet, catalogue: Catalogue) -> Cells:
-    """`tables` are those that the graph was loaded from. Across mentions, 1 beats -1 beats 0."""
+def fold_cells(
+    graph: Graph, tables: Tables, label_set: LabelSet, catalogue: Catalogue, present: set[str] | None = None
+) -> Cells:
+    """`tables` are those that the graph was loaded from. Across mentions, 1 beats -1 beats 0.
+
+    With the disorders that are `present` in them, and all above those, a query that can find nothing is not run.
+    """
     queries = [label.cypher if label.is_shipped else check_label(label, catalogue, graph) for label in label_set.labels]
     reports, findings = tables["Report"]["id"], tables["Finding"]["id"]
     report_of = _rows_of(tables[STATES]["source"], reports)
     value_of = np.array([*_VALUE.values()])[_rows_of(tables["Finding"]["certainty"], pa.array([*_VALUE]))]
     was_read = pc.equal(tables["Report"]["status"], str(Status.READ)).to_numpy()
     denials = _plain_denials(graph, label_set, findings)
-    results = [_run(graph, label, cypher) for label, cypher in zip(label_set.labels, queries, strict=True)]
+    results = [
+        _run(graph, label, cypher) if present is None or label.may_find(present) else _NOTHING
+        for label, cypher in zip(label_set.labels, queries, strict=True)
+    ]
     # One look-up for all labels, since each builds a hash table of every finding.
     found_by_label = np.split(
         _rows_of(pa.chunked_array([result["finding"] for result in results], pa.string()), findings),
@@ -100,7 +109,7 @@ def fold_cells(graph: Graph, tables: Tables, label_set: LabelSet, catalogue: Cat
         strays = (found < 0).sum() > result["finding"].null_count or (report < 0).any()
         if strays or not np.isin(value, _WEAKEST_FIRST).all():
             raise QueryError(f"{label.path}: {_CONTRACT} It returned something else.")
-        plain = denials.loc[denials["disorder"].isin(label.denied_by), "finding"].to_numpy(np.int64)
+        plain = np.concatenate([np.zeros(0, np.int64), *(denials[own] for own in label.denied_by if own in denials)])
         hits = np.hstack([[report, found, value], [report_of[plain], plain, np.zeros_like(plain)]]).astype(np.int64)
         hits = hits[:, was_read[hits[0]]]
         cells, empty = np.zeros(len(reports), np.int8), np.ones(len(reports), bool)
@@ -143,11 +152,12 @@ def _run(graph: Graph, label: Label, cypher: str) -> dict[str, pa.Array]:
     }
 
 
-def _plain_denials(graph: Graph, label_set: LabelSet, findings: pa.ChunkedArray) -> pd.DataFrame:
+def _plain_denials(graph: Graph, label_set: LabelSet, findings: pa.ChunkedArray) -> dict[str, NDArray[np.int64]]:
     if not (disorders := sorted({disorder for label in label_set.labels for disorder in label.denied_by})):
-        return pd.DataFrame(columns=["finding", "disorder"])
+        return {}
     rows = graph.query(_PLAIN_DENIALS, {"disorders": disorders})
-    return pd.DataFrame({"finding": _rows_of(rows["finding"], findings), "disorder": rows["disorder"].to_pandas()})
+    found, of = _rows_of(rows["finding"], findings), _rows_of(rows["disorder"], pa.array(disorders))
+    return {disorder: found[of == number] for number, disorder in enumerate(disorders)}
 
 
 def _rows_of(ids: pa.Array | pa.ChunkedArray, among: pa.Array | pa.ChunkedArray) -> NDArray[np.int64]:

@@ -27,6 +27,9 @@ def executor_for(reports: int, cluster: str | None = None) -> Iterator[Executor 
         with _on_cluster(cluster) as executor:
             yield executor
         return
+    if reports < REPORTS_WORTH_PROCESSES:
+        yield None
+        return
     import loky  # whose workers, unlike the standard library's, need no guard in the user's script
 
     processes = min(loky.cpu_count(), _MOST_PROCESSES, 2 * reports // REPORTS_WORTH_PROCESSES)

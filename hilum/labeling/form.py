@@ -1,6 +1,5 @@
 """A label set as a form to fill in: its labels by region, and the rule that ties a normal label to the others."""
 
-import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,8 +13,7 @@ _OTHER = "Other"
 
 def disorders_of(label: Label, ontology: Ontology) -> list[Concept]:
     """The disorders that the label's query names, in order."""
-    quoted = re.findall(r"""['"](\w+)['"]""", re.sub(r"(?m)^\s*//.*", "", label.cypher))
-    return [ontology.concepts[Kind.DISORDER, own] for own in quoted if (Kind.DISORDER, own) in ontology.concepts]
+    return [ontology.concepts[Kind.DISORDER, own] for own in label.quoted if (Kind.DISORDER, own) in ontology.concepts]
 
 
 class Form:

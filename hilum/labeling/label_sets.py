@@ -3,6 +3,7 @@
 import re
 import tomllib
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +34,16 @@ class Label:
 
     @property
     def is_shipped(self) -> bool:
-        return self.path.is_relative_to(SHIPPED_SETS)
+        return SHIPPED_SETS in self.path.parents
+
+    @property
+    def quoted(self) -> list[str]:
+        """The ids that its query names, in order."""
+        return re.findall(r"""['"](\w+)['"]""", re.sub(r"(?m)^\s*//.*", "", self.cypher))
+
+    def may_find(self, disorders: set[str]) -> bool:
+        """A shipped label, unless it is a normal one, finds only instances of the disorders that it names."""
+        return self.is_normal or not disorders.isdisjoint(self.quoted) or not self.is_shipped
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -50,7 +60,13 @@ def label_set_names(site: Path | None = None) -> list[str]:
 
 def load_label_set(chosen: str | Path, site: Path | None = None) -> LabelSet:
     """A set by its name, among the shipped ones and those in the folder `site`, or by the path of a folder or file."""
-    return _load(chosen, site, ())
+    is_shipped = isinstance(chosen, str) and chosen in label_set_names() and not (site and (site / chosen).is_dir())
+    return _shipped(chosen) if is_shipped else _load(chosen, site, ())
+
+
+@cache
+def _shipped(name: str) -> LabelSet:
+    return _load(name, None, ())
 
 
 def _load(chosen: str | Path, site: Path | None, extending: tuple[Path, ...]) -> LabelSet:

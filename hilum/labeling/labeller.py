@@ -14,14 +14,14 @@ from hilum.errors import HilumError
 from hilum.extraction import SHIPPED_MODEL, Extraction, Extractor, check_extractor, extract_in_steps, make_extractor
 from hilum.extraction.model_files import model_digest
 from hilum.fingerprint import code_digest
-from hilum.kg import Catalogue, EmbeddedGraph, Tables, ontology_tables
+from hilum.kg import Catalogue, Edge, EmbeddedGraph, Tables, ontology_tables
 from hilum.labeling.cells import Cells, fold_cells
 from hilum.labeling.executors import executor_for, map_batches
-from hilum.labeling.label_sets import LabelSet
+from hilum.labeling.label_sets import Label, LabelSet
 from hilum.labeling.labelling import Labelling
 from hilum.labeling.reading import ReportReader, Sentence, sentence_spans, sentences_at
-from hilum.labeling.tables import finding_tables, report_schema, report_tables
-from hilum.ontology import Linker, Ontology
+from hilum.labeling.tables import INSTANCE_OF, finding_tables, report_schema, report_tables
+from hilum.ontology import Kind, Linker, Ontology
 from hilum.reports import standardise_details
 
 Progress = Callable[[float], None]  # is told the share of the work that is done
@@ -108,13 +108,15 @@ class Labeller:
 
     def fold(self, tables: Tables, label_set: LabelSet) -> Cells:
         """Run a set's queries on these reports and findings, which are in the graph only for as long as that takes."""
-        schema = tables["Report"].schema
+        schema, ontology = tables["Report"].schema, self.linker.ontology
+        found = (ontology.concepts[Kind.DISORDER, own] for own in tables[INSTANCE_OF]["target"].unique().to_pylist())
+        present = {disorder.id for disorder in ontology.above(*found)}
         with self._lock:
             # If a query fails, the graph is not put back, and the next call makes a clean one.
             graph, catalogue = self._graphs.pop(schema) if schema in self._graphs else self._new_graph(schema)
             with graph.transaction(keep=False):
-                graph.load(tables)
-                cells = fold_cells(graph, tables, label_set, catalogue)
+                graph.load(_needed(tables, [own for own in label_set.labels if own.may_find(present)]))
+                cells = fold_cells(graph, tables, label_set, catalogue, present)
             self._graphs = {schema: (graph, catalogue)}
         return cells
 
@@ -144,6 +146,14 @@ def _revived(code: str, ontology: bytes, extractor: str, model: tuple[Path, str]
         raise HilumError(f"A worker does not have the model {folder}. Share that folder, at the same path.")
     loaded: Ontology = pickle.loads(ontology)
     return Labeller(Linker(loaded), extractor=extractor, model=folder, threads=1)
+
+
+def _needed(tables: Tables, labels: list[Label]) -> Tables:
+    """Without the edges that none of these queries follows. A site's own may follow one without naming it."""
+    if not all(label.is_shipped for label in labels):
+        return tables
+    named = " ".join([INSTANCE_OF.type, *(label.cypher for label in labels)])
+    return {part: table for part, table in tables.items() if not isinstance(part, Edge) or part.type in named}
 
 
 def sentences_of(reports: pd.DataFrame) -> list[list[Sentence]]:

@@ -65,6 +65,7 @@ FORMS = {
         ),
         list(TABLE["id"]),
     ),
+    "total row": (lambda: written("a.csv", TABLE.to_csv(index=False) + "Total,\n"), list(TABLE["id"])),
     "second sheet": (workbook, list(TABLE["id"])),
     "Open-i": (lambda: folder_of({f"{n}.xml": XML.format(n, own) for n, own in enumerate(TEXTS)}), ["X0", "X1", "X2"]),
     "MIMIC": (mimic, STUDIES),

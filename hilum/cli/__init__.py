@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import signal
 import sys
 from typing import Annotated
@@ -55,6 +56,8 @@ def _skip_last_collection() -> None:
 def main() -> None:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(_skip_last_collection)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a table is UTF-8, whatever the system's own encoding
+        sys.stdout.reconfigure(encoding="utf-8")
     signal.signal(signal.SIGINT, _stop)
     try:
         app()

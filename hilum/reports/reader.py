@@ -1,5 +1,6 @@
 """Read tables, folders of text files, frames or plain strings into one table of reports."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -59,6 +60,11 @@ def _tables(source: Source, columns: Columns) -> list[tuple[str, pd.DataFrame]]:
 
 def _standardise(table: pd.DataFrame, source: str, columns: Columns, join_rows: bool) -> pd.DataFrame:
     layout = find_layout(list(table.columns), columns, source)
+    if layout.id and len(table) > 1 and _is_total(table.iloc[-1], layout):
+        logging.getLogger("hilum").warning(
+            "%s, row %s is a total with no report, and was not read.", source, table.index[-1]
+        )
+        table = table.iloc[:-1]
     if layout.id and (missing := list(table.index[table[layout.id].str.strip() == ""])):
         raise InputError(f"{source} has no {layout.id} in row {some(missing)}. Give every report an id.")
     if plain_name(files := layout.details.get("image", "")) in ANY_FILE_COLUMNS and not (
@@ -93,6 +99,11 @@ def _standardise(table: pd.DataFrame, source: str, columns: Columns, join_rows: 
             name = f"source_{name}"
         others[name] = table[column].str.strip()
     return pd.concat([reports, pd.DataFrame(details | others, index=table.index)], axis="columns")
+
+
+def _is_total(row: pd.Series, layout: Layout) -> bool:
+    has_text = any(row[name].strip() for name in layout.sections)
+    return not has_text and plain_name(row[layout.id or ""]) in ("total", "totals", "grand_total", "sum")
 
 
 def _compose(cells: Sequence[str], names: Sequence[str]) -> tuple[str, list[Section]]:

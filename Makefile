@@ -15,7 +15,7 @@ ui: $(VENV)/.base  ## Open the review app on the example reports
 	$(BIN)/hilum ui -w demo
 
 test: $(VENV)/.dev
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder --durations 10
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

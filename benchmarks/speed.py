@@ -47,7 +47,7 @@ def against_peers(reports: pd.DataFrame, medspacy: str | None) -> None:
     timed_call("a warm hilum.label() of one new report", lambda: hilum.label(next(texts)), 200)
 
 
-def in_a_workspace(reports: pd.DataFrame, size: int, neo4j: str | None) -> None:
+def in_a_workspace(reports: pd.DataFrame, size: int) -> None:
     table, name = large_corpus(reports, size + 100), f"site{size}"
     table[:size].to_csv("reports.csv", index=False)
     table[size:].to_csv("more.csv", index=False)
@@ -55,11 +55,8 @@ def in_a_workspace(reports: pd.DataFrame, size: int, neo4j: str | None) -> None:
     hilum.Workspace.init(name)
     timed("add", HILUM, "add", "reports.csv", *site)
     timed("add 100 more", HILUM, "add", "more.csv", *site)
-    for store in filter(None, [neo4j, "embedded"]):
-        if neo4j:
-            timed(f"move to {store}", HILUM, "move", store, *site)
-        timed("query", HILUM, "query", COUNT, *site)
-        timed("labels", HILUM, "labels", *site)
+    timed("query", HILUM, "query", COUNT, *site)
+    timed("labels", HILUM, "labels", *site)
     timed("export", HILUM, "export", dataset, *site, "--min-subjects", "1")
     timed("export --with-text", HILUM, "export", f"{dataset}-text", *site, "--min-subjects", "1", "--with-text")
     timed("diff", HILUM, "diff", dataset, f"{dataset}-text")
@@ -70,6 +67,18 @@ def in_a_workspace(reports: pd.DataFrame, size: int, neo4j: str | None) -> None:
     timed("caption, rules", HILUM, "caption", dataset / "labels.csv")
     timed("caption, retrieval", HILUM, "caption", dataset / "labels.csv", "--from", f"{dataset}-text")
     time_pages(hilum.Workspace(name))
+
+
+def in_neo4j(reports: pd.DataFrame, address: str) -> None:
+    table, site = large_corpus(reports, LARGE + 100), ["-w", "served"]
+    table[:LARGE].to_csv("reports.csv", index=False)
+    table[LARGE:].to_csv("more.csv", index=False)
+    workspace = hilum.Workspace.init("served", graph=address)
+    timed("Neo4j: add", HILUM, "add", "reports.csv", *site)
+    timed("Neo4j: add 100 more", HILUM, "add", "more.csv", *site)
+    timed("Neo4j: query", HILUM, "query", COUNT, *site)
+    timed("Neo4j: labels", HILUM, "labels", *site)
+    workspace.move("embedded")  # which empties the database
 
 
 def an_archive(reports: pd.DataFrame) -> None:
@@ -101,14 +110,16 @@ def main() -> None:
     parser.add_argument("openi", type=Path, help=HELP)
     parser.add_argument("--medspacy", type=os.path.abspath, help="a Python that has medspaCy; see peer_medspacy.py")
     parser.add_argument("--neo4j", help="an empty database, with NEO4J_PASSWORD set")
-    parser.add_argument("--parts", nargs="+", default=["peers", "workspace", "archive"])
+    parser.add_argument("--parts", nargs="*", default=["peers", "workspace", "archive"])
     options = parser.parse_args()
     reports = read_openi(options.openi)
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         if "peers" in options.parts:
             against_peers(reports, options.medspacy)
         for size in (LARGE // 10, LARGE) if "workspace" in options.parts else ():
-            in_a_workspace(reports, size, options.neo4j)
+            in_a_workspace(reports, size)
+        if options.neo4j:
+            in_neo4j(reports, options.neo4j)
         if "archive" in options.parts:
             an_archive(reports)
 

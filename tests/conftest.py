@@ -28,6 +28,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The slow files first, so that the workers finish together."""
+    slow = ("vision", "pages", "faults", "finetuning", "workers", "stores")
+    items.sort(key=lambda item: not item.path.stem.endswith(slow))
+
+
 def need(*programs):
     if missing := [program for program in programs if not shutil.which(program)]:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"this test needs {' and '.join(missing)} on the PATH")

@@ -1,6 +1,7 @@
 from itertools import product
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import hilum
@@ -62,18 +63,23 @@ def test_bad_sentences_are_refused_before_training(tmp_path, content, message):
 def test_a_workspace_learns_from_corrections_but_never_from_an_evaluation(run, annotated):
     sentences = read_markup(annotated)
     site = hilum.Workspace.init("site")
-    site.add([own.text for own in sentences], own_patients=True)
+    reports = pd.DataFrame({"report_id": range(32), "patient_id": range(32), "text": [own.text for own in sentences]})
+    site.add(reports[1:])
     site.reviewers.add("Ana")
     assert "0 corrected sentences" in run("finetune", "-w", "site").stderr
-    desk = site.review.open(site.review.create("t", readers=["Ana"], labels="chexpert").name)
-    for report, sentence in enumerate(sentences[1:], 2):
-        desk.correct("Ana", str(report), sentence)
-    desk.answer("Ana", "1", {"Pleural Effusion": 0})  # a changed cell corrects its sentence too
+    evaluation = site.review.open(
+        site.review.create("e", readers=["Ana"], labels="nih14", sample="evaluation", size=4).name
+    )
+    for report in evaluation.task.cases:
+        truth = hilum.label(sentences[int(report)].text, labels="nih14").iloc[0].drop("report_id").dropna()
+        evaluation.answer("Ana", report, dict.fromkeys(truth.index, int(int(report) >= 16)))
 
-    evaluation = site.review.create("e", readers=["Ana"], labels="nih14", sample="evaluation", size=4, seed=1)
-    for report in evaluation.cases:
-        truth = hilum.label(sentences[int(report) - 1].text, labels="nih14").iloc[0].drop("report_id").dropna()
-        site.review.open("e").answer("Ana", report, dict.fromkeys(truth.index, int(int(report) > 16)))
+    later = reports.loc[list(map(int, evaluation.task.cases))]  # other reports of the evaluation's patients
+    site.add(pd.concat([reports[:1], later.assign(report_id=later["report_id"] + 32)]))
+    desk = site.review.open(site.review.create("t", readers=["Ana"], labels="chexpert").name)
+    for report in set(desk.task.cases) - {"0"}:
+        desk.correct("Ana", report, sentences[int(report) % 32])
+    desk.answer("Ana", "0", {"Pleural Effusion": 0})  # a changed cell corrects its sentence too
     result = run("finetune", "-w", "site", "--epochs", "4", "--adopt")
     assert "Corrected sentences: 28. Left out: 4" in result.stderr and "task e" in result.stdout
     assert "is better" in result.stderr and "has adopted it" in result.stderr

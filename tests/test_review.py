@@ -119,7 +119,8 @@ def test_each_kind_of_sample(tmp_path):
 
     assert sampled("random", 9) == sampled("random", 9) != sampled("random", 9, seed=1)
     assert {"Scoliosis.", "Cardiomegaly."} <= set(sampled("rare", 6))
-    assert odd in sampled("doubtful", 2)
+    read = site.knowledge.bert(None).extract(sorted(set(texts)))
+    assert sampled("doubtful", 2) == [own.text for own in sorted(read, key=lambda own: own.margin)[:2]]
     ours, theirs = (hilum.label(texts, extractor=own).set_index("report_id").fillna(0) for own in ("bert", "lexicon"))
     assert sorted(sampled("disagree", 50)) == sorted(np.array(texts)[(ours != theirs).any(axis=1)])
     with pytest.raises(QueryError, match="must return reports"):

@@ -77,7 +77,7 @@ def test_a_task_is_made_on_its_page_and_image_mode_holds_no_report(site, new_pag
 
         received = listen(page)
         page.goto(f"{app.address}reading")
-        expect(page.locator(".js-plotly-plot image[href]")).to_be_visible()
+        expect(page.locator(".js-plotly-plot image[width]")).to_be_visible()
         page.get_by_text("Invert").click()
         expect(page.locator(".main-svg").first).to_have_css("filter", "contrast(1) brightness(1) invert(1)")
         key(page, "s", "Case 2")  # the switch has let go of the keyboard
@@ -124,7 +124,7 @@ def test_a_study_of_six_cases(site, new_page, tmp_path):
         for done in range(1, 7):
             assert not re.search(rb"template|retrieval|rules", re.sub(rb'"template"', b"", b"".join(received)))
             press(page, "Open the case")
-            expect(page.locator(".js-plotly-plot image[href]")).to_be_visible()
+            expect(page.locator(".js-plotly-plot image[width]")).to_be_visible()
             box = page.get_by_label("Your report")
             final = box.input_value().replace("___", "left") + " Signed."
             if done == 1:

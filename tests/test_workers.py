@@ -6,6 +6,7 @@ import threading
 import time
 
 import pandas as pd
+import psutil
 import pytest
 from conftest import EXAMPLES
 
@@ -75,3 +76,13 @@ def test_a_dask_worker_is_killed_midway(expected, small_batches, tmp_path, serve
 def test_a_cluster_that_is_not_there():
     with pytest.raises(InputError, match="No Dask scheduler answers"):
         hilum.label(["Mass."], cluster="nonsense://127.0.0.1:1")
+
+
+def test_labelling_in_a_loop_does_not_grow():
+    def megabytes_after(calls):
+        for text in REPORTS["text"][:calls]:
+            hilum.label(text, extractor="lexicon")
+        return psutil.Process().memory_info().rss / 2**20
+
+    before = megabytes_after(24)
+    assert megabytes_after(60) - before < 700

@@ -28,6 +28,7 @@ Progress = Callable[[float], None]  # is told the share of the work that is done
 
 REPORTS_A_BATCH = 2_500
 _SENTENCES_KEPT = 50_000
+_FOLDS_A_GRAPH = 12  # a load that is rolled back keeps about 35 MB until its graph is closed
 
 
 def quietly(share: float) -> None:
@@ -50,7 +51,7 @@ class Labeller:
         self.linker, self._name, self._model, self._threads = linker, extractor, model, threads
         self._extractions: dict[str, Extraction] = {}
         self._graphs: dict[pa.Schema, tuple[EmbeddedGraph, Catalogue]] = {}
-        self._lock = threading.RLock()
+        self._folds, self._lock = 0, threading.RLock()
 
     @cached_property
     def extractor(self) -> Extractor:
@@ -117,7 +118,11 @@ class Labeller:
             with graph.transaction(keep=False):
                 graph.load(_needed(tables, [own for own in label_set.labels if own.may_find(present)]))
                 cells = fold_cells(graph, tables, label_set, catalogue, present)
-            self._graphs = {schema: (graph, catalogue)}
+            for other, _ in self._graphs.values():
+                other.close()
+            self._graphs, self._folds = {schema: (graph, catalogue)}, self._folds + 1
+            if self._folds % _FOLDS_A_GRAPH == 0:
+                self._graphs.pop(schema)[0].close()
         return cells
 
     def _new_graph(self, schema: pa.Schema) -> tuple[EmbeddedGraph, Catalogue]:

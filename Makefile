@@ -23,7 +23,7 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-package: $(BIN)/uv  ## Install the wheel, and the git repository, where nothing else is
+package: $(BIN)/uv  ## Install as users do, with no constraints, and at the lowest bounds
 	$(BIN)/python tests/packaging_check.py
 
 bench: $(VENV)/.dev $(PEER)/bin/python  ## make bench OPENI=folder-or-csv

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from importlib.util import find_spec
 
+_LONGEST_REASON = 400  # characters
+
 
 class HilumError(Exception):
     """The base of every error that the command line prints without a traceback."""
@@ -27,6 +29,16 @@ class QueryError(HilumError):
 
 class StoreError(HilumError):
     """The graph's store cannot be reached, or must not be used."""
+
+
+def reason_of(error: BaseException) -> str:
+    """A library's own words for a failure, on one line. Use it only where they cannot hold a report's text.
+
+    >>> reason_of(KeyError("format"))
+    "KeyError: 'format'"
+    """
+    words = " ".join(str(error).split()).rstrip(".")
+    return f"{type(error).__name__}: {words[:_LONGEST_REASON]}" if words else type(error).__name__
 
 
 def too_long(seconds: float) -> QueryError:

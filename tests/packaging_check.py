@@ -1,11 +1,16 @@
-"""`make package`: a wheel, and an install from git, each work outside the checkout, with no torch or network."""
+"""`make package`: hilum works as users install it, outside the checkout, with no constraints, torch or network.
+
+It is installed three times: the wheel with the newest dependencies, the git URL with pip, and at the lowest bounds.
+"""
 
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-ROOT, UV = Path(__file__).parent.parent.resolve(), Path(sys.executable).with_name("uv")
+ROOT = Path(__file__).parent.parent.resolve()
+UV = Path(sys.executable).with_name("uv")
+EXAMPLES = ROOT / "examples" / "reports.csv"
 OFFLINE = """
 import importlib.util, runpy, sys
 
@@ -17,48 +22,61 @@ assert not importlib.util.find_spec("torch")
 sys.addaudithook(refuse)
 runpy.run_path(sys.argv.pop(1), run_name="__main__")
 """
+OTHER_LIBRARIES = """
+import pydicom.pixels, gdcm, openjpeg, neo4j, plotly.graph_objects, sacrebleu, scipy.stats, streamlit
+"""
 
 
 def run(*command, **options):
     return subprocess.run(command, check=True, text=True, stdout=subprocess.PIPE, **options).stdout
 
 
-def use(folder, site):
-    def hilum(*arguments):
-        return run(folder / "env/bin/python", "-c", OFFLINE, folder / "env/bin/hilum", *arguments, cwd=folder)
-
-    assert "007,,,1," in hilum("label", "reports.csv", "--labels", "chexpert")
-    hilum("init", site)
-    hilum("add", "reports.csv", "-w", site, "--patient-column", "id")
-    hilum("export", f"{site}-set", "-w", site, "--min-subjects", "1", "--with-text")
-    assert "cardiomegaly" in hilum("caption", f"{site}-set/labels.csv")
-    refused = subprocess.run(
-        [folder / "env/bin/hilum", "train", f"{site}-set", "-o", "m"], cwd=folder, capture_output=True
-    )
-    assert b"needs the `train` extra" in refused.stderr
-    assert any(folder.glob("env/lib/*/site-packages/hilum/py.typed"))
+def new_environment(folder, *requirements):
+    run(UV, "venv", "--quiet", "--python", sys.executable, folder)
+    run(UV, "pip", "install", "--quiet", "--python", folder, "--only-binary", ":all:", *requirements)
+    return folder
 
 
-with tempfile.TemporaryDirectory() as name:
-    folder = Path(name)
-    python = folder / "env/bin/python"
-    (folder / "reports.csv").write_text("id,text\n007,The heart is enlarged.\n")
+def use(environment):
+    """Returns the labels of the examples."""
+    python = environment / "bin/python"
+    with tempfile.TemporaryDirectory() as folder:
+
+        def hilum(*arguments):
+            return run(python, "-c", OFFLINE, environment / "bin/hilum", *arguments, cwd=folder)
+
+        Path(folder, "reports.csv").write_text("id,text\n007,The heart is enlarged.\n")
+        hilum("label", "reports.csv", "--labels", "chexpert", "-o", "labels.xlsx")
+        assert "cardiomegaly" in hilum("caption", "labels.xlsx")
+        hilum("init", "site")
+        hilum("add", "reports.csv", "-w", "site", "--patient-column", "id")
+        hilum("export", "dataset", "-w", "site", "--min-subjects", "1", "--with-text")
+        refused = subprocess.run(
+            [python, "-m", "hilum", "train", "dataset", "-o", "m"], cwd=folder, capture_output=True
+        )
+        assert b"needs the `train` extra" in refused.stderr
+        assert any(environment.glob("lib/*/site-packages/hilum/py.typed"))
+        Path(folder, "imports.py").write_text(OTHER_LIBRARIES)
+        run(python, "-c", OFFLINE, "imports.py", cwd=folder)
+        return hilum("label", EXAMPLES)
+
+
+def main(folder):
     run(UV, "build", "--quiet", "--wheel", "--out-dir", folder, ROOT)
-    run(UV, "venv", "--quiet", "--python", sys.executable, folder / "env")
-    run(
-        UV,
-        "pip",
-        "install",
-        "--quiet",
-        "--python",
-        python,
-        "--constraint",
-        ROOT / "constraints.txt",
-        "pip",
-        *folder.glob("*.whl"),
-    )
-    use(folder, "wheel")
-    run(python, "-m", "pip", "uninstall", "--quiet", "--yes", "hilum")
-    run(python, "-m", "pip", "install", "--quiet", f"git+{ROOT.as_uri()}")
-    use(folder, "git")
-    print("The wheel and the install from git both work.")
+    (wheel,) = folder.glob("*.whl")
+    newest = new_environment(folder / "newest", "pip", wheel)
+    labels = use(newest)
+
+    pip = [newest / "bin/python", "-m", "pip", "--quiet"]
+    run(*pip, "uninstall", "--yes", "hilum")
+    run(*pip, "install", f"git+{ROOT.as_uri()}")
+    assert use(newest) == labels
+
+    lowest = new_environment(folder / "lowest", "--resolution", "lowest-direct", "-r", ROOT / "pyproject.toml", wheel)
+    assert use(lowest) == labels
+    print("The wheel, the install from git and the lowest bounds all work, and give the same labels.")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as name:
+        main(Path(name))

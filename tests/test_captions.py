@@ -10,12 +10,14 @@ from conftest import EXAMPLES, SETS
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from rouge_score.rouge_scorer import RougeScorer
+from statsmodels.regression.linear_model import OLS
 
 import hilum
 from hilum.captioning import METHODS, medoid
 from hilum.captioning.wording import SHIPPED_WORDING
 from hilum.errors import InputError
 from hilum.evaluation.bleu import text_scores
+from hilum.evaluation.regression import joint_p_value, least_squares
 from hilum.evaluation.study import analyse
 from hilum.labeling import load_label_set
 from hilum.review.studies import assign
@@ -181,3 +183,13 @@ def test_the_regression_recovers_a_planted_effect_behind_a_confounder():
         assert found["low"]["seconds", term] < planted < found["high"]["seconds", term]
     whole = found["p"].xs("method, against template, as a whole", level="term")
     assert whole["seconds"] < 1e-9 and whole["bleu"] > 0.01
+
+
+def test_the_regression_matches_statsmodels():
+    rng = np.random.default_rng(0)
+    design = pd.DataFrame(rng.normal(size=(40, 3)), columns=["a", "b", "c"]).assign(intercept=1.0)
+    observed = 0.4 * design["a"] + rng.normal(size=40)
+    theirs = OLS(observed, design).fit()
+    expected = np.column_stack([theirs.params, theirs.conf_int(), theirs.pvalues])
+    assert least_squares(design, observed).to_numpy() == pytest.approx(expected)
+    assert joint_p_value(design, observed, ["a", "b"]) == pytest.approx(theirs.f_test("a = 0, b = 0").pvalue)

@@ -40,28 +40,44 @@ def test_pictures_of_any_depth_give_the_same_greys(tmp_path, name, pixels):
     assert load_image(tmp_path / name, 32).shape == (32, 32)
 
 
-@pytest.mark.parametrize("syntax", [None, uid.RLELossless, uid.JPEGLSLossless, uid.JPEG2000Lossless])
+@pytest.mark.parametrize("syntax", [None, uid.RLELossless, uid.JPEG2000Lossless])
 @pytest.mark.parametrize("photometric", ["MONOCHROME1", "MONOCHROME2"])
 def test_dicom_has_white_bones(tmp_path, syntax, photometric):
     stored = np.uint16(4095 * (1 - RAMP if photometric == "MONOCHROME1" else RAMP))
     assert load_image(dicom(tmp_path / "IM1", stored, syntax, photometric)) == pytest.approx(RAMP, abs=0.001)
 
 
-def test_lossless_jpeg_dicom(tmp_path):
+def compressed_by_gdcm(folder, syntax):
     import gdcm
 
     reader, change, writer = gdcm.ImageReader(), gdcm.ImageChangeTransferSyntax(), gdcm.ImageWriter()
-    reader.SetFileName(str(dicom(tmp_path / "plain.dcm", np.uint16(4095 * RAMP))))
+    reader.SetFileName(str(dicom(folder / "plain.dcm", np.uint16(4095 * RAMP))))
     reader.Read()
-    change.SetTransferSyntax(gdcm.TransferSyntax(gdcm.TransferSyntax.JPEGLosslessProcess14_1))
+    change.SetTransferSyntax(gdcm.TransferSyntax(gdcm.TransferSyntax.GetTSType(syntax)))
     change.SetInput(reader.GetImage())
     change.Change()
-    writer.SetFileName(str(tmp_path / "a.dcm"))
+    writer.SetFileName(str(folder / "a.dcm"))
     writer.SetFile(reader.GetFile())
     writer.SetImage(change.GetOutput())
     writer.Write()
-    assert pydicom.dcmread(tmp_path / "a.dcm").file_meta.TransferSyntaxUID == uid.JPEGLosslessSV1
-    assert load_image(tmp_path / "a.dcm") == pytest.approx(RAMP, abs=0.001)
+    assert pydicom.dcmread(folder / "a.dcm").file_meta.TransferSyntaxUID == syntax
+    return folder / "a.dcm"
+
+
+@pytest.mark.parametrize("syntax", [uid.JPEGLosslessSV1, uid.JPEGLSLossless])
+def test_lossless_jpeg_dicom(tmp_path, syntax):
+    assert load_image(compressed_by_gdcm(tmp_path, syntax)) == pytest.approx(RAMP, abs=0.001)
+
+
+def test_a_file_that_crashes_gdcm_is_an_error_and_the_next_one_is_read(tmp_path):
+    sound = compressed_by_gdcm(tmp_path, uid.JPEGLSLossless)
+    content = bytearray(sound.read_bytes())
+    frame_header = content.index(b"\xff\xf7")
+    content[frame_header + 4] = 17  # bits a sample, which JPEG-LS allows up to 16
+    (tmp_path / "damaged.dcm").write_bytes(content)
+    with pytest.raises(ImageError, match="GDCM crashed"):
+        load_image(tmp_path / "damaged.dcm")
+    assert load_image(sound) == pytest.approx(RAMP, abs=0.001)
 
 
 def test_the_window_applies_after_the_rescale(tmp_path):

@@ -41,7 +41,7 @@ class Wording:
             alike = {found: own.split() for found, own in file.get("alike", {}).items()}
             sentences = {name: " ".join(file[name].split()) for name in ("template", "present", "uncertain", "nothing")}
         except (tomllib.TOMLDecodeError, KeyError, TypeError, AttributeError) as error:
-            raise InputError(f"{path} cannot be used ({error}). Compare it with {SHIPPED_WORDING}.") from None
+            raise InputError(f"{path} cannot be used ({error}). Compare it with {SHIPPED_WORDING}.") from error
         return cls(groups=groups, alike=alike, **sentences)
 
 

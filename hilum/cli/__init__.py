@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import logging
 import signal
 import sys
 from typing import Annotated
@@ -10,10 +11,11 @@ from typing import Annotated
 import typer
 
 from hilum.cli import captions, evaluate, export, finetune, label, labels, query, tasks, ui, vision, workspace
-from hilum.errors import HilumError
+from hilum.errors import HilumError, reason_of
 
 # Reading makes millions of small objects and few cycles, so the default of 700 wastes much time.
 OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
+_DEBUG = "--debug"
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
@@ -38,6 +40,7 @@ def _print_version(asked: bool) -> None:
 @app.callback()
 def _options(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+    debug: Annotated[bool, typer.Option(_DEBUG, help="With any command: show the traceback of a failure.")] = False,
 ) -> None:
     """Turn chest X-ray reports into training labels."""
 
@@ -59,12 +62,29 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a table is UTF-8, whatever the system's own encoding
         sys.stdout.reconfigure(encoding="utf-8")
     signal.signal(signal.SIGINT, _stop)
+    arguments = sys.argv[1:]
+    is_debugging = _DEBUG in arguments
+    if is_debugging:  # taken out here, so that it can stand after the command too
+        arguments.remove(_DEBUG)
+        logging.basicConfig(format="%(message)s")
+        logging.getLogger("hilum").setLevel(logging.DEBUG)
     try:
-        app()
-    except HilumError as error:
-        sys.exit(f"Error: {error}")
-    except MemoryError:
-        sys.exit("Error: There is not enough memory. Close other programs, or take the input in parts.")
-    except OSError as error:  # as when standard output lies on a full disk
+        app(arguments)
+    except Exception as error:
+        if is_debugging:
+            raise
+        sys.exit(f"Error: {_explain(error)}")
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, HilumError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "There is not enough memory. Close other programs, raise `ulimit -v`, or take the input in parts."
+    if isinstance(error, OSError):  # as when standard output lies on a full disk
         place = f" ({error.filename})" if error.filename else ""
-        sys.exit(f"Error: {error.strerror or error}{place}. Check the space and the permissions.")
+        return f"{error.strerror or error}{place}. Check the space and the permissions."
+    if isinstance(error, ImportError | AttributeError):
+        return f"A library is missing or does not fit ({reason_of(error)}). Run `pip check`, or add {_DEBUG} for more."
+    # Any other message may hold a report's text, and standard error often goes to a shared log.
+    return f"hilum failed with an unexpected {type(error).__name__}. Add {_DEBUG} to see where and why."

@@ -1,18 +1,19 @@
 """Grow the lexicon from a site's own text, by exploring and exploiting (Wu et al., 2020)."""
 
 import re
-import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 import pandas as pd
 
+from hilum.curation.word_vectors import WordVectors
 from hilum.ontology import Linker
 
-_FEWEST_USES, _LONGEST_TERM, _NEIGHBOURS = 2, 3, 15
+_LONGEST_TERM, _NEIGHBOURS = 3, 15
 _LEARNT_FROM = 8  # uses; the neighbours of a rarer term are only the other rare words
 _NEAR_FROM = 0.6  # cosine
-_WORDS_SEEN = 3_000_000  # in training: many passes over a small corpus, and few over a large one
+_STOP_WORDS = frozenset(Path(__file__).with_name("stop_words.txt").read_text(encoding="utf-8").split())
 
 
 def _words(text: str) -> list[str]:
@@ -20,14 +21,9 @@ def _words(text: str) -> list[str]:
 
 
 class Corpus:
-    """The n-grams of a site's different sentences, and word2vec trained on them."""
+    """The n-grams of a site's different sentences, and vectors that are fitted to them."""
 
     def __init__(self, sentences: Iterable[str]) -> None:
-        from gensim.models import Phrases, Word2Vec
-        from gensim.models.phrases import ENGLISH_CONNECTOR_WORDS
-        from gensim.parsing.preprocessing import STOPWORDS
-
-        self._stop_words = STOPWORDS | {"xxxx"}
         split = [_words(sentence) for sentence in sorted(set(sentences))]
         self.uses = Counter(
             " ".join(words[first : first + length])
@@ -35,16 +31,7 @@ class Corpus:
             for length in range(1, _LONGEST_TERM + 1)
             for first in range(len(words) - length + 1)
         )
-        ngrams = Phrases(split, min_count=3, delimiter=" ", connector_words=ENGLISH_CONNECTOR_WORDS).freeze()
-        joined = split + [ngrams[words] for words in split]  # a word that is mostly in an n-gram needs a vector too
-        model = Word2Vec(
-            vector_size=64, window=3, min_count=_FEWEST_USES, workers=1, hashfxn=lambda w: zlib.crc32(w.encode())
-        )
-        model.build_vocab(joined)
-        if len(model.wv):
-            epochs = min(40, max(3, _WORDS_SEEN // model.corpus_total_words))
-            model.train(joined, total_examples=len(joined), epochs=epochs)
-        self._vectors = model.wv
+        self._vectors = WordVectors(split)
 
     def suggest(self, terms: Sequence[str], linker: Linker) -> pd.DataFrame:
         """Unknown phrases of the corpus that may mean what these terms do, each with the reason."""
@@ -53,14 +40,13 @@ class Corpus:
         for phrase, reason in [*self._exploit(spelt), *self._explore(spelt)]:
             words, terms_in_it = phrase.split(), linker.lexicon.concepts_in(phrase)
             is_known = any(map(linker.stands_alone, terms_in_it)) or all(map(linker.lexicon.concepts_in, words))
-            if self.uses[phrase] and not is_known and self._stop_words.isdisjoint([words[0], words[-1]]):
+            if self.uses[phrase] and not is_known and _STOP_WORDS.isdisjoint([words[0], words[-1]]):
                 found.setdefault(phrase, reason)
         rows = [(phrase, self.uses[phrase], reason) for phrase, reason in found.items()]
         return pd.DataFrame(rows, columns=["phrase", "sentences", "reason"])
 
     def _neighbours(self, term: str) -> list[tuple[str, float]]:
-        is_learnt = term in self._vectors and self.uses[term] >= _LEARNT_FROM
-        near = self._vectors.most_similar(term, topn=_NEIGHBOURS) if is_learnt else []
+        near = self._vectors.nearest(term, _NEIGHBOURS) if self.uses[term] >= _LEARNT_FROM else []
         return [(phrase, cosine) for phrase, cosine in near if cosine >= _NEAR_FROM]
 
     def _explore(self, terms: list[str]) -> Iterator[tuple[str, str]]:

@@ -1,10 +1,11 @@
 """The reader study's analysis: time and BLEU by arm, and the multiple regression of Zhang et al.'s eTable 7."""
 
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+
+from hilum.evaluation.regression import joint_p_value, least_squares
 
 _OUTCOMES, _NUMBERS, _CATEGORIES = ("seconds", "bleu"), ("age", "signs"), ("sex", "source", "reader")
 
@@ -35,8 +36,6 @@ def analyse(cases: pd.DataFrame) -> Analysis:
 
 
 def _regress(cases: pd.DataFrame, outcome: str, covariates: list[str], notes: list[str]) -> pd.DataFrame:
-    from statsmodels.regression.linear_model import OLS
-
     known = cases.fillna({own: "unknown" for own in _CATEGORIES if own in covariates})
     known = known[[outcome, "method", *covariates]].dropna()
     if len(known) < len(cases):
@@ -47,11 +46,8 @@ def _regress(cases: pd.DataFrame, outcome: str, covariates: list[str], notes: li
     if len(arms) < 2 or len(known) <= design.shape[1] + 1 or np.linalg.matrix_rank(design) < design.shape[1]:
         notes.append(f"There are too few cases for the regression of {outcome}.")
         return pd.DataFrame()
-    with warnings.catch_warnings(action="ignore"):
-        fit = OLS(known[outcome].astype(float), design).fit()
-        together = fit.f_test(np.eye(design.shape[1])[design.columns.str.startswith("method: ")]).pvalue
-    table = pd.concat([fit.params, fit.conf_int(), fit.pvalues], axis="columns").set_axis(
-        ["estimate", "low", "high", "p"], axis=1
-    )
-    table.loc[f"method, against {arms[0]}, as a whole", "p"] = float(together)
+    observed = known[outcome].astype(float)
+    table = least_squares(design, observed)
+    of_method = [name for name in design.columns if name.startswith("method: ")]
+    table.loc[f"method, against {arms[0]}, as a whole", "p"] = joint_p_value(design, observed, of_method)
     return pd.DataFrame({"outcome": outcome, "term": table.index}).join(table.reset_index(drop=True))

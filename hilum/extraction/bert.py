@@ -7,11 +7,10 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Tokenizer
 
-from hilum.errors import InputError
 from hilum.extraction.abbreviations import without_their_stops
 from hilum.extraction.cues import Cues
 from hilum.extraction.encoding import Encoder
-from hilum.extraction.model_files import NETWORK, SHIPPED_MODEL, SMALL_NETWORK, TOKENIZER, check_model
+from hilum.extraction.model_files import NETWORK, SHIPPED_MODEL, SMALL_NETWORK, TOKENIZER, check_model, unloadable
 from hilum.extraction.records import Certainty, Entity, EntityType, Extraction, Relation
 from hilum.extraction.runtime import HEADS, Runtime, Scores
 from hilum.extraction.sentences import MAX_WORDS
@@ -28,9 +27,10 @@ class BertExtractor:
         check_model(model)
         self._linker, self._model, self._threads = linker, model, threads
         try:
-            self._encoder = Encoder(Tokenizer.from_file(str(model / TOKENIZER)))
-        except Exception:  # the library has no error class of its own for this
-            raise InputError(f"The model in {model} is damaged. Copy it again.") from None
+            tokenizer = Tokenizer.from_file(str(model / TOKENIZER))
+        except Exception as error:  # the library has no error class of its own for this
+            raise unloadable(model / TOKENIZER, error) from error
+        self._encoder = Encoder(tokenizer)
         self._small = Runtime(model / SMALL_NETWORK, threads) if cascade and (model / SMALL_NETWORK).exists() else None
 
     @cached_property

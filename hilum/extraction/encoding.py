@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate, chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,19 +26,28 @@ class Encoded(NamedTuple):
     firsts: list[int]  # the position of each word's first piece
 
 
+def _ready_to_encode(tokenizer: Any) -> Any:
+    """A plain install gets tokenizers 1, and transformers, in the `train` extra, still holds it below that."""
+    if hasattr(tokenizer, "compile"):
+        tokenizer.padding = None
+        tokenizer.truncation = None
+        return tokenizer.compile()
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer
+
+
 class Encoder:
     def __init__(self, tokenizer: Tokenizer) -> None:
-        tokenizer.no_padding()
-        tokenizer.no_truncation()
-        self.tokenizer = tokenizer
-        self._open, self._close = tokenizer.encode("").ids
+        self._tokenizer = _ready_to_encode(tokenizer)
+        self._open, self._close = self._tokenizer.encode("").ids
         self.pieces = lru_cache(maxsize=200_000)(self._pieces)
 
     def _pieces(self, word: str) -> list[int]:
         if word.startswith("__"):  # MIMIC's mask for a word, and a draft's blank
             return self.pieces(_MASK)
         # A word that the tokenizer drops, such as a control character, still needs a place.
-        ids: list[int] = self.tokenizer.encode(word.lower(), add_special_tokens=False).ids
+        ids: list[int] = list(self._tokenizer.encode(word.lower(), add_special_tokens=False).ids)
         return ids[:MAX_PIECES_A_WORD] or self.pieces("_")
 
     def encode(self, words: Sequence[str]) -> Encoded:

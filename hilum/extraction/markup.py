@@ -63,5 +63,5 @@ def read_markup(path: Path) -> list[Extraction]:
             try:
                 sentences.append(parse_markup(line))
             except InputError as error:
-                raise InputError(f"{path}, line {number}: {error}. See docs/markup.md.") from None
+                raise InputError(f"{path}, line {number}: {error}. See docs/markup.md.") from error
     return sentences

@@ -82,11 +82,11 @@ def read_radgraph(path: Path, linker: Linker) -> list[list[Extraction]]:
     try:
         for key, report in json.loads(text).items():  # noqa: B007 (the error names the key)
             reports.append(_from_radgraph(report["text"], report.get("labeler_1", report)["entities"], linker))
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise InputError(
             f"{path}{f', report {key},' if key else ''} is not RadGraph JSON. Each report needs its 'text', and "
             f"'entities' with a label ({_ANATOMY}, {', '.join(_CERTAINTY)}), word offsets and relations."
-        ) from None
+        ) from error
     return reports
 
 

@@ -9,8 +9,8 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
-from hilum.errors import InputError
 from hilum.extraction.encoding import Encoded, batches_of_one_length, padded
+from hilum.extraction.model_files import unloadable
 
 Scores = NDArray[np.float32]
 HEADS = ["tags", "certainties", "relations"]
@@ -29,8 +29,8 @@ class Runtime:
         providers = [name for name in local if name in onnxruntime.get_available_providers()]
         try:
             self._session = onnxruntime.InferenceSession(path, options, providers=providers)
-        except Exception:  # the library has no error class of its own for this
-            raise InputError(f"The model in {path.parent} is damaged. Copy it again.") from None
+        except Exception as error:  # the library has no error class of its own for this
+            raise unloadable(path, error) from error
 
     def run(self, texts: Sequence[Encoded], outputs: list[str]) -> Iterator[tuple[list[int], list[Scores]]]:
         """Batch by batch, the positions of the texts that have any words, and the network's outputs for them."""

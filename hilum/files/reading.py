@@ -36,12 +36,12 @@ def plain_name(column: object) -> str:
 def reading(path: PurePath) -> Iterator[None]:
     try:
         yield
-    except FileNotFoundError:
-        raise InputError(f"{path} does not exist. Check the name and the folder.") from None
+    except FileNotFoundError as error:
+        raise InputError(f"{path} does not exist. Check the name and the folder.") from error
     except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror or 'it is damaged'}. Check the file.") from None
-    except (*_DAMAGE, zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError):
-        raise InputError(f"{path} is not a valid {path.suffix} file. Export it again, or correct its name.") from None
+        raise InputError(f"{path} cannot be read: {error.strerror or 'it is damaged'}. Check the file.") from error
+    except (*_DAMAGE, zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError) as error:
+        raise InputError(f"{path} is not a valid {path.suffix} file. Export it again, or correct its name.") from error
 
 
 def check_expansion(path: PurePath, packed_bytes: int, unpacked_bytes: int) -> None:
@@ -148,11 +148,11 @@ def _split_rows(path: PurePath, text: str, usual_names: Collection[str]) -> Rows
     rows: Rows = []
     try:
         rows.extend(csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True, skipinitialspace=True))
-    except csv.Error:
+    except csv.Error as error:
         raise InputError(
             f"{path}, row {len(rows) + 1}: a quotation mark is not closed, or not doubled inside a quoted cell. "
             "Mend that row, or export the file again."
-        ) from None
+        ) from error
     swallowed = (
         n for n, row in enumerate(rows, 1) if separator == "\t" and re.search(r"\n\w+\t[^\n]*\n\w+\t", "".join(row))
     )

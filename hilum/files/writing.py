@@ -55,7 +55,7 @@ def replacing(path: Path) -> Iterator[Path]:
     except OSError as error:
         raise InputError(
             f"{path} was not written: {error.strerror or error}. Free some space, or choose another place."
-        ) from None
+        ) from error
 
 
 def _draft_prefix(path: Path) -> str:

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import neo4j
 import pyarrow as pa
 
-from hilum.errors import InputError, QueryError, StoreError, too_long, too_many_rows
+from hilum.errors import InputError, QueryError, StoreError, reason_of, too_long, too_many_rows
 from hilum.kg.schema import MAX_ROWS, NODES, QUERY_SECONDS, Edge, Tables, in_loading_order
 
 _MARKER = "HilumWorkspace"
@@ -63,12 +63,14 @@ class Neo4jGraph:
         try:
             with self._driver.session(database=self._database, default_access_mode=mode, fetch_size=50_000) as session:
                 yield session
-        except neo4j.exceptions.AuthError:
-            raise StoreError(f"{self._url} refused the login. Check NEO4J_PASSWORD and NEO4J_USERNAME.") from None
+        except neo4j.exceptions.AuthError as error:
+            raise StoreError(f"{self._url} refused the login. Check NEO4J_PASSWORD and NEO4J_USERNAME.") from error
         except neo4j.exceptions.Neo4jError as error:
-            raise StoreError(f"Neo4j at {self._url} failed: {_first_line(error)} Mend that, and try again.") from None
-        except (neo4j.exceptions.DriverError, OSError, ValueError):
-            raise StoreError(f"Neo4j at {self._url} does not answer. Start it, or check the address.") from None
+            raise StoreError(f"Neo4j at {self._url} failed: {_first_line(error)} Mend that, and try again.") from error
+        except (neo4j.exceptions.DriverError, OSError, ValueError) as error:
+            raise StoreError(
+                f"Neo4j at {self._url} does not answer ({reason_of(error)}). Start it, or check the address."
+            ) from error
 
     def own_marker(self) -> dict[str, Any] | None:
         """This workspace's marker, or None in an empty database. Any other database is refused."""
@@ -176,16 +178,16 @@ class Neo4jGraph:
                 names, rows = result.keys(), result.fetch(MAX_ROWS + 1)
             except neo4j.exceptions.ClientError as error:
                 if "TimedOut" in (error.code or ""):
-                    raise too_long(self._seconds) from None
-                raise QueryError(f"Neo4j cannot run the query: {_first_line(error)}") from None
+                    raise too_long(self._seconds) from error
+                raise QueryError(f"Neo4j cannot run the query: {_first_line(error)}") from error
         if len(rows) > MAX_ROWS:
             raise too_many_rows(MAX_ROWS)
         if not self._still({"loader": self._answering_from}):
             raise StoreError(f"A load of {self._url} began during the query, so its answer is dropped. Try again.")
         try:
             return pa.table([pa.array([_plain(row[n]) for row in rows]) for n in range(len(names))], names=list(names))
-        except pa.ArrowException:
-            raise QueryError("A column of the result mixes types. Return plain values, one type a column.") from None
+        except pa.ArrowException as error:
+            raise QueryError("A column of the result mixes types. Return plain values, one type a column.") from error
 
 
 def _map(cells: Mapping[str, str]) -> str:

@@ -135,7 +135,7 @@ def check_label(label: Label, catalogue: Catalogue, graph: Graph) -> str:
         ):
             raise QueryError(_CONTRACT)
     except QueryError as error:
-        raise QueryError(f"{label.path}: {error}") from None
+        raise QueryError(f"{label.path}: {error}") from error
     return checked.cypher
 
 
@@ -144,7 +144,7 @@ def _run(graph: Graph, label: Label, cypher: str) -> dict[str, pa.Array]:
     try:
         rows = graph.query(cypher)
     except QueryError as error:
-        raise QueryError(f"{label.path}: {error}") from None
+        raise QueryError(f"{label.path}: {error}") from error
     rows = rows.filter(pc.is_valid(rows["value" if "value" in rows.column_names else "finding"]))
     types = {name: pa.float64() if name == "value" else pa.string() for name in rows.column_names}
     return {"finding": pa.nulls(len(rows), pa.string())} | {

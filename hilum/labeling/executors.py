@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from signal import SIG_IGN, SIGINT, signal
 from typing import TypeVar
 
-from hilum.errors import HilumError, InputError, need_extra
+from hilum.errors import HilumError, InputError, need_extra, reason_of
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -53,8 +53,10 @@ def _on_cluster(address: str) -> Iterator[Executor]:
 
     try:
         client = Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
-    except (OSError, ValueError, TypeError):
-        raise InputError(f"No Dask scheduler answers at {address}. Start one, or check the address.") from None
+    except (OSError, ValueError, TypeError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {address} ({reason_of(error)}). Start one, or check the address."
+        ) from error
     with client:
         if not client.nthreads():  # type: ignore[no-untyped-call]
             raise InputError(f"The cluster at {address} has no workers. Start some with `dask worker {address}`.")
@@ -64,7 +66,7 @@ def _on_cluster(address: str) -> Iterator[Executor]:
             raise HilumError(
                 f"The cluster could not finish ({type(error).__name__}). Check that it is up, and that each worker "
                 "has this version of hilum and 2 GB of memory. Then repeat the command."
-            ) from None
+            ) from error
 
 
 def map_batches(work: Callable[[T], R], batches: Sequence[T], executor: Executor | None) -> Iterator[R]:
@@ -80,8 +82,8 @@ def map_batches(work: Callable[[T], R], batches: Sequence[T], executor: Executor
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
-    except BrokenExecutor:
-        raise HilumError("A worker process was ended, perhaps for lack of memory. Repeat the command.") from None
+    except BrokenExecutor as error:
+        raise HilumError("A worker process was ended, perhaps for lack of memory. Repeat the command.") from error
 
 
 def _in_worker(work: Callable[[T], R], batch: T) -> R:

@@ -103,7 +103,7 @@ def _read_settings(path: Path) -> dict[str, Any]:
     try:
         settings = tomllib.loads(read_text(path)) if path.exists() else {}
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}.") from None
+        raise InputError(f"{path} is not valid TOML: {error}.") from error
     for key, value in settings.items():
         if key not in _SETTINGS:
             raise InputError(f"{path} has '{key}'.{did_you_mean(key, _SETTINGS)} It may have {', '.join(_SETTINGS)}.")

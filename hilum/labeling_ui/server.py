@@ -5,7 +5,7 @@ import socket
 import ssl
 from pathlib import Path
 
-from hilum.errors import InputError
+from hilum.errors import InputError, reason_of
 
 _SETTINGS = {
     "browser.gatherUsageStats": False,
@@ -46,14 +46,17 @@ def check_server(host: str, port: int, *, cert: Path | None, key: Path | None, b
     try:
         if cert:
             ssl.create_default_context(ssl.Purpose.CLIENT_AUTH).load_cert_chain(cert, key, password="")
-    except OSError:
+    except OSError as error:
         raise InputError(
-            f"{cert} and {key} are not a certificate and its key. Give PEM files with no passphrase."
-        ) from None
+            f"{cert} and {key} are not a certificate and its key ({reason_of(error)}). "
+            "Give PEM files with no passphrase."
+        ) from error
     try:
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except OSError as error:
-        raise InputError(f"Cannot serve on {host}:{port}: {error.strerror}. Choose another --host or --port.") from None
+        raise InputError(
+            f"Cannot serve on {host}:{port}: {error.strerror}. Choose another --host or --port."
+        ) from error
 
 
 def serve(workspace: Path, host: str, port: int, *, cert: Path | None = None, key: Path | None = None) -> None:

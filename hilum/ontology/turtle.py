@@ -67,7 +67,7 @@ def _merge(folders: Sequence[Path], edit: Edit | None) -> Graph:
                 line = f", near line {error.lines + 1}," if hasattr(error, "lines") else ""
                 raise OntologyError(
                     f"{path}{line} is not valid Turtle. Check the prefixes, the quotation marks and the final ' .'"
-                ) from None
+                ) from error
         if layer is not merged:
             for replaced in (SKOS.prefLabel, SKOS.broader):
                 for subject in layer.subjects(replaced):

@@ -27,4 +27,4 @@ def transaction(path: Path, schema: list[str], *, write: bool) -> Iterator[sqlit
     except (sqlite3.Error, OSError) as error:
         raise InputError(
             f"{path} cannot be used: {error}. Check the free space, or restore it from a backup."
-        ) from None
+        ) from error

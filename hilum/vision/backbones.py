@@ -6,7 +6,7 @@ import timm
 import torch
 from torch import Tensor, nn
 
-from hilum.errors import InputError
+from hilum.errors import InputError, reason_of
 
 
 def create_backbone(name: str, size: int, *, pretrained: bool, **options: Any) -> nn.Module:
@@ -19,9 +19,9 @@ def create_backbone(name: str, size: int, *, pretrained: bool, **options: Any) -
         return timm.create_model(name, pretrained=pretrained, **options)
     except Exception as error:  # timm, the hub's client and its HTTP library share no error class
         raise InputError(
-            f"The backbone {name} could not be made ({type(error).__name__}). Check its name and the image size. "
+            f"The backbone {name} could not be made ({reason_of(error)}). Check its name and the image size. "
             "Its weights come from huggingface.co, which must be within reach the first time."
-        ) from None
+        ) from error
 
 
 class Colours(nn.Module):

@@ -9,7 +9,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from hilum.errors import InputError
+from hilum.errors import InputError, reason_of
 from hilum.vision.backbones import Member, Plain
 from hilum.vision.frozen import GridFeatures, LinearHead
 from hilum.vision.model_files import WEIGHTS, Card
@@ -50,6 +50,8 @@ class Classifier(nn.Module):
         classifier = cls(stem, members)
         try:
             classifier.load_state_dict(load_file(folder / WEIGHTS))
-        except (SafetensorError, OSError, RuntimeError):
-            raise InputError(f"{folder / WEIGHTS} is missing or damaged. Copy the model again.") from None
+        except (SafetensorError, OSError, RuntimeError) as error:
+            raise InputError(
+                f"{folder / WEIGHTS} is missing or damaged ({reason_of(error)}). Copy the model again."
+            ) from error
         return classifier.eval()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from hilum.errors import InputError
+from hilum.errors import InputError, reason_of
 from hilum.files import read_table, undefused
 from hilum.vision.recipe import Recipe
 
@@ -36,8 +36,10 @@ class Card:
                 raise InputError(f"{folder} is a model of format {version}; this hilum reads {FORMAT}. Upgrade hilum.")
             del saved["preprocessing"]
             return cls(**saved | {"recipe": Recipe(**saved["recipe"])})
-        except (OSError, ValueError, KeyError, TypeError, AttributeError):
-            raise InputError(f"{folder} is no finished classifier. Give a folder that `hilum train` wrote.") from None
+        except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+            raise InputError(
+                f"{folder} is not a finished classifier ({reason_of(error)}). Give a folder that `hilum train` wrote."
+            ) from error
 
 
 def with_calls(rows: pd.DataFrame, probabilities: pd.DataFrame, thresholds: list[float]) -> pd.DataFrame:

@@ -75,6 +75,6 @@ def _values(chosen: str, extending: tuple[str, ...]) -> dict[str, Any]:
     try:
         values = tomllib.loads(read_text(shipped.get(chosen, Path(chosen))))
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{chosen} is not valid TOML: {error}.") from None
+        raise InputError(f"{chosen} is not valid TOML: {error}.") from error
     base = values.pop("extends", None)
     return (_values(str(base), (*extending, chosen)) if base else {}) | values

@@ -16,7 +16,7 @@ from torch import Tensor, nn
 
 from hilum.datasets import Dataset
 from hilum.datasets.splits import TEST, VALIDATION
-from hilum.errors import InputError
+from hilum.errors import InputError, reason_of
 from hilum.evaluation.ranking import areas
 from hilum.evaluation.thresholds import best_thresholds
 from hilum.files import replacing, write_table
@@ -129,10 +129,10 @@ def _try_out(recipe: Recipe, stem: nn.Module, labels: int, device: torch.device)
     try:
         with torch.no_grad():
             member(stem(torch.zeros(1, 1, recipe.size, recipe.size, device=device)))
-    except (RuntimeError, AssertionError):
+    except (RuntimeError, AssertionError) as error:
         raise InputError(
-            f"{recipe.backbone} cannot take images of {recipe.size} pixels. Choose another --size."
-        ) from None
+            f"{recipe.backbone} cannot take images of {recipe.size} pixels ({reason_of(error)}). Choose another --size."
+        ) from error
 
 
 def _claim(output: Path, plan: dict[str, object]) -> None:
@@ -147,7 +147,7 @@ def _claim(output: Path, plan: dict[str, object]) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise InputError(f"{output} cannot be made: {error.strerror}. Choose another place.") from None
+        raise InputError(f"{output} cannot be made: {error.strerror}. Choose another place.") from error
     with replacing(path) as draft:
         draft.write_text(json.dumps(plan), encoding="utf-8")
 

@@ -92,7 +92,7 @@ def _commit(folder: Folder, state: State, knowledge: Knowledge, on_progress: Pro
     try:
         index.open_graph(folder.graph).close()
     except StoreError as error:
-        raise StoreError(f"{error} The reports are safe in the workspace, and the next command loads them.") from None
+        raise StoreError(f"{error} The reports are safe in the workspace, and the next command loads them.") from error
     return index
 
 

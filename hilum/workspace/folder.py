@@ -16,7 +16,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from hilum.errors import InputError
+from hilum.errors import InputError, reason_of
 from hilum.files import read_text, replacing
 from hilum.ontology import SHIPPED
 
@@ -86,10 +86,10 @@ class Folder:
         try:
             settings = tomllib.loads(read_text(path))
             version, graph, quorum = settings["format"], str(settings["graph"]), int(settings.get("quorum", _QUORUM))
-        except (ValueError, KeyError, TypeError):
+        except (ValueError, KeyError, TypeError) as error:
             raise InputError(
                 f'{path} is damaged. It needs two lines: format = {FORMAT} and graph = "embedded".'
-            ) from None
+            ) from error
         if version != FORMAT:
             raise InputError(
                 f"{self.path} is a workspace of format {version}; this hilum reads {FORMAT}. Upgrade hilum."
@@ -107,10 +107,10 @@ class Folder:
             return State()
         try:
             return State(**json.loads(path.read_bytes()))
-        except (OSError, ValueError, TypeError):
+        except (OSError, ValueError, TypeError) as error:
             raise InputError(
-                f"{path} is missing or damaged. Restore it from a backup; the reports are intact."
-            ) from None
+                f"{path} cannot be read ({reason_of(error)}). Restore it from a backup; the reports are intact."
+            ) from error
 
     def commit(self, state: State) -> None:
         with replacing(self.data / "state.json") as draft:
@@ -169,7 +169,7 @@ def _writing(path: Path) -> Iterator[None]:
     except OSError as error:
         raise InputError(
             f"{path} cannot be used: {error.strerror or error}. Check its free space and permissions."
-        ) from None
+        ) from error
 
 
 def as_parquet(table: pa.Table) -> bytes:
@@ -193,5 +193,7 @@ def read_parquet(path: Path, without: Iterable[str] = ()) -> pa.Table:
     try:
         with pq.ParquetFile(path, page_checksum_verification=True) as file:
             return file.read([name for name in file.schema_arrow.names if name not in without])
-    except (OSError, pa.ArrowException):
-        raise InputError(f"{path} is missing or damaged. Restore it from a backup.") from None
+    except MemoryError:  # Arrow's is an ArrowException too, and no sign of damage
+        raise
+    except (OSError, pa.ArrowException) as error:
+        raise InputError(f"{path} is missing or damaged ({reason_of(error)}). Restore it from a backup.") from error

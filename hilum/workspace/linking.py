@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from hilum.curation import Change
-from hilum.errors import StoreError
+from hilum.errors import StoreError, reason_of
 from hilum.files import replacing
 from hilum.fingerprint import digest
 from hilum.kg import EDGES, Edge, Tables
@@ -52,8 +52,12 @@ def read_linked(paths: Sequence[Path], parts: Sequence[Part]) -> Tables:
             )
             for part in parts
         }
-    except (OSError, pa.ArrowException):
-        raise StoreError(f"{paths[0].parent} is damaged. Delete it, and hilum builds it again.") from None
+    except MemoryError:  # Arrow's is an ArrowException too, and no sign of damage
+        raise
+    except (OSError, pa.ArrowException) as error:
+        raise StoreError(
+            f"{paths[0].parent} is damaged ({reason_of(error)}). Delete it, and hilum builds it again."
+        ) from error
 
 
 def link_batches(

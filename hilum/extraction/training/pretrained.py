@@ -9,7 +9,7 @@ from tokenizers import Tokenizer
 from transformers import AutoModel, AutoTokenizer
 from transformers.utils import logging
 
-from hilum.errors import InputError
+from hilum.errors import InputError, reason_of
 from hilum.extraction.training.network import Network
 from hilum.ontology import WORD
 
@@ -24,11 +24,11 @@ def load_pretrained(name: str) -> tuple[Network, Tokenizer]:
         tokenizer = AutoTokenizer.from_pretrained(name).backend_tokenizer
         tokenizer.no_padding()
         return Network(AutoModel.from_pretrained(name, dtype=torch.float32)), tokenizer
-    except (OSError, ValueError, AttributeError):
+    except (OSError, ValueError, AttributeError) as error:
         raise InputError(
-            f"'{name}' could not be loaded as a BERT. Give a model's name on huggingface.co, "
+            f"'{name}' could not be loaded as a BERT ({reason_of(error)}). Give a model's name on huggingface.co, "
             "which must be within reach, or a folder that holds the model and its tokenizer."
-        ) from None
+        ) from error
 
 
 def fit_vocabulary(network: Network, tokenizer: Tokenizer, texts: Iterable[str]) -> Tokenizer:

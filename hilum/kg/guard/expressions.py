@@ -177,8 +177,8 @@ class Expressions:
                 continue
             try:
                 re.compile(pattern)
-            except (re.error, OverflowError, RecursionError):
-                raise QueryError(f"The regular expression in line {right.meta.line} is not valid. Mend it.") from None
+            except (re.error, OverflowError, RecursionError) as error:
+                raise QueryError(f"The regular expression in line {right.meta.line} is not valid. Mend it.") from error
         if not patterns:
             self.differences.append("a regular expression must be a literal or a parameter")
         return Value(Type.BOOLEAN, self.typed(left, scope, _TEXT).nullable)

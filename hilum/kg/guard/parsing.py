@@ -37,7 +37,7 @@ def parse(cypher: str) -> tuple[str, Node]:
     try:
         tree = _parser().parse(text)
     except UnexpectedInput as error:
-        raise QueryError(_explain(text, error)) from None
+        raise QueryError(_explain(text, error)) from error
     level, depth = [tree], 0
     while level := [child for node in level for child in node.children if isinstance(child, Tree)]:
         if (depth := depth + 1) > MAX_DEPTH:

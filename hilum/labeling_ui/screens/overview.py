@@ -91,7 +91,7 @@ def _draw_upload(visit: Visit) -> None:
             try:
                 added = visit.workspace.add(paths, on_progress=bar.progress, **options)  # type: ignore[arg-type]
             except InputError as error:
-                raise InputError(str(error).replace(f"{Path(folder, '_')}"[:-1], "")) from None
+                raise InputError(str(error).replace(f"{Path(folder, '_')}"[:-1], "")) from error
         return f"Added {drawing.count(added.new, 'new report')}; {added.unchanged + added.updated:,} were already here."
 
     if asked:

@@ -15,8 +15,8 @@ import pandas as pd
 from openi import HELP, read_openi
 
 import hilum
-from hilum.curation.changes import UNCLASSIFIED
 from hilum.ontology import iri
+from hilum.ontology.changes import UNCLASSIFIED
 from hilum.ontology.words import spelling
 from hilum.workspace import Curation
 

@@ -15,7 +15,7 @@ from openi import HELP, codes_by_label, read_openi
 from timing import timed_call
 
 import hilum
-from hilum.extraction.markup import parse_markup
+from hilum.extraction.formats.markup import parse_markup
 
 FRAMES = {
     0: [

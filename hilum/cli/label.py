@@ -49,7 +49,7 @@ def label(
     if evidence:
         write_table(labelling.evidence, evidence)
     if radgraph:
-        from hilum.extraction.radgraph import write_radgraph
+        from hilum.extraction.formats.radgraph import write_radgraph
 
         write_radgraph(labeller.extractions(table), radgraph, labeller.linker)
     write_table(labelling.as_chexpert_labeler() if layout else labelling.labels, output)

@@ -9,8 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from rapidfuzz import fuzz, process
 
-from hilum.curation.changes import UNCLASSIFIED
 from hilum.ontology import Kind, Ontology
+from hilum.ontology.changes import UNCLASSIFIED
 
 Vectors = NDArray[np.float32]
 Embed = Callable[[Sequence[str]], Vectors]

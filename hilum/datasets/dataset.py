@@ -12,8 +12,8 @@ import pandas as pd
 from hilum.datasets.splits import SPLITS
 from hilum.errors import InputError, some
 from hilum.files import read_bytes, undefused
+from hilum.files.digests import digest
 from hilum.files.reading import reading
-from hilum.fingerprint import digest
 from hilum.images import is_frontal
 
 FORMAT = 1

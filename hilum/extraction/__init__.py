@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from hilum.errors import InputError, did_you_mean
-from hilum.extraction.lexicon import LexiconExtractor
-from hilum.extraction.model_files import SHIPPED_MODEL, check_model
+from hilum.extraction.bert.model_files import SHIPPED_MODEL, check_model
 from hilum.extraction.records import Certainty, Entity, EntityType, Extraction, Extractor, Relation
+from hilum.extraction.rules.extractor import LexiconExtractor
 from hilum.extraction.sentences import split_sentences
 from hilum.ontology import Linker
 
@@ -39,7 +39,7 @@ def check_extractor(name: str, model: Path | None = None) -> None:
 def make_extractor(name: str, linker: Linker, model: Path | None = None, threads: int = 0) -> Extractor:
     check_extractor(name, model)
     if name == "bert":
-        from hilum.extraction.bert import BertExtractor
+        from hilum.extraction.bert.extractor import BertExtractor
 
         return BertExtractor(linker, model or SHIPPED_MODEL, threads=threads)
     return LexiconExtractor(linker)

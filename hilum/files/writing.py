@@ -12,8 +12,8 @@ from pathlib import Path
 import pandas as pd
 
 from hilum.errors import InputError
+from hilum.files.digests import digest
 from hilum.files.reading import FORMATS
-from hilum.fingerprint import digest
 
 _XLSX_ROWS, _XLSX_CELL_CHARACTERS = 1_048_575, 32_767
 # What a spreadsheet would run. A signed number or word is harmless, and may be an id. Apostrophes that are

@@ -9,7 +9,7 @@ from typing import Any
 
 from hilum.errors import InputError, did_you_mean
 from hilum.files import read_text
-from hilum.fingerprint import digest
+from hilum.files.digests import digest
 
 SHIPPED_SETS = Path(__file__).with_name("sets")
 DEFAULT_SET = "zhang2023"

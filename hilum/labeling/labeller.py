@@ -12,16 +12,16 @@ import pyarrow as pa
 
 from hilum.errors import HilumError
 from hilum.extraction import SHIPPED_MODEL, Extraction, Extractor, check_extractor, extract_in_steps, make_extractor
-from hilum.extraction.model_files import model_digest
+from hilum.extraction.bert.model_files import model_digest
 from hilum.fingerprint import code_digest
 from hilum.kg import Catalogue, Edge, EmbeddedGraph, Tables, ontology_tables
 from hilum.labeling.cells import Cells, fold_cells
-from hilum.labeling.executors import executor_for, map_batches
 from hilum.labeling.label_sets import Label, LabelSet
 from hilum.labeling.labelling import Labelling
 from hilum.labeling.reading import ReportReader, Sentence, sentence_spans, sentences_at
 from hilum.labeling.tables import INSTANCE_OF, finding_tables, report_schema, report_tables
 from hilum.ontology import Kind, Linker, Ontology
+from hilum.parallel import executor_for, map_batches
 from hilum.reports import standardise_details
 
 Progress = Callable[[float], None]  # is told the share of the work that is done

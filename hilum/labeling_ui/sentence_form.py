@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import streamlit as st
 
 from hilum.extraction import Certainty, EntityType, Extraction
-from hilum.extraction.corrections import Marked, corrected, marks_of
+from hilum.extraction.formats.corrections import Marked, corrected, marks_of
 from hilum.labeling_ui import drawing
 
 _KINDS: dict[str, Certainty | EntityType | None] = {

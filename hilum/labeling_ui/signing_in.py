@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from hilum.fingerprint import digest
+from hilum.files.digests import digest
 from hilum.review.reviewers import SESSION_SECONDS
 from hilum.workspace import Workspace
 

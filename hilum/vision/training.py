@@ -20,7 +20,7 @@ from hilum.errors import InputError, reason_of
 from hilum.evaluation.ranking import areas
 from hilum.evaluation.thresholds import best_thresholds
 from hilum.files import replacing, write_table
-from hilum.fingerprint import digest
+from hilum.files.digests import digest
 from hilum.vision.backbones import Member
 from hilum.vision.classifier import Classifier, make_member, make_stem
 from hilum.vision.frozen import GridFeatures

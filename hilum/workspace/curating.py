@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from hilum.curation import Action, Change, Corpus, Mined, Namer, cluster_phrases, mine_phrases
-from hilum.curation.changes import UNCLASSIFIED, topic
 from hilum.curation.clustering import Vectors
 from hilum.kg import Tables
 from hilum.labeling import Labelling
 from hilum.labeling.tables import HAS_REPORT, INSTANCE_OF, LOCATED_AT, STATES, WORDING
 from hilum.ontology import WORD, Concept, Kind
+from hilum.ontology.changes import UNCLASSIFIED, topic
 from hilum.review import Consensus, Ledger, Proposal
 from hilum.workspace.index import Index
 from hilum.workspace.knowledge import Knowledge

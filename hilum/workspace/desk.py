@@ -9,7 +9,7 @@ import pandas as pd
 
 from hilum.errors import InputError
 from hilum.extraction import Extraction
-from hilum.extraction.corrections import as_record, from_record
+from hilum.extraction.formats.corrections import as_record, from_record
 from hilum.labeling import Labelling, LabelSet
 from hilum.labeling.form import Form
 from hilum.labeling.reading import Sentence

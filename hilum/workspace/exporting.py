@@ -14,7 +14,7 @@ from hilum.datasets.splits import SPLITS, UNPLACED
 from hilum.datasets.writing import Contents, check_target, write_dataset
 from hilum.errors import InputError, some
 from hilum.files import read_text
-from hilum.fingerprint import digest
+from hilum.files.digests import digest
 from hilum.labeling import DEFAULT_SET, MIN_SUBJECTS, Labelling, LabelSet, Progress, quietly
 from hilum.labeling.labeller import part_of
 from hilum.labeling.labelling import REVIEWED

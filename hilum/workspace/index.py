@@ -9,7 +9,7 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from hilum.files import replacing
-from hilum.fingerprint import digest
+from hilum.files.digests import digest
 from hilum.kg import QUERY_SECONDS, Catalogue, EmbeddedGraph, Tables, ontology_tables
 from hilum.labeling import Progress, quietly
 from hilum.labeling.labeller import part_of

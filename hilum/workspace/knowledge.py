@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, cast
 
 from hilum.curation import Change, apply_changes
 from hilum.extraction import SHIPPED_MODEL
-from hilum.extraction.model_files import files_of, model_digest
+from hilum.extraction.bert.model_files import files_of, model_digest
 from hilum.files import replacing
 from hilum.fingerprint import code_digest, digest
 from hilum.labeling import Labeller
@@ -17,7 +17,7 @@ from hilum.ontology import Linker, Ontology, as_turtle, load_ontology
 from hilum.workspace.folder import Folder, State
 
 if TYPE_CHECKING:
-    from hilum.extraction.bert import BertExtractor
+    from hilum.extraction.bert.extractor import BertExtractor
 
 
 def _files_key(folder: Folder) -> str:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from hilum.errors import InputError
 from hilum.extraction import SHIPPED_MODEL, Certainty, Extraction
-from hilum.extraction.corrections import from_record
+from hilum.extraction.formats.corrections import from_record
 from hilum.extraction.training.finetuning import FEWEST_SENTENCES, is_better, train_on
 from hilum.review import Mode
 from hilum.workspace.auditing import accuracy_of, reference_of

@@ -14,11 +14,11 @@ import pyarrow.parquet as pq
 from hilum.curation import Change
 from hilum.errors import StoreError, reason_of
 from hilum.files import replacing
-from hilum.fingerprint import digest
+from hilum.files.digests import digest
 from hilum.kg import EDGES, Edge, Tables
 from hilum.labeling import Labeller, Progress
-from hilum.labeling.executors import executor_for, map_batches
 from hilum.labeling.tables import INSTANCE_OF, STATES, WORDING
+from hilum.parallel import executor_for, map_batches
 from hilum.workspace.batches import STATUSES, Batch, read_ids
 from hilum.workspace.folder import Folder, State, as_parquet, new_id, write_files
 from hilum.workspace.knowledge import Knowledge

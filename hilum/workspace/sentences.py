@@ -9,9 +9,9 @@ import pyarrow as pa
 
 from hilum.extraction import Certainty, EntityType, Extraction
 from hilum.labeling import Labeller, Labelling, LabelSet
-from hilum.labeling.executors import executor_for, map_batches
 from hilum.labeling.findings import FindingReader
 from hilum.ontology import Linker
+from hilum.parallel import executor_for, map_batches
 from hilum.workspace.batches import Batch, read_ids
 from hilum.workspace.folder import Folder
 from hilum.workspace.workspace import Workspace

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from hilum.fingerprint import digest
+from hilum.files.digests import digest
 from hilum.labeling import Labelling, LabelSet
 from hilum.labeling.labelling import cell_table
 from hilum.review import Basis, Board, Mode

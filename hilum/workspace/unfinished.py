@@ -7,9 +7,9 @@ from functools import partial
 import pandas as pd
 
 from hilum.curation import Change
-from hilum.fingerprint import digest
+from hilum.files.digests import digest
 from hilum.labeling import Labeller, Progress
-from hilum.labeling.executors import executor_for, map_batches
+from hilum.parallel import executor_for, map_batches
 from hilum.workspace.batches import Batch
 from hilum.workspace.folder import Folder, State, new_id, write_files
 from hilum.workspace.knowledge import Knowledge

@@ -13,7 +13,7 @@ import pandas as pd
 from hilum.curation import Action, Change
 from hilum.errors import HilumError, InputError
 from hilum.extraction import check_extractor
-from hilum.extraction.model_files import model_digest
+from hilum.extraction.bert.model_files import model_digest
 from hilum.files import read_text, replacing
 from hilum.kg import QUERY_SECONDS, Graph, describe_schema, run_query
 from hilum.labeling import (

@@ -8,9 +8,9 @@ import typer
 from rich.progress import Progress
 from tokenizers import Tokenizer
 
-from hilum.extraction.bert import BertExtractor
-from hilum.extraction.encoding import Encoder
-from hilum.extraction.model_files import SHIPPED_MODEL, SMALL_NETWORK, TOKENIZER
+from hilum.extraction.bert.encoding import Encoder
+from hilum.extraction.bert.extractor import BertExtractor
+from hilum.extraction.bert.model_files import SHIPPED_MODEL, SMALL_NETWORK, TOKENIZER
 from hilum.extraction.scoring import score_extractions
 from hilum.extraction.training.corpus import read_corpus, read_plain
 from hilum.extraction.training.distilling import distil

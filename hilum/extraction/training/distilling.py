@@ -11,12 +11,12 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from transformers import BertConfig, BertModel
 
-from hilum.extraction.bert import BertExtractor
-from hilum.extraction.encoding import Encoder, padded
-from hilum.extraction.model_files import NETWORK
+from hilum.extraction.bert.encoding import Encoder, padded
+from hilum.extraction.bert.extractor import BertExtractor
+from hilum.extraction.bert.model_files import NETWORK
+from hilum.extraction.bert.runtime import HEADS, Runtime
+from hilum.extraction.bert.spans import spans_in
 from hilum.extraction.records import EntityType, Extraction
-from hilum.extraction.runtime import HEADS, Runtime
-from hilum.extraction.spans import spans_in
 from hilum.extraction.training.export import load_model
 from hilum.extraction.training.fitting import training_device
 from hilum.extraction.training.network import Network

@@ -14,7 +14,7 @@ from onnx import numpy_helper
 from tokenizers import Tokenizer
 from transformers import AutoConfig, AutoModel
 
-from hilum.extraction.model_files import MODEL_FORMAT, NETWORK, SETTINGS, TOKENIZER, check_model
+from hilum.extraction.bert.model_files import MODEL_FORMAT, NETWORK, SETTINGS, TOKENIZER, check_model
 from hilum.extraction.training.network import Network
 from hilum.extraction.training.quantising import SCALES, Ranges, quantise
 

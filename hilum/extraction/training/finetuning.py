@@ -8,11 +8,11 @@ from typing import Any
 import pandas as pd
 
 from hilum.errors import InputError, need_extra
-from hilum.extraction.bert import BertExtractor
-from hilum.extraction.encoding import Encoder
-from hilum.extraction.markup import read_markup
-from hilum.extraction.model_files import SHIPPED_MODEL
-from hilum.extraction.radgraph import read_radgraph
+from hilum.extraction.bert.encoding import Encoder
+from hilum.extraction.bert.extractor import BertExtractor
+from hilum.extraction.bert.model_files import SHIPPED_MODEL
+from hilum.extraction.formats.markup import read_markup
+from hilum.extraction.formats.radgraph import read_radgraph
 from hilum.extraction.records import Entity, Extraction
 from hilum.extraction.scoring import score_extractions
 from hilum.extraction.training.corpus import read_corpus

@@ -9,7 +9,7 @@ import torch
 from numpy.typing import NDArray
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from hilum.extraction.encoding import Encoder, begin_tag, padded
+from hilum.extraction.bert.encoding import Encoder, begin_tag, padded
 from hilum.extraction.records import Certainty, Extraction
 from hilum.extraction.sentences import MAX_WORDS
 from hilum.extraction.training.augment import Augmenter

@@ -3,7 +3,7 @@
 from torch import Tensor, arange, nn
 from transformers import PreTrainedModel
 
-from hilum.extraction.encoding import TAGS
+from hilum.extraction.bert.encoding import TAGS
 from hilum.extraction.records import Certainty
 
 _PAIR_WIDTH, _FARTHEST = 64, 24

@@ -9,7 +9,7 @@ import torch
 from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 
-from hilum.extraction.encoding import Encoded
+from hilum.extraction.bert.encoding import Encoded
 from hilum.extraction.training.network import Network
 
 _LARGEST = 63  # a weight has 7 bits, since with 8 the sums overflow on processors that lack VNNI

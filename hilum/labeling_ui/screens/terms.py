@@ -6,9 +6,9 @@ from typing import Any
 import streamlit as st
 
 from hilum.curation import Action, Change
-from hilum.curation.changes import UNCLASSIFIED
 from hilum.labeling_ui import confirming, drawing
 from hilum.labeling_ui.visit import Visit
+from hilum.ontology.changes import UNCLASSIFIED
 
 
 def draw(visit: Visit) -> None:

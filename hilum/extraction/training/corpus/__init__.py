@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from hilum.extraction.markup import read_markup
+from hilum.extraction.formats.markup import read_markup
 from hilum.extraction.records import Extraction
 
 

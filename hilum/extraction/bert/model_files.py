@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from hilum.errors import InputError, reason_of
-from hilum.fingerprint import digest
+from hilum.files.digests import digest
 
 SHIPPED_MODEL = Path(__file__).with_name("model")
 MODEL_FORMAT = 1

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from hilum.errors import InputError
 from hilum.extraction import SHIPPED_MODEL, EntityType, make_extractor
-from hilum.extraction.markup import parse_markup
-from hilum.extraction.radgraph import read_radgraph, write_radgraph
+from hilum.extraction.formats.markup import parse_markup
+from hilum.extraction.formats.radgraph import read_radgraph, write_radgraph
 from hilum.extraction.scoring import score_extractions
 from hilum.extraction.training.augment import Augmenter
 from hilum.extraction.training.corpus import read_corpus

@@ -7,7 +7,7 @@ import pytest
 import hilum
 from hilum.errors import InputError
 from hilum.extraction import SHIPPED_MODEL
-from hilum.extraction.markup import read_markup
+from hilum.extraction.formats.markup import read_markup
 
 FINDINGS = ["effusion", "pneumothorax", "edema", "nodule", "atelectasis", "consolidation", "mass", "fracture"]
 

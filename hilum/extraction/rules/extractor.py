@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from hilum.extraction.abbreviations import without_their_stops
-from hilum.extraction.cues import Cues
 from hilum.extraction.records import Certainty, Entity, EntityType, Extraction, Relation
+from hilum.extraction.rules.cues import Cues
 from hilum.extraction.traits import Traits, traits_of
 from hilum.ontology import Concept, Linker, sizes_in
 

@@ -11,8 +11,9 @@ import pytest
 from conftest import EXAMPLES
 
 import hilum
+from hilum import parallel
 from hilum.errors import InputError
-from hilum.labeling import executors, labeller
+from hilum.labeling import labeller
 from hilum.workspace import unfinished
 
 REPORTS = pd.read_csv(EXAMPLES)
@@ -29,7 +30,7 @@ def small_batches(monkeypatch):
 
 
 def test_batches_order_and_processes_change_nothing(expected, small_batches, monkeypatch):
-    monkeypatch.setattr(executors, "REPORTS_WORTH_PROCESSES", 100)
+    monkeypatch.setattr(parallel, "REPORTS_WORTH_PROCESSES", 100)
     labels, evidence = hilum.label(REPORTS[::-1], labels="wu2020", evidence=True)
     assert labels[::-1].equals(expected[0])
     assert evidence.sort_values("report_id", kind="stable", ignore_index=True).equals(

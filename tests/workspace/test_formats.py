@@ -11,7 +11,7 @@ import hilum
 
 @pytest.fixture(autouse=True)
 def _unpacked(tmp_path, monkeypatch):
-    shutil.unpack_archive(Path(__file__).with_name("data") / "format_1.zip", tmp_path)
+    shutil.unpack_archive(Path(__file__).parents[1] / "data" / "format_1.zip", tmp_path)
     monkeypatch.chdir(tmp_path)
 
 

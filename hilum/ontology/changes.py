@@ -12,7 +12,8 @@ from typing import Any
 from rdflib import RDF, SKOS, BNode, Graph, Literal, URIRef
 
 from hilum.errors import InputError
-from hilum.ontology import HL, Kind, Ontology, iri
+from hilum.ontology.concepts import Kind, Ontology
+from hilum.ontology.turtle import HL, iri
 
 UNCLASSIFIED = "unclassified"
 

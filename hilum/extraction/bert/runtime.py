@@ -9,8 +9,8 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
-from hilum.extraction.encoding import Encoded, batches_of_one_length, padded
-from hilum.extraction.model_files import unloadable
+from hilum.extraction.bert.encoding import Encoded, batches_of_one_length, padded
+from hilum.extraction.bert.model_files import unloadable
 
 Scores = NDArray[np.float32]
 HEADS = ["tags", "certainties", "relations"]

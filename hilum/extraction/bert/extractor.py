@@ -8,13 +8,13 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from hilum.extraction.abbreviations import without_their_stops
-from hilum.extraction.cues import Cues
-from hilum.extraction.encoding import Encoder
-from hilum.extraction.model_files import NETWORK, SHIPPED_MODEL, SMALL_NETWORK, TOKENIZER, check_model, unloadable
+from hilum.extraction.bert.encoding import Encoder
+from hilum.extraction.bert.model_files import NETWORK, SHIPPED_MODEL, SMALL_NETWORK, TOKENIZER, check_model, unloadable
+from hilum.extraction.bert.runtime import HEADS, Runtime, Scores
+from hilum.extraction.bert.spans import Span, spans_in, typed_terms
 from hilum.extraction.records import Certainty, Entity, EntityType, Extraction, Relation
-from hilum.extraction.runtime import HEADS, Runtime, Scores
+from hilum.extraction.rules.cues import Cues
 from hilum.extraction.sentences import MAX_WORDS
-from hilum.extraction.spans import Span, spans_in, typed_terms
 from hilum.ontology import WORD, Linker, Scan
 
 _CERTAINTIES, _FEATURE = list(Certainty), EntityType.FEATURE

@@ -11,7 +11,7 @@ from hilum.labeling import load_label_set
 from hilum.labeling.tables import report_schema
 from hilum.reports import read_reports
 
-DATA = Path(__file__).with_name("data")
+DATA = Path(__file__).parents[1] / "data"
 LABEL_CASES = list(csv.DictReader((DATA / "label_cases.csv").open(encoding="utf-8", newline="")))
 HARD_CASES = pd.read_csv(DATA / "hard_cases.csv", dtype=str)
 

@@ -7,7 +7,7 @@ from conftest import EXAMPLES
 
 import hilum
 from hilum.errors import InputError, QueryError
-from hilum.extraction.bert import BertExtractor
+from hilum.extraction.bert.extractor import BertExtractor
 
 EFFUSION = "MATCH (f:Finding)-[:INSTANCE_OF]->(:Disorder {id: 'pleural_effusion'}) RETURN f.id AS finding"
 

@@ -13,7 +13,7 @@ import hilum
 from hilum.errors import InputError, QueryError
 from hilum.evaluation.agreement import cohen_kappas, fleiss_kappas
 from hilum.extraction import Certainty, EntityType
-from hilum.extraction.corrections import Marked, corrected, marks_of
+from hilum.extraction.formats.corrections import Marked, corrected, marks_of
 from hilum.workspace import Curation
 
 FIRST = "MATCH (r:Report {id: 'r0'}) RETURN r.id AS report"  # cardiomegaly, an effusion, and no pneumothorax

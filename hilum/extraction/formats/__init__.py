@@ -1,0 +1,1 @@
+"""Annotated sentences as text: markup, RadGraph JSON, and a reader's corrections."""

@@ -1,0 +1,8 @@
+"""Short hashes, by which hilum knows whether something has changed."""
+
+from hashlib import sha256
+
+
+def digest(*parts: str | bytes) -> str:
+    encoded = [part.encode() if isinstance(part, str) else part for part in parts]
+    return sha256(b"\0".join(encoded)).hexdigest()[:16]

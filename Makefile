@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 PEER := $(VENV)/medspacy
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt --editable
 
-.PHONY: demo ui test lint package bench model
+.PHONY: demo ui check test lint package bench model
 
 demo: $(VENV)/.base  ## Label the example reports
 	$(BIN)/hilum label examples/reports.csv -o labels.csv --evidence evidence.csv
@@ -13,6 +13,9 @@ ui: $(VENV)/.base  ## Open the review app on the example reports
 	[ -f demo/hilum.toml ] || $(BIN)/hilum init demo
 	$(BIN)/hilum add examples/reports.csv -w demo
 	$(BIN)/hilum ui -w demo
+
+check: lint  ## The quick loop: lint, types, and the tests that need no server, browser or training
+	$(BIN)/pytest --quiet --numprocesses 2 --dist loadfile -m "not slow"
 
 test: $(VENV)/.dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder --durations 10

@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING
 from hilum.errors import HilumError
 
 if TYPE_CHECKING:
+    from hilum.api.captions import caption, score_captions
+    from hilum.api.labeling import label
+    from hilum.api.workspace import Workspace
     from hilum.datasets import diff, evaluate, load_dataset
     from hilum.extraction.training import finetune
     from hilum.vision import predict, train
-    from hilum.workspace import Workspace, label
-    from hilum.workspace.captioning import caption, score_captions
 
 __all__ = [
     "HilumError",
@@ -31,17 +32,26 @@ __all__ = [
     "train",
 ]
 
-_HOMES = {
-    "datasets": ("diff", "evaluate", "load_dataset"),
-    "extraction.training": ("finetune",),
-    "vision": ("predict", "train"),
-    "workspace": ("Workspace", "label"),
-    "workspace.captioning": ("caption", "score_captions"),
+# Each is imported on first use, so that `hilum --help` does not wait for pandas.
+_MODULE_OF = {
+    "Workspace": "hilum.api.workspace",
+    "caption": "hilum.api.captions",
+    "diff": "hilum.datasets",
+    "evaluate": "hilum.datasets",
+    "finetune": "hilum.extraction.training",
+    "label": "hilum.api.labeling",
+    "load_dataset": "hilum.datasets",
+    "predict": "hilum.vision",
+    "score_captions": "hilum.api.captions",
+    "train": "hilum.vision",
 }
 
 
 def __getattr__(name: str) -> object:
-    # Imported on first use, so that `hilum --help` does not wait for pandas.
-    for home in (home for home, names in _HOMES.items() if name in names):
-        return getattr(import_module(f"hilum.{home}"), name)
-    raise AttributeError(f"module 'hilum' has no attribute '{name}'")
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'hilum' has no attribute '{name}'")
+    return getattr(import_module(_MODULE_OF[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -4,6 +4,10 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from importlib.util import find_spec
 
+NAME_THE_PATIENTS = (
+    "Add the files again with --patient-column NAME, "
+    "or with --patient-column report_id if each report is its own patient."
+)
 _LONGEST_REASON = 400  # characters
 
 

@@ -10,35 +10,41 @@ from typing import TypeVar
 
 from hilum.errors import HilumError, InputError, need_extra, reason_of
 
-T = TypeVar("T")
-R = TypeVar("R")
+Batch = TypeVar("Batch")
+Result = TypeVar("Result")
 
 REPORTS_WORTH_PROCESSES = 4_000  # below which starting them takes longer than they save
-_MOST_PROCESSES, _MOST_IN_FLIGHT = 16, 256
+_MOST_PROCESSES = 16
+_MOST_IN_FLIGHT = 256
 _ORPHANED_SECONDS = 30  # after which a worker with no work ends, as it must if this process was killed
-_WORKERS = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"], "1")
-_WORKERS["LOKY_MAX_MEMORY_LEAK_SIZE"] = str(2**31)  # or it takes the warm caches for a leak, and starts anew
+_WORKER_ENVIRONMENT = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "RAYON_NUM_THREADS": "1",
+    "LOKY_MAX_MEMORY_LEAK_SIZE": str(2**31),  # or it takes the warm caches for a leak, and starts anew
+}
 
 
 @contextmanager
-def executor_for(reports: int, cluster: str | None = None) -> Iterator[Executor | None]:
+def executor_for(report_count: int, cluster: str | None = None) -> Iterator[Executor | None]:
     """None stands for this process."""
     if cluster:
         with _on_cluster(cluster) as executor:
             yield executor
         return
-    if reports < REPORTS_WORTH_PROCESSES:
+    if report_count < REPORTS_WORTH_PROCESSES:
         yield None
         return
     import loky  # whose workers, unlike the standard library's, need no guard in the user's script
 
-    processes = min(loky.cpu_count(), _MOST_PROCESSES, 2 * reports // REPORTS_WORTH_PROCESSES)
+    processes = min(loky.cpu_count(), _MOST_PROCESSES, 2 * report_count // REPORTS_WORTH_PROCESSES)
     if processes < 2:
         yield None
         return
     # Ctrl-C is this process's to answer.
     pool = loky.ProcessPoolExecutor(
-        processes, timeout=_ORPHANED_SECONDS, env=_WORKERS, initializer=signal, initargs=(SIGINT, SIG_IGN)
+        processes, timeout=_ORPHANED_SECONDS, env=_WORKER_ENVIRONMENT, initializer=signal, initargs=(SIGINT, SIG_IGN)
     )
     try:
         yield pool
@@ -69,12 +75,15 @@ def _on_cluster(address: str) -> Iterator[Executor]:
             ) from error
 
 
-def map_batches(work: Callable[[T], R], batches: Sequence[T], executor: Executor | None) -> Iterator[R]:
+def map_batches(
+    work: Callable[[Batch], Result], batches: Sequence[Batch], executor: Executor | None
+) -> Iterator[Result]:
     """The results, in order."""
     if executor is None:
-        yield from (_without_collecting(work, batch) for batch in batches)
+        for batch in batches:
+            yield _without_collecting(work, batch)
         return
-    running: deque[Future[R]] = deque()
+    running: deque[Future[Result]] = deque()
     try:
         for batch in batches:
             running.append(executor.submit(_in_worker, work, batch))
@@ -86,14 +95,14 @@ def map_batches(work: Callable[[T], R], batches: Sequence[T], executor: Executor
         raise HilumError("A worker process was ended, perhaps for lack of memory. Repeat the command.") from error
 
 
-def _in_worker(work: Callable[[T], R], batch: T) -> R:
+def _in_worker(work: Callable[[Batch], Result], batch: Batch) -> Result:
     result = _without_collecting(work, batch)
     gc.collect(0)
     gc.freeze()  # what is left is the caches, which the pool would otherwise search after every batch
     return result
 
 
-def _without_collecting(work: Callable[[T], R], batch: T) -> R:
+def _without_collecting(work: Callable[[Batch], Result], batch: Batch) -> Result:
     """Reading makes millions of small objects and few cycles, so looking for those would take much of the time."""
     was_enabled = gc.isenabled()
     gc.disable()

@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from hilum.captioning import NOTICE
 from hilum.cli import options
+from hilum.cli.options import open_workspace
 from hilum.cli.terminal import note, show_table
-from hilum.cli.workspace import open_workspace
+from hilum.errors import InputError
 
 studies = typer.Typer(no_args_is_help=True, help="Measure how much time each kind of draft saves its readers.")
 
@@ -31,17 +31,18 @@ def caption(
     """Draft reports from labels, for research."""
     import hilum
     from hilum.files import check_outputs, write_table
-    from hilum.workspace.captioning import Captioner
 
     check_outputs([output, scores], inputs=[table, *(dataset.glob("*") if dataset else ())])
-    site = workspace or hilum.Workspace.around()
-    captioner = Captioner(table, dataset=dataset, labels=labels, wording=wording, workspace=site)
-    captions = captioner.captions(method)
-    if scores:
-        write_table(scored := captioner.scores(), scores)
+    if scores and not dataset:
+        raise InputError("Scoring needs a dataset's test reports. Name a dataset with --from, exported --with-text.")
+    site = options.find_workspace(workspace)
+    captions = hilum.caption(table, method=method, dataset=dataset, labels=labels, wording=wording, workspace=site)
+    if scores and dataset:
+        scored = hilum.score_captions(table, dataset, labels=labels, wording=wording, workspace=site)
+        write_table(scored, scores)
         show_table(scored, is_result=False)
     write_table(captions, output)
-    note(f"Drafts: {len(captions):,}" + (f", in {output}. " if output else ". ") + NOTICE)
+    note(f"Drafts: {len(captions):,}" + (f", in {output}. " if output else ". ") + captions.attrs["notice"])
     if empty := int((captions["caption"] == "").sum()):
         note(f"Left empty, since their rows have no cell at all: {empty:,}.")
 

@@ -6,14 +6,14 @@ from typing import Annotated
 import typer
 
 from hilum.cli import options
+from hilum.cli.options import open_workspace
 from hilum.cli.terminal import note, progress, show_table
-from hilum.cli.workspace import open_workspace
 
 
 def export(
     dataset: Annotated[Path, typer.Argument(help="A new folder.")],
     workspace: options.Workspace = None,
-    labels: options.Labels = "zhang2023",
+    labels: options.Labels = options.DEFAULT_LABELS,
     min_subjects: options.MinSubjects = 50,
     where: options.Where = None,
     column: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Another column to include.")] = None,

@@ -31,7 +31,7 @@ def finetune(
     import hilum
     from hilum.extraction.training.finetuning import is_better
 
-    site = hilum.Workspace(workspace) if workspace else hilum.Workspace.around()
+    site = options.find_workspace(workspace)
     chosen: dict[str, Any] = {"model": model, "base": base, "epochs": epochs, "learning_rate": learning_rate}
     chosen |= {"held_out": held_out, "with_corpus": corpus, "seed": seed}
     with progress("Training") as on_progress:
@@ -54,6 +54,4 @@ def finetune(
             site.reread(model=output, on_progress=on_progress)
         note("The workspace has adopted it. Reviewed cells are as they were.")
     else:
-        note(
-            f"The workspace keeps its model. To adopt the new one: hilum reread -w {site.folder.path} --model {output}"
-        )
+        note(f"The workspace keeps its model. To adopt the new one: hilum reread -w {site.path} --model {output}")

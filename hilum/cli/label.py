@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from hilum.cli import options
-from hilum.cli.terminal import note, progress, show_table
-from hilum.errors import InputError, some
+from hilum.cli.terminal import note, note_flagged, progress, show_table
+from hilum.errors import InputError
 
 
 def label(
@@ -30,37 +30,35 @@ def label(
     cluster: options.Cluster = None,
 ) -> None:
     """Label reports: 1 is present, 0 denied, -1 uncertain, and empty not mentioned."""
+    from hilum.api.labeling import run_labeling
     from hilum.files import check_outputs, write_table
-    from hilum.labeling import DEFAULT_SET, load_label_set
-    from hilum.reports import Columns, read_reports
-    from hilum.workspace import Workspace, labeller_for
 
     check_outputs([output, evidence], inputs=reports)
     check_outputs([radgraph], inputs=reports, formats=[".json"])
-    if layout and (layout, labels or layout) != ("chexpert", "chexpert"):
+    if layout and (layout != "chexpert" or labels not in (None, "chexpert")):
         raise InputError("The one other layout is --layout chexpert, which goes with --labels chexpert.")
-    labels = labels or layout or DEFAULT_SET
-    site = Workspace(workspace) if workspace else Workspace.around()
-    label_set = site.label_set(labels) if site else load_label_set(labels)
-    table = read_reports(reports, columns=Columns(id=id_column, text=text_column), join_rows=join_rows)
+    site = options.find_workspace(workspace)
     with progress("Labelling") as on_progress:
-        labeller = labeller_for(site, extractor, model)
-        labelling = labeller.label(table, label_set, on_progress, cluster)
+        run = run_labeling(
+            reports,
+            labels=labels or layout or options.DEFAULT_LABELS,
+            workspace=site.path if site else None,
+            extractor=extractor,
+            model=model,
+            id_column=id_column,
+            text_column=text_column,
+            join_rows=join_rows,
+            cluster=cluster,
+            on_progress=on_progress,
+        )
+    labeling = run.labeling
     if evidence:
-        write_table(labelling.evidence, evidence)
+        write_table(labeling.evidence, evidence)
     if radgraph:
-        from hilum.extraction.formats.radgraph import write_radgraph
-
-        write_radgraph(labeller.extractions(table), radgraph, labeller.linker)
-    write_table(labelling.as_chexpert_labeler() if layout else labelling.labels, output)
-    show_table(labelling.counts(), is_result=False)
-    note(f"\nReports labelled: {len(table):,}" + (f", in {output}" if output else ""))
+        run.write_radgraph(radgraph)
+    write_table(labeling.as_chexpert_labeler() if layout else labeling.labels, output)
+    show_table(labeling.counts(), is_result=False)
+    note(f"\nReports labelled: {len(labeling.labels):,}" + (f", in {output}" if output else ""))
     if site:
-        note(f"Terms, labels and model: those of the workspace {site.folder.path}")
-    note_flagged(labelling.flagged)
-
-
-def note_flagged(flagged: dict[str, str]) -> None:
-    for status, heading in {"empty": "Empty reports", "unrecognised": "Reports with nothing recognised"}.items():
-        ids = [report_id for report_id, own in flagged.items() if own == status]
-        note(f"{heading}: {len(ids):,}" + (f" ({some(ids)}). Their cells are empty." if ids else ""))
+        note(f"Terms, labels and model: those of the workspace {site.path}")
+    note_flagged(labeling.flagged)

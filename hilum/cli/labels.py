@@ -6,13 +6,13 @@ from typing import Annotated
 import typer
 
 from hilum.cli import options
+from hilum.cli.options import open_workspace
 from hilum.cli.terminal import note, progress, show_table
-from hilum.cli.workspace import open_workspace
-from hilum.errors import InputError
+from hilum.errors import NAME_THE_PATIENTS, InputError
 
 
 def labels(
-    labels: options.Labels = "zhang2023",
+    labels: options.Labels = options.DEFAULT_LABELS,
     workspace: options.Workspace = None,
     min_subjects: options.MinSubjects = 50,
     derive: Annotated[
@@ -24,8 +24,6 @@ def labels(
 ) -> None:
     """Count each label's subjects in the workspace, and say which labels stand."""
     from hilum.files import check_outputs, write_table
-    from hilum.labeling.rollup import count_subjects, exempt_labels
-    from hilum.workspace import NAME_THE_PATIENTS
 
     check_outputs([output, matrix, evidence], inputs=[])
     site = open_workspace(workspace)
@@ -36,16 +34,15 @@ def labels(
             )
         derived = site.derive(derive, min_subjects=min_subjects)
         write_table(derived, output) if output else show_table(derived)
-        note(f"\nWrote {len(derived)} labels to {site.folder.labels / derive}. Use them with --labels {derive}")
+        note(f"\nWrote {len(derived)} labels to {site.path / 'labels' / derive}. Use them with --labels {derive}")
         return
-    label_set = site.label_set(labels)
     with progress("Labelling") as on_progress:
-        labelling = site.labelling(label_set, on_progress=on_progress)
-    counts = count_subjects(labelling, exempt_labels(label_set, site.ontology), min_subjects)
+        labeling = site.labeling(labels, on_progress=on_progress)
+    counts = site.counts(labels, min_subjects=min_subjects, labeling=labeling)
     if matrix:
-        write_table(labelling.labels, matrix)
+        write_table(labeling.labels, matrix)
     if evidence:
-        write_table(labelling.evidence, evidence)
+        write_table(labeling.evidence, evidence)
     if output:
         write_table(counts, output)
     else:
@@ -53,5 +50,5 @@ def labels(
         hidden = ["exempt"] if counts["reviewed"].any() else ["exempt", "reviewed"]
         show_table(counts.assign(stands=stands.mask(counts["exempt"], "yes (exempt)")).drop(columns=hidden))
     note(f"\n{counts['stands'].sum()} of {len(counts)} labels stand, at {min_subjects} subjects or more.")
-    if unknown := int((labelling.patients == "").sum()):
+    if unknown := int((labeling.patients == "").sum()):
         note(f"Reports with no patient, which count for no subject: {unknown:,}. {NAME_THE_PATIENTS}")

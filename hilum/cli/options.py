@@ -6,8 +6,10 @@ from typing import Annotated, Any
 
 import typer
 
+import hilum
 from hilum.errors import InputError
 
+DEFAULT_LABELS = "zhang2023"
 REPORTS = (
     "Tables (.csv, .tsv, .xlsx, .jsonl, .parquet), .txt or .xml files, folders, archives, or - for standard input."
 )
@@ -39,6 +41,15 @@ MinSubjects = Annotated[int, typer.Option(min=0, help="The fewest patients with 
 Where = Annotated[
     str | None, typer.Option(metavar="CYPHER|FILE.cypher", help="Only the reports that this query returns.")
 ]
+
+
+def find_workspace(path: Path | None) -> "hilum.Workspace | None":
+    """The one that -w names, or else the one that the command is run in."""
+    return hilum.Workspace(path) if path else hilum.Workspace.around()
+
+
+def open_workspace(path: Path | None) -> "hilum.Workspace":
+    return find_workspace(path) or hilum.Workspace()  # which says that this folder is none
 
 
 def cypher_or_file(given: str) -> str | Path:

@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from hilum.cli import options
+from hilum.cli.options import open_workspace
 from hilum.cli.terminal import note, show_table
-from hilum.cli.workspace import open_workspace
 from hilum.errors import InputError
 
 _ROWS_SHOWN = 1_000

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from hilum.cli import options
+from hilum.cli.options import open_workspace
 from hilum.cli.terminal import note, progress, show_table
-from hilum.cli.workspace import open_workspace
 
 tasks = typer.Typer(no_args_is_help=True, help="Have radiologists check labels against reports or images.")
 
@@ -21,7 +21,7 @@ def create(
         str | None, typer.Option(metavar="random|rare|doubtful|disagree|evaluation", help="By default random.")
     ] = None,
     size: Annotated[int, typer.Option(help="The most cases.")] = 100,
-    labels: options.Labels = "zhang2023",
+    labels: options.Labels = options.DEFAULT_LABELS,
     mode: Annotated[str, typer.Option(metavar="report|image", help="What the readers see.")] = "report",
     compare: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="One who is compared with the reference.")
@@ -69,7 +69,6 @@ def audit(
     seed: options.Seed = 0,
 ) -> None:
     """Give the readers' agreement, and the labeller's precision and recall against the settled labels."""
-    from hilum.evaluation.metrics import readable
     from hilum.files import check_outputs, write_table
 
     check_outputs([output, agreement, reference, answers], inputs=[])
@@ -83,10 +82,10 @@ def audit(
     for path, table in tables:
         if path:
             write_table(table, path)
-    show_table(found.agreement[found.agreement["label"] == "pooled"].drop(columns="label"))
+    show_table(found.pooled_agreement())
     note("These kappas are pooled over the labels. For each label's, add --agreement FILE.\n")
-    if len(scores := found.accuracy):
-        show_table(readable(scores, ["precision", "recall", "f1"]))
+    if len(found.accuracy):
+        show_table(found.accuracy_table())
     note(f"\n{found.scope}")
 
 

@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 
+from hilum.errors import some
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -17,6 +19,13 @@ _SECONDS_BETWEEN_LINES = 30
 
 def note(text: str) -> None:
     print(_printable(text), file=sys.stderr)
+
+
+def note_flagged(flagged: dict[str, str]) -> None:
+    for status, heading in {"empty": "Empty reports", "unrecognised": "Reports with nothing recognised"}.items():
+        report_ids = [report_id for report_id in flagged if flagged[report_id] == status]
+        examples = f" ({some(report_ids)}). Their cells are empty." if report_ids else ""
+        note(f"{heading}: {len(report_ids):,}{examples}")
 
 
 def _printable(text: str) -> str:

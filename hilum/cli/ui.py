@@ -10,8 +10,8 @@ from typing import Annotated
 import typer
 
 from hilum.cli import options
+from hilum.cli.options import open_workspace
 from hilum.cli.terminal import note
-from hilum.cli.workspace import open_workspace
 
 reviewers = typer.Typer(no_args_is_help=True, help="Say who may sign in to the review app.")
 
@@ -45,7 +45,7 @@ def ui(
     note(f"hilum is at {address}")
     if sys.stderr.isatty() and is_loopback(host):
         threading.Timer(2, webbrowser.open, [address]).start()
-    serve(site.folder.path, host, port, cert=cert, key=key)
+    serve(site.path, host, port, cert=cert, key=key)
 
 
 @reviewers.command()

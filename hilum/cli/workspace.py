@@ -7,18 +7,14 @@ import typer
 
 import hilum
 from hilum.cli import options
-from hilum.cli.label import note_flagged
-from hilum.cli.terminal import note, progress
-from hilum.errors import InputError, some
+from hilum.cli.options import open_workspace
+from hilum.cli.terminal import note, note_flagged, progress
+from hilum.errors import NAME_THE_PATIENTS, InputError, some
 
 if TYPE_CHECKING:
-    from hilum.workspace.images import Linked
+    from hilum.api.results import LinkedImages
 
 _GRAPH = "'embedded', or an empty Neo4j database such as neo4j://localhost, with NEO4J_PASSWORD set."
-
-
-def open_workspace(path: Path | None) -> "hilum.Workspace":
-    return hilum.Workspace(path) if path else hilum.Workspace.around() or hilum.Workspace()
 
 
 def init(
@@ -50,7 +46,6 @@ def add(
     cluster: options.Cluster = None,
 ) -> None:
     """Add reports to the workspace. Those that it already has change nothing."""
-    from hilum.workspace import NAME_THE_PATIENTS
 
     if not reports:
         if not images:
@@ -78,7 +73,7 @@ def add(
         _note_images(added.images)
 
 
-def _note_images(linked: "Linked") -> None:
+def _note_images(linked: "LinkedImages") -> None:
     note(f"Images linked: {linked.images:,}, to {linked.reports:,} reports.")
     if linked.strays:
         note(f"Images passed over, being of no report in the workspace: {linked.strays:,}.")
@@ -117,15 +112,14 @@ def ontology(
     ] = None,
 ) -> None:
     """Check the ontology in force, and write it as one Turtle file."""
+    from hilum.api.ontology import check_outside_ontology, shipped_turtle
     from hilum.files import check_outputs, replacing
-    from hilum.ontology import SHIPPED, as_turtle
 
-    site = hilum.Workspace(workspace) if workspace else hilum.Workspace.around()
-    folders = site.folder.ontology_folders if site else [SHIPPED]
+    site = options.find_workspace(workspace)
     check_outputs([output], inputs=[], formats=[".ttl"])
-    if output and output.resolve().parent in folders:
-        raise InputError(f"{output} would become part of the ontology. Write it to another folder.")
-    turtle = site.turtle() if site else as_turtle()
+    if output:
+        check_outside_ontology(output, site.path if site else None)
+    turtle = site.turtle() if site else shipped_turtle()
     if output:
         with replacing(output) as draft:
             draft.write_text(turtle, encoding="utf-8")

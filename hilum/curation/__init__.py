@@ -1,18 +1,10 @@
-"""Mine a site's phrases, cluster them around the ontology's disorders, and grow the lexicon."""
+"""Radiologists settle a site's terms: phrases are mined and clustered, and changes are agreed by consensus.
 
-from hilum.curation.clustering import Clustering, cluster_phrases
-from hilum.curation.growth import Corpus
-from hilum.curation.mining import Mined, Namer, mine_phrases
-from hilum.ontology.changes import Action, Change, apply_changes
+What a settled change does is in `ontology/changes.py`, and it takes effect in `workspace/site_ontology.py`.
+"""
 
-__all__ = [
-    "Action",
-    "Change",
-    "Clustering",
-    "Corpus",
-    "Mined",
-    "Namer",
-    "apply_changes",
-    "cluster_phrases",
-    "mine_phrases",
-]
+from hilum.curation.consensus import Consensus
+from hilum.curation.curation import Curation
+from hilum.curation.proposals import Proposal, Proposals, Standing
+
+__all__ = ["Consensus", "Curation", "Proposal", "Proposals", "Standing"]

@@ -1,80 +1,110 @@
-"""The reports' part of the graph."""
+"""Reports and their findings as the graph's tables."""
 
 from collections.abc import Sequence
 
 import pandas as pd
 import pyarrow as pa
 
+from hilum.findings import ReportFindings
 from hilum.kg import Edge, Tables, table_of
-from hilum.labeling.reading import Reading
 
-STATES, HAS_REPORT = Edge("Report", "STATES", "Finding"), Edge("Subject", "HAS_REPORT", "Report")
-INSTANCE_OF, LOCATED_AT = Edge("Finding", "INSTANCE_OF", "Disorder"), Edge("Finding", "LOCATED_AT", "Anatomy")
-WORDING = "wording"  # no part of the graph: row for row with the findings, their features' and describing words
+HAS_REPORT = Edge("Subject", "HAS_REPORT", "Report")
+STATES = Edge("Report", "STATES", "Finding")  # row for row with the findings
+INSTANCE_OF = Edge("Finding", "INSTANCE_OF", "Disorder")
+LOCATED_AT = Edge("Finding", "LOCATED_AT", "Anatomy")
+MODIFIED_BY = Edge("Finding", "MODIFIED_BY", "Modifier")
+SUGGESTS = Edge("Finding", "SUGGESTS", "Finding")
+# Two tables that are not loaded into the graph.
+WORDING = "wording"  # row for row with the findings: their features, and the words that describe those
+STATUSES = "statuses"  # row for row with the reports
+
 _NOT_PROPERTIES = ("report_id", "sections", "sentences", "patient_id")
 _NUMBER = r"(?:-?(?:0|[1-9]\d{0,14})(?:\.\d+)?)?"  # "007" is an id, and stays text
 
+_Rows = dict[str | Edge, list[tuple[object, ...]]]
+
+
+def patients_of(reports: pd.DataFrame) -> pd.Series:
+    """Each report's patient, or an empty text."""
+    return reports["patient_id"] if "patient_id" in reports else pd.Series("", index=reports.index, dtype=str)
+
 
 def report_schema(reports: pd.DataFrame) -> pa.Schema:
-    """The properties of a Report: its id and status, and the table's other columns, as numbers if they all are."""
-
-    def type_of(name: str) -> pa.DataType:
-        if name == "date":
-            return pa.date32()
-        may_be_number = name not in ("text", "sex") and not name.endswith("_id") and (reports[name] != "").any()
-        is_number = name == "age" or (may_be_number and reports[name].str.fullmatch(_NUMBER).all())
-        return pa.float64() if is_number else pa.string()
-
-    others = [(name, type_of(name)) for name in reports.columns if name not in _NOT_PROPERTIES]
+    """The properties of a Report: its id and status, and the table's other columns."""
+    others = [(name, _type_of(name, reports[name])) for name in reports.columns if name not in _NOT_PROPERTIES]
     return pa.schema([("id", pa.string()), ("status", pa.string()), *others])
 
 
-def report_tables(reports: pd.DataFrame, statuses: Sequence[str], schema: pa.Schema) -> Tables:
+def _type_of(name: str, values: pd.Series) -> pa.DataType:
+    if name == "date":
+        return pa.date32()
+    if name == "age":
+        return pa.float64()
+    if name in ("text", "sex") or name.endswith("_id"):
+        return pa.string()
+    holds_numbers = (values != "").any() and values.str.fullmatch(_NUMBER).all()
+    return pa.float64() if holds_numbers else pa.string()
+
+
+def report_tables(reports: pd.DataFrame, statuses: pa.Table, schema: pa.Schema) -> Tables:
     """The reports and their subjects. What is not known is null."""
-    known = reports.rename(columns={"report_id": "id"}).assign(status=statuses)
-    text = {name: known[name] if name == "text" else known[name].replace("", None) for name in schema.names}
-    columns = {name: pa.array(values, pa.string(), from_pandas=True) for name, values in text.items()}
-    patients = reports["patient_id"].tolist() if "patient_id" in reports else [""] * len(reports)
-    owners = [pair for pair in zip(patients, reports["report_id"].tolist(), strict=True) if pair[0]]
+    properties = reports.rename(columns={"report_id": "id"}).assign(status=statuses["status"].to_pylist())
+    columns = {}
+    for name in schema.names:
+        values = properties[name] if name == "text" else properties[name].replace("", None)
+        columns[name] = pa.array(values, pa.string(), from_pandas=True)
+    patients = patients_of(reports).tolist()
+    pairs = zip(patients, reports["report_id"].tolist(), strict=True)
     return {
         "Report": pa.table(columns).cast(schema),
         "Subject": table_of("Subject", [(patient,) for patient in dict.fromkeys(patients) if patient]),
-        HAS_REPORT: table_of(HAS_REPORT, [*owners]),
+        HAS_REPORT: table_of(HAS_REPORT, [(patient, report_id) for patient, report_id in pairs if patient]),
     }
 
 
-def finding_tables(report_ids: Sequence[str], readings: Sequence[Reading]) -> Tables:
-    """The findings and their edges. Row for row, the STATES table names each finding's report."""
-    rows: dict[str | Edge, list[tuple[object, ...]]] = {}
-    nodes, states = rows.setdefault("Finding", []), rows.setdefault(STATES, [])
-    disorders = rows.setdefault(INSTANCE_OF, [])
-    sites = rows.setdefault(LOCATED_AT, [])
-    modifiers = rows.setdefault(Edge("Finding", "MODIFIED_BY", "Modifier"), [])
-    suggests = rows.setdefault(Edge("Finding", "SUGGESTS", "Finding"), [])
-    for report_id, reading in zip(report_ids, readings, strict=True):
-        ids = [f"{report_id}#{n}" for n in range(1, len(reading.findings) + 1)]
-        for id_, (finding, offset, section, _) in zip(ids, reading.findings, strict=True):
-            sentence, start, end = finding.sentence, finding.mention.start, finding.mention.end
-            link, side, size_mm, change, _ = finding.meaning
-            described = (sentence[start:end], sentence, finding.certainty, side, change, section, size_mm)
-            nodes.append((id_, *described, offset + start, offset + end))
-            states.append((report_id, id_))
-            for disorder in link.disorders:
-                disorders.append((id_, disorder.id, disorder in link.plain))
-            for site in link.sites:
-                sites.append((id_, site.id))
-            for modifier in link.modifiers:
-                modifiers.append((id_, modifier.id))
-            if finding.suggested_by:
-                others = zip(ids, reading.findings, strict=True)
-                suggests += [
-                    (own, id_) for own, at in others if at.offset == offset and at.position in finding.suggested_by
-                ]
-    tables = {part: table_of(part, own) for part, own in rows.items()}
-    mentions = [own.finding.mention for reading in readings for own in reading.findings]
+def finding_tables(report_ids: Sequence[str], reports: Sequence[ReportFindings]) -> Tables:
+    """The findings, their edges and their wording, and the reports' statuses."""
+    rows: _Rows = {part: [] for part in ("Finding", STATES, INSTANCE_OF, LOCATED_AT, MODIFIED_BY, SUGGESTS)}
+    for report_id, report in zip(report_ids, reports, strict=True):
+        _add_rows(rows, report_id, report)
+    tables = {part: table_of(part, part_rows) for part, part_rows in rows.items()}
+    mentions = [finding.mention for report in reports for _, finding in report.findings]
     wording = {
         "id": tables["Finding"]["id"],
         "feature": pa.array([mention.feature for mention in mentions], pa.string()),
         "context": pa.array(["\n".join(mention.phrases) for mention in mentions], pa.string()),
     }
-    return tables | {WORDING: pa.table(wording)}
+    statuses = pa.array([str(report.status) for report in reports], pa.string())
+    return tables | {WORDING: pa.table(wording), STATUSES: pa.table({"status": statuses})}
+
+
+def _add_rows(rows: _Rows, report_id: str, report: ReportFindings) -> None:
+    finding_ids = {}  # a sentence that is repeated has the same findings again, under new ids
+    for number, (sentence, finding) in enumerate(report.findings, 1):
+        finding_id = f"{report_id}#{number}"
+        finding_ids[finding] = finding_id
+        mention = finding.mention
+        link = finding.link
+        node = (
+            finding_id,
+            sentence.text[mention.start : mention.end],
+            sentence.text,
+            finding.certainty,
+            finding.side,
+            finding.change,
+            sentence.section,
+            finding.size_mm,
+            sentence.start + mention.start,
+            sentence.start + mention.end,
+        )
+        rows["Finding"].append(node)
+        rows[STATES].append((report_id, finding_id))
+        for disorder in link.disorders:
+            rows[INSTANCE_OF].append((finding_id, disorder.id, disorder in link.plain))
+        for site in link.sites:
+            rows[LOCATED_AT].append((finding_id, site.id))
+        for modifier in link.modifiers:
+            rows[MODIFIED_BY].append((finding_id, modifier.id))
+        for sign in finding.suggested_by:
+            if sign in finding_ids:
+                rows[SUGGESTS].append((finding_ids[sign], finding_id))

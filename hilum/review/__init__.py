@@ -1,22 +1,17 @@
-"""Reviewers, their append-only logs, and the consensus on terms and on labels that those record."""
+"""Review tasks: who reads which cases, what they settle, and how that overrides the machine's cells.
 
-from hilum.review.board import Board
-from hilum.review.consensus import Consensus, Ledger, Proposal, Standing
-from hilum.review.log import DecisionLog, Entry
-from hilum.review.reviewers import Reviewers
-from hilum.review.tasks import Basis, Cells, Mode, Task
+tasks.py         a task, and what its answers add up to
+task_log.py      what may be written to the log
+review_tasks.py  `Workspace.review`, which makes and opens tasks; sampling.py draws their cases
+session.py       an open task, with its cases as a reader sees them; form.py groups its labels
+overrides.py     where a settled answer overrides a cell
+audit.py         the readers' agreement, and the labeler's accuracy
+corrections.py   the sentences that readers corrected, on which finetuning.py trains
+"""
 
-__all__ = [
-    "Basis",
-    "Board",
-    "Cells",
-    "Consensus",
-    "DecisionLog",
-    "Entry",
-    "Ledger",
-    "Mode",
-    "Proposal",
-    "Reviewers",
-    "Standing",
-    "Task",
-]
+from hilum.review.review_tasks import ReviewTasks
+from hilum.review.session import Case, ReviewSession
+from hilum.review.task_log import TaskLog
+from hilum.review.tasks import Cells, Mode, Task
+
+__all__ = ["Case", "Cells", "Mode", "ReviewSession", "ReviewTasks", "Task", "TaskLog"]

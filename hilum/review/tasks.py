@@ -1,9 +1,13 @@
 """A review task, and what its readers' answers add up to."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
+
+from hilum.files.digests import digest
+from hilum.labeling import LabelSet
 
 Cells = dict[str, int | None]  # by label: 1, 0, -1, or None for not mentioned
 
@@ -13,26 +17,34 @@ class Mode(StrEnum):
     IMAGE = "image"
 
 
-class Basis(NamedTuple):
-    """What answers are about now. One that was given about anything else goes back for review."""
+class Digests(NamedTuple):
+    """Of the reports and the labels as they are now. An answer that was given about others goes back for review."""
 
-    texts: Mapping[str, str]  # by report, a hash
-    queries: Mapping[str, str]  # by label, a hash
+    texts: Mapping[str, str]  # by report
+    queries: Mapping[str, str]  # by label
+
+    @classmethod
+    def of(cls, mode: Mode, texts: Mapping[str, str], label_set: LabelSet) -> "Digests":
+        """An image read does not depend on the report's text, and no read on its spacing."""
+        by_report = {report: digest(*text.split()) if mode is Mode.REPORT else "" for report, text in texts.items()}
+        return cls(by_report, {label.column: label.digest for label in label_set.labels})
 
 
 class Answer(NamedTuple):
-    entry: int
+    entry: int  # in the log
     who: str
     why: str
     report: str
-    text: str
-    queries: dict[str, str]  # of the labels that it answers
+    text: str  # its digest
+    queries: dict[str, str]  # the digests of the labels that it answers
     cells: dict[str, int]  # those of them that are not empty
 
-    def holding(self, basis: Basis) -> Cells:
-        if basis.texts.get(self.report) != self.text:
+    def valid_cells(self, now: Digests) -> Cells:
+        if now.texts.get(self.report) != self.text:
             return {}
-        return {label: self.cells.get(label) for label, own in self.queries.items() if basis.queries.get(label) == own}
+        return {
+            label: self.cells.get(label) for label, query in self.queries.items() if now.queries.get(label) == query
+        }
 
 
 @dataclass(slots=True, kw_only=True)
@@ -46,7 +58,7 @@ class Task:
     readers: list[str]  # who make the reference
     compared: dict[str, list[str]]  # who are compared with it, and their cases
     reads: dict[tuple[str, str], Answer] = field(default_factory=dict)  # by reader and report, the latest
-    agreed: dict[str, Answer] = field(default_factory=dict)
+    agreed: dict[str, Answer] = field(default_factory=dict)  # by report, once all its readers have answered
     adjudicated: dict[str, list[Answer]] = field(default_factory=dict)
     skipped: dict[tuple[str, str], int] = field(default_factory=dict)  # the entry of the latest skip
     finished: set[str] = field(default_factory=set)
@@ -67,42 +79,66 @@ class Task:
     def cases_of(self, reader: str) -> list[str]:
         return self.cases if reader in self.readers else self.compared.get(reader, [])
 
-    def read_by(self, reader: str, report: str, basis: Basis) -> Cells | None:
+    def read_by(self, reader: str, report: str, now: Digests) -> Cells | None:
         """The reader's answer, if it is whole and still holds."""
         answer = self.reads.get((reader, report))
-        cells = answer.holding(basis) if answer else {}
-        return cells if cells and len(cells) == len(basis.queries) else None
+        if answer is None:
+            return None
+        cells = answer.valid_cells(now)
+        return cells if len(cells) == len(now.queries) else None
 
-    def waiting(self, reader: str, basis: Basis) -> list[str]:
+    def waiting(self, reader: str, now: Digests) -> list[str]:
         """The reader's unread cases, with the skipped ones last."""
-        unread = (report for report in self.cases_of(reader) if not self.read_by(reader, report, basis))
+        unread = [report for report in self.cases_of(reader) if not self.read_by(reader, report, now)]
         return sorted(unread, key=lambda report: self.skipped.get((reader, report), 0))
 
-    def is_blind(self, reviewer: str, basis: Basis) -> bool:
+    def is_blind(self, reviewer: str, now: Digests) -> bool:
         """Until they have finished, and again while they have answers to renew."""
         if reviewer not in self.everyone:
             return False
-        to_renew = ((reviewer, report) in self.reads for report in self.waiting(reviewer, basis))
-        return reviewer not in self.finished or any(to_renew)
+        if reviewer not in self.finished:
+            return True
+        return any((reviewer, report) in self.reads for report in self.waiting(reviewer, now))
 
-    def answers(self, report: str, basis: Basis) -> dict[str, Cells]:
+    def answers(self, report: str, now: Digests) -> dict[str, Cells]:
         """Each reference reader's answer, or nothing until all have one: a missing read is no agreement."""
-        reads = {reader: own for reader in self.readers if (own := self.read_by(reader, report, basis))}
-        return reads if len(reads) == len(self.readers) else {}
+        answers = {}
+        for reader in self.readers:
+            cells = self.read_by(reader, report, now)
+            if not cells:
+                return {}
+            answers[reader] = cells
+        return answers
 
-    def disagreements(self, report: str, basis: Basis) -> list[str]:
-        answers = self.answers(report, basis).values()
-        return [label for label in basis.queries if len({own[label] for own in answers}) > 1]
+    def disagreements(self, report: str, now: Digests) -> list[str]:
+        answers = self.answers(report, now).values()
+        return [label for label in now.queries if len({cells[label] for cells in answers}) > 1]
+
+    def majorities(self, report: str, now: Digests) -> Cells:
+        """Of the labels on which the readers differ, those on which more than half of them agree."""
+        answers = self.answers(report, now).values()
+        majorities = {}
+        for label in self.disagreements(report, now):
+            cell, votes = Counter(cells[label] for cells in answers).most_common(1)[0]
+            if votes > len(answers) / 2:
+                majorities[label] = cell
+        return majorities
 
     def settlements(self, report: str) -> list[Answer]:
         """A later one beats an earlier one, and a person's decision beats mere agreement."""
-        return [*filter(None, [self.agreed.get(report)]), *self.adjudicated.get(report, ())]
+        agreed = [self.agreed[report]] if report in self.agreed else []
+        return agreed + self.adjudicated.get(report, [])
 
-    def settled(self, report: str, basis: Basis) -> Cells:
-        return {label: cell for own in self.settlements(report) for label, cell in own.holding(basis).items()}
+    def settled(self, report: str, now: Digests) -> Cells:
+        cells: Cells = {}
+        for settlement in self.settlements(report):
+            cells |= settlement.valid_cells(now)
+        return cells
 
-    def disputed(self, basis: Basis) -> list[str]:
+    def is_settled(self, report: str, now: Digests) -> bool:
+        return report in self.agreed and len(self.settled(report, now)) == len(now.queries)
+
+    def disputed(self, now: Digests) -> list[str]:
         """The cases that wait for a final answer."""
-        unsettled = (report for report in list(self.agreed) if len(self.settled(report, basis)) < len(basis.queries))
-        waiting = {report for report in unsettled if self.answers(report, basis)}
-        return [report for report in self.cases if report in waiting]
+        answered = [report for report in self.cases if report in self.agreed]
+        return [report for report in answered if not self.is_settled(report, now) and self.answers(report, now)]

@@ -1,8 +1,7 @@
-"""One site's files on disk, and the use cases that join the folders below."""
+"""One site's files on disk: reports, the graph that indexes them, logs, accounts and splits. Storage only."""
 
-from hilum.workspace.adding import Added
-from hilum.workspace.curating import Curation
-from hilum.workspace.labelling import label, labeller_for
-from hilum.workspace.workspace import CURATED, NAME_THE_PATIENTS, Workspace
+from hilum.workspace.label_sets import CURATED
+from hilum.workspace.site_ontology import SiteOntology, site_ontology
+from hilum.workspace.storage import Storage
 
-__all__ = ["CURATED", "NAME_THE_PATIENTS", "Added", "Curation", "Workspace", "label", "labeller_for"]
+__all__ = ["CURATED", "SiteOntology", "Storage", "site_ontology"]

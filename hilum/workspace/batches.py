@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import TypeVar
 
@@ -10,22 +10,22 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hilum.errors import InputError, did_you_mean, some
 from hilum.extraction import Certainty, Entity, EntityType, Extraction, Relation
-from hilum.files import plain_name
+from hilum.findings import Sentence, sentence_spans, sentences_at
 from hilum.kg import Tables
-from hilum.labeling import Labeller
-from hilum.labeling.reading import Sentence, sentence_spans, sentences_at
+from hilum.labeling import Labeler
 from hilum.reports import Section
-from hilum.workspace.folder import Folder, as_parquet, read_parquet
+from hilum.workspace.folder import Folder
+from hilum.workspace.parquet import as_parquet, read_parquet
 
-T = TypeVar("T")
-STATUSES = "statuses"
-_REPORTS, _SENTENCES = "reports.parquet", "sentences.parquet"
+Record = TypeVar("Record")
+
+_REPORTS = "reports.parquet"
+_SENTENCES = "sentences.parquet"
 _SPAN_COLUMNS = ("sections", "sentences")
 _SPANS = pa.list_(pa.struct({"name": pa.string(), "start": pa.int32(), "end": pa.int32()}))
 _ENTITY = pa.struct({"type": pa.string(), "start": pa.int32(), "end": pa.int32(), "certainty": pa.string()})
-_SENTENCE = pa.schema(
+_SENTENCE = pa.struct(
     {
         "text": pa.string(),
         "entities": pa.list_(_ENTITY),
@@ -36,73 +36,75 @@ _SENTENCE = pa.schema(
 )
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Batch:
     reports: pd.DataFrame  # as from `read_reports`, with the spans of their `sentences`
     extractions: dict[str, Extraction]
-    fingerprints: dict[str, str | None]
+    fingerprints: dict[str, str | None]  # of the terms that each sentence held when it was extracted
     ontology_key: str  # of the ontology whose terms the extractor had
 
     @classmethod
-    def extract(cls, reports: pd.DataFrame, labeller: Labeller, ontology_key: str) -> "Batch":
+    def extract(cls, reports: pd.DataFrame, labeler: Labeler, ontology_key: str) -> "Batch":
         spans = map(sentence_spans, reports["text"].tolist(), reports["sections"].tolist())
         reports = reports.assign(sentences=pd.Series(list(spans), index=reports.index))
-        extractions = labeller.extract(sentence.text for own in _sentences(reports) for sentence in own)
-        fingerprints = {text: labeller.extractor.fingerprint(text) for text in extractions}
+        extractions = labeler.extract(_different_sentences(reports))
+        fingerprints = {text: labeler.extractor.fingerprint(text) for text in extractions}
         return cls(reports=reports, extractions=extractions, fingerprints=fingerprints, ontology_key=ontology_key)
 
     @classmethod
-    def joined(cls, batches: list["Batch"]) -> "Batch":
+    def load(cls, folder: Folder, batch_id: str, only: Collection[str] | None = None) -> "Batch":
+        """All of a batch, or `only` the reports with these ids."""
+        reports = load_texts(folder, batch_id, only)
+        stored = read_parquet(folder.batches / batch_id / _SENTENCES)
+        rows = stored.filter(pc.is_in(stored["text"], pa.array(_different_sentences(reports), pa.string())))
+        texts = rows["text"].to_pylist()
+        entities = _records(rows["entities"], _entity)
+        relations = _records(rows["relations"], Relation)
+        extractions = map(Extraction, texts, entities, relations, rows["margin"].to_pylist())
+        return cls(
+            reports=reports,
+            extractions=dict(zip(texts, extractions, strict=True)),
+            fingerprints=dict(zip(texts, rows["fingerprint"].to_pylist(), strict=True)),
+            ontology_key=stored.schema.metadata[b"ontology"].decode(),
+        )
+
+    @classmethod
+    def gather(cls, folder: Folder, batch_ids: Iterable[str], report_ids: Collection[str]) -> "Batch":
+        """Some reports, from whichever batches hold them."""
+        batches = [cls.load(folder, batch_id, report_ids) for batch_id in batch_ids]
         return cls(
             reports=pd.concat([batch.reports for batch in batches if len(batch.reports)]).fillna(""),
-            extractions={text: own for batch in batches for text, own in batch.extractions.items()},
-            fingerprints={text: own for batch in batches for text, own in batch.fingerprints.items()},
+            extractions={text: found for batch in batches for text, found in batch.extractions.items()},
+            fingerprints={text: terms for batch in batches for text, terms in batch.fingerprints.items()},
             ontology_key="",
         )
 
-    def sentences(self) -> list[list[Sentence]]:
-        return _sentences(self.reports)
+    @cached_property
+    def sentences(self) -> dict[str, list[Sentence]]:
+        """By report."""
+        return dict(zip(self.reports["report_id"].tolist(), _sentences_of(self.reports), strict=True))
 
-    def under(self, labeller: Labeller, ontology_key: str) -> "Batch":
-        """With the extractions of this ontology. Only the sentences whose terms differ are read again."""
+    def refreshed(self, labeler: Labeler, ontology_key: str) -> "Batch":
+        """With the extractions of this ontology. Only the sentences whose terms differ are extracted again."""
         if ontology_key == self.ontology_key:
             return self
-        now = {text: labeller.extractor.fingerprint(text) for text in self.fingerprints}
-        stale = (text for text, old in self.fingerprints.items() if old is None or old != now[text])
-        return replace(
-            self, extractions=self.extractions | labeller.extract(stale), fingerprints=now, ontology_key=ontology_key
-        )
+        fingerprints = {text: labeler.extractor.fingerprint(text) for text in self.fingerprints}
+        stale = [text for text, old in self.fingerprints.items() if old is None or old != fingerprints[text]]
+        extractions = self.extractions | labeler.extract(stale)
+        return replace(self, extractions=extractions, fingerprints=fingerprints, ontology_key=ontology_key)
 
-    def link(self, labeller: Labeller) -> Tables:
-        """The tables of its findings, and of its reports' statuses."""
-        statuses, tables = labeller.link(self.reports, self.sentences(), self.extractions)
-        return tables | {STATUSES: pa.table({"status": pa.array(statuses, pa.string())})}
+    def link(self, labeler: Labeler) -> Tables:
+        return labeler.link(self.reports, self.sentences.values(), self.extractions)
 
     def files(self) -> dict[str, bytes]:
         columns = {
             str(name): pa.array(values.tolist(), _SPANS if name in _SPAN_COLUMNS else pa.string())
             for name, values in self.reports.items()
         }
-        texts = dict.fromkeys(sentence.text for own in self.sentences() for sentence in own)
-        rows = [(*self.extractions[text], self.fingerprints[text]) for text in texts]
-        sentences = pa.Table.from_struct_array(pa.array(rows, pa.struct(_SENTENCE)))
+        rows = [(*self.extractions[text], self.fingerprints[text]) for text in _different_sentences(self.reports)]
+        sentences = pa.Table.from_struct_array(pa.array(rows, _SENTENCE))
         sentences = sentences.replace_schema_metadata({"ontology": self.ontology_key})
         return {_REPORTS: as_parquet(pa.table(columns)), _SENTENCES: as_parquet(sentences)}
-
-    @classmethod
-    def load(cls, folder: Folder, batch_id: str, only: Collection[str] | None = None) -> "Batch":
-        """All of a batch, or `only` the reports with these ids."""
-        reports, sentences = load_texts(folder, batch_id, only), read_parquet(folder.batches / batch_id / _SENTENCES)
-        needed = pa.array({sentence.text for own in _sentences(reports) for sentence in own}, pa.string())
-        rows = sentences.filter(pc.is_in(sentences["text"], needed))
-        texts, margins = rows["text"].to_pylist(), rows["margin"].to_pylist()
-        entities, relations = _records(rows["entities"], _entity), _records(rows["relations"], Relation)
-        return cls(
-            reports=reports,
-            extractions=dict(zip(texts, map(Extraction, texts, entities, relations, margins), strict=True)),
-            fingerprints=dict(zip(texts, rows["fingerprint"].to_pylist(), strict=True)),
-            ontology_key=sentences.schema.metadata[b"ontology"].decode(),
-        )
 
 
 def load_texts(folder: Folder, batch_id: str, only: Collection[str] | None = None) -> pd.DataFrame:
@@ -115,21 +117,16 @@ def load_texts(folder: Folder, batch_id: str, only: Collection[str] | None = Non
     return reports
 
 
-def load_reports(folder: Folder, batch_ids: Iterable[str], only: Collection[str]) -> Batch:
-    """Some reports, from whichever batches hold them."""
-    return Batch.joined([Batch.load(folder, own, only) for own in batch_ids])
-
-
 def read_ids(folder: Folder, batch_id: str) -> list[str]:
-    return list(
-        read_parquet(folder.batches / batch_id / _REPORTS, without=["text", *_SPAN_COLUMNS])["report_id"].to_pylist()
-    )
+    table = read_parquet(folder.batches / batch_id / _REPORTS, without=["text", *_SPAN_COLUMNS])
+    return list(table["report_id"].to_pylist())
 
 
 def read_stored_reports(folder: Folder, batch_ids: Iterable[str]) -> pd.DataFrame:
     """Every report with its details, as text, indexed by its batch."""
     tables = {
-        own: read_parquet(folder.batches / own / _REPORTS, without=_SPAN_COLUMNS).to_pandas() for own in batch_ids
+        batch_id: read_parquet(folder.batches / batch_id / _REPORTS, without=_SPAN_COLUMNS).to_pandas()
+        for batch_id in batch_ids
     }
     if not tables:
         return pd.DataFrame(columns=["report_id", "text"], dtype=str)
@@ -137,39 +134,30 @@ def read_stored_reports(folder: Folder, batch_ids: Iterable[str]) -> pd.DataFram
     return reports.droplevel(1).fillna("")
 
 
-def patients_of(reports: pd.DataFrame) -> pd.Series:
-    """Each stored report's patient, or an empty text."""
-    return reports["patient_id"] if "patient_id" in reports else pd.Series("", index=reports.index, dtype=str)
+def read_sentences(folder: Folder, batch_ids: Iterable[str]) -> pd.Series:
+    """Each different sentence, in alphabetical order."""
+    texts: set[str] = set()
+    for batch_id in batch_ids:
+        table = read_parquet(folder.batches / batch_id / _SENTENCES, without=("entities", "relations", "fingerprint"))
+        texts.update(table["text"].to_pylist())
+    return pd.Series(sorted(texts), dtype=str, name="text")
 
 
-def column_named(reports: pd.DataFrame, given: str) -> str:
-    name = next((own for own in (f"source_{plain_name(given)}", plain_name(given)) if own in reports), None)
-    if name is None:
-        others = reports.columns.drop(["report_id", "text"])
-        raise InputError(f"The reports have no column '{given}', only {some(others, 12)}.{did_you_mean(given, others)}")
-    return name
-
-
-def read_sentences(folder: Folder, batch_ids: Iterable[str]) -> pd.DataFrame:
-    """Each different sentence's text and margin."""
-    unused = ("entities", "relations", "fingerprint")
-    tables = [read_parquet(folder.batches / own / _SENTENCES, without=unused) for own in batch_ids] or [
-        _SENTENCE.empty_table()
-    ]
-    sentences: pd.DataFrame = pa.concat_tables(tables).select(["text", "margin"]).to_pandas()
-    return sentences.drop_duplicates("text").sort_values("text", ignore_index=True)
-
-
-def _sentences(reports: pd.DataFrame) -> list[list[Sentence]]:
+def _sentences_of(reports: pd.DataFrame) -> list[list[Sentence]]:
     return list(map(sentences_at, reports["text"].tolist(), reports["sentences"]))
 
 
-def _records(column: pa.ChunkedArray, make: Callable[..., T]) -> list[tuple[T, ...]]:
+def _different_sentences(reports: pd.DataFrame) -> list[str]:
+    return list(dict.fromkeys(sentence.text for report in _sentences_of(reports) for sentence in report))
+
+
+def _records(column: pa.ChunkedArray, make: Callable[..., Record]) -> list[tuple[Record, ...]]:
     """A column of lists of structs, read field by field, which is many times quicker than row by row."""
-    records = map(make, *(field.to_pylist() for field in pc.list_flatten(column).flatten()))
+    fields = [field.to_pylist() for field in pc.list_flatten(column).flatten()]
+    records = map(make, *fields)
     return [tuple(islice(records, length)) for length in pc.list_value_length(column).to_pylist()]
 
 
 @lru_cache(maxsize=50_000)
-def _entity(type_: str, start: int, end: int, certainty: str | None) -> Entity:
-    return Entity(EntityType(type_), start, end, Certainty(certainty) if certainty else None)
+def _entity(entity_type: str, start: int, end: int, certainty: str | None) -> Entity:
+    return Entity(EntityType(entity_type), start, end, Certainty(certainty) if certainty else None)

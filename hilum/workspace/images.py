@@ -12,31 +12,36 @@ from hilum.reports import Source
 from hilum.reports.image_links import ImageLinks, link_by_name, link_listed, read_image_table
 from hilum.workspace.folder import Folder
 
-_TABLE, _COLUMNS = "images", ["report_id", "image", "view"]
+IMAGE_TABLE = "images"
+_COLUMNS = ["report_id", "image", "view"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Linked:
+class LinkedImages:
     images: int
     reports: int
     strays: int  # of reports that are not in the workspace
     missing: list[str]
 
 
-def find_images(reports: pd.DataFrame, source: Source, images: Path | None, ids: Collection[str]) -> ImageLinks | None:
-    """By the table or folder `images`, else by the reports' own column, whose paths start beside their file."""
-    paths = [source] if isinstance(source, Path) else source if isinstance(source, list) else []
-    beside = [*dict.fromkeys(path.parent for path in paths if isinstance(path, Path)), Path()]
-    has_column = "image" in reports and bool((reports["image"] != "").any())
-    if images is None:  # then only paths are tried: nobody asked for a search of the folders around
-        return link_listed(reports, beside, ids, search=False) if has_column else None
+def images_named_by(reports: pd.DataFrame, source: Source) -> ImageLinks | None:
+    """By the reports' own column. Only its paths are tried, since nobody asked for a search of the folders around."""
+    if not _names_images(reports):
+        return None
+    return link_listed(reports, _folders_beside(source), set(reports["report_id"]), search=False)
+
+
+def images_at(images: Path, reports: pd.DataFrame, source: Source, report_ids: Collection[str]) -> ImageLinks:
+    """By a table or a folder of images."""
     if not images.is_dir():
         table = read_image_table(images)
         if (table["report_id"] == "").all():
             raise InputError(f"{images} has no report_id column. Give a table with the columns report_id and image.")
-        links = link_listed(table, [images.parent, Path()], ids)
+        links = link_listed(table, [images.parent, Path()], report_ids)
+    elif _names_images(reports):
+        links = link_listed(reports, [images, *_folders_beside(source)], report_ids)
     else:
-        links = link_listed(reports, [images, *beside], ids) if has_column else link_by_name(images, ids)
+        links = link_by_name(images, report_ids)
     if links.table.empty:
         cause = f"{some(links.missing, 3)} cannot be found" if links.missing else "none has the id of a report"
         raise InputError(
@@ -46,22 +51,44 @@ def find_images(reports: pd.DataFrame, source: Source, images: Path | None, ids:
     return links
 
 
-def store_images(folder: Folder, links: ImageLinks) -> Linked:
-    """Add to the links. Those of the same reports that lead nowhere any more make way, as after a move."""
+def store_images(folder: Folder, links: ImageLinks) -> LinkedImages:
+    """Add to the links. Those of the same reports that lead nowhere any more are dropped, as after a move."""
+    new = links.table
     with folder.locked():
-        old, new = read_images(folder), links.table
-        again = old[old["report_id"].isin(new["report_id"])]
-        gone = again.index[[not Path(image).exists() for image in again["image"]]]
+        old = read_images(folder)
+        relinked = old[old["report_id"].isin(new["report_id"])]
+        gone = relinked.index[[not Path(image).exists() for image in relinked["image"]]]
         both = pd.concat([old.drop(gone), new]).replace("", None)  # so that a known view is kept
         table = both.groupby(["report_id", "image"], as_index=False).last().fillna("")
-        # Those inside the workspace move with it, to any system.
-        inside = table["image"].str.startswith(f"{folder.path}{os.sep}")
-        relative = table["image"].str[len(str(folder.path)) + 1 :].str.replace(os.sep, "/")
-        folder.write_table(_TABLE, table.assign(image=relative.where(inside, table["image"])))
-    return Linked(images=len(new), reports=new["report_id"].nunique(), strays=links.strays, missing=links.missing)
+        folder.write_table(IMAGE_TABLE, table.assign(image=_relative_if_inside(table["image"], folder.path)))
+    return LinkedImages(images=len(new), reports=new["report_id"].nunique(), strays=links.strays, missing=links.missing)
 
 
 def read_images(folder: Folder) -> pd.DataFrame:
-    table = folder.read_table(_TABLE, _COLUMNS)
-    whole = [os.path.join(folder.path, image) for image in table["image"].tolist()]  # noqa: PTH118 (far quicker)
-    return table.assign(image=pd.Series(whole, dtype=str).str.replace("/", os.sep))
+    table = folder.read_table(IMAGE_TABLE, _COLUMNS)
+    paths = [os.path.join(folder.path, image) for image in table["image"].tolist()]  # noqa: PTH118 (far quicker)
+    return table.assign(image=pd.Series(paths, dtype=str).str.replace("/", os.sep))
+
+
+def _names_images(reports: pd.DataFrame) -> bool:
+    return "image" in reports and bool((reports["image"] != "").any())
+
+
+def _folders_beside(source: Source) -> list[Path]:
+    """Where a path in a table of reports may start."""
+    items = source if isinstance(source, list) else [source]
+    parents = dict.fromkeys(item.parent for item in items if isinstance(item, Path))
+    return [*parents, Path()]
+
+
+def _relative_if_inside(paths: pd.Series, folder: Path) -> pd.Series:
+    """So that the images inside a workspace move with it, to any system."""
+    prefix = f"{folder}{os.sep}"
+    relative = paths.str.removeprefix(prefix).str.replace(os.sep, "/")
+    return relative.where(paths.str.startswith(prefix), paths)
+
+
+def images_of(images: pd.DataFrame, report_id: str) -> list[tuple[str, str]]:
+    """The path and the view of each image of one report."""
+    rows = images[images["report_id"] == report_id]
+    return list(zip(rows["image"], rows["view"], strict=True))

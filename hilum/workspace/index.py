@@ -1,7 +1,5 @@
 """The graph is an index: it is built from the batches and the ontology, whenever either has changed."""
 
-import hashlib
-import logging
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, nullcontext
 from functools import partial
@@ -11,102 +9,87 @@ from typing import TYPE_CHECKING
 from hilum.files import replacing
 from hilum.files.digests import digest
 from hilum.kg import QUERY_SECONDS, Catalogue, EmbeddedGraph, Tables, ontology_tables
-from hilum.labeling import Progress, quietly
-from hilum.labeling.labeller import part_of
-from hilum.labeling.tables import finding_tables, report_schema, report_tables
-from hilum.workspace.batches import STATUSES, read_stored_reports
-from hilum.workspace.folder import EMBEDDED, Folder, State
-from hilum.workspace.knowledge import Knowledge
-from hilum.workspace.linking import FINDING_PARTS, Part, link_batches, linked_path, read_linked
+from hilum.labeling.tables import STATUSES, finding_tables, report_schema, report_tables
+from hilum.progress import Progress, no_progress, part_of
+from hilum.workspace.batches import read_stored_reports
+from hilum.workspace.folder import Folder, State, delete_all_but
+from hilum.workspace.graph_file import GraphFile
+from hilum.workspace.linked_tables import FINDING_PARTS, Part, linked_path, read_linked, update_linked_tables
+from hilum.workspace.settings import EMBEDDED
+from hilum.workspace.site_ontology import SiteOntology
 
 if TYPE_CHECKING:
     from hilum.kg.server import Neo4jGraph
 
-_LARGE_FROM, _BYTES_A_REPORT = 50_000, 700
+_LARGE_FROM_REPORTS = 50_000
+_BASE_MEMORY_BYTES = 2**30
+_MEMORY_BYTES_A_REPORT = 700
 
 
 class Index:
     """The graph's tables for one state of the workspace. Use it under the workspace's lock; its graph needs none."""
 
-    def __init__(self, folder: Folder, state: State, knowledge: Knowledge, on_progress: Progress = quietly) -> None:
-        self._folder, self.state, self.knowledge, self._on_progress = folder, state, knowledge, on_progress
+    def __init__(self, folder: Folder, state: State, site: SiteOntology, on_progress: Progress = no_progress) -> None:
+        self._folder = folder
+        self._state = state
+        self._on_progress = on_progress
+        self.site = site
         self.reports = read_stored_reports(folder, state.batches)
         self._schema = report_schema(self.reports)
-        self.catalogue = Catalogue.of(knowledge.ontology, self._schema, set(self.reports.get("sex", ())))
-        self._linked = {own: linked_path(folder, own, knowledge) for own in state.batches}
-        self._graph_file = folder.index / f"{digest(knowledge.key, version('ladybug'), *state.batches)}.lbug"
-        self._seal = self._graph_file.with_suffix(".seal")
-        link_batches(folder, state, knowledge, self.reports, part_of(on_progress, 0, 2))
+        self.catalogue = Catalogue.of(site.ontology, self._schema, set(self.reports.get("sex", ())))
+        self._linked = {batch_id: linked_path(folder, batch_id, site) for batch_id in state.batches}
+        self._file = GraphFile(folder.index / f"{digest(site.key, version('ladybug'), *state.batches)}.lbug")
+        update_linked_tables(folder, state, site, self.reports, part_of(on_progress, 0, 0.5))
 
-    def tables(self, batch_ids: list[str] | None = None, parts: Sequence[Part] = FINDING_PARTS) -> Tables:
-        """The reports of some batches, or of all, and these parts of their findings."""
-        chosen = self.state.batches if batch_ids is None else batch_ids
-        if not chosen:
-            nothing = finding_tables([], [])
-            return {part: nothing[part] for part in parts} | report_tables(self.reports, [], self._schema)
-        found = read_linked([self._linked[own] for own in chosen], [*parts, STATUSES])
-        statuses = found.pop(STATUSES)["status"].to_pylist()
-        return found | report_tables(self.reports[self.reports.index.isin(chosen)], statuses, self._schema)
+    def tables(self, parts: Sequence[Part] = FINDING_PARTS, batch_ids: list[str] | None = None) -> Tables:
+        """The reports of all batches, or of some, and these parts of their findings."""
+        chosen = self._state.batches if batch_ids is None else batch_ids
+        paths = [self._linked[batch_id] for batch_id in chosen]
+        linked = read_linked(paths, [*parts, STATUSES]) if paths else finding_tables([], [])
+        reports = self.reports[self.reports.index.isin(chosen)]
+        return {part: linked[part] for part in parts} | report_tables(reports, linked[STATUSES], self._schema)
 
     def open_graph(self, address: str, seconds: float = QUERY_SECONDS) -> "EmbeddedGraph | Neo4jGraph":
-        if address == EMBEDDED:
-            if not self._is_sound():
-                self._build_file()
-            graph: EmbeddedGraph | Neo4jGraph = EmbeddedGraph(self._graph_file, read_only=True, seconds=seconds)
-        else:
-            with ExitStack() as on_failure:
-                graph = on_failure.enter_context(closing(connect(address, self.state, seconds)))
-                graph.synchronise(self._parts(), part_of(self._on_progress, 1, 2))
-                on_failure.pop_all()
-        self._folder.sweep(
-            self._folder.index, {path.name for path in (self._graph_file, self._seal, *self._linked.values())}
-        )
+        graph = self._open_file(seconds) if address == EMBEDDED else self._open_server(address, seconds)
+        current = (self._file.path, self._file.checksum_path, *self._linked.values())
+        delete_all_but(self._folder.index, {path.name for path in current})
         return graph
 
-    def _is_sound(self) -> bool:
-        """A damaged file can crash the store, or give wrong rows. It is read whole only if it has been touched."""
-        if not (self._graph_file.exists() and self._seal.exists()):
-            return False
-        stamp, _, checksum = self._seal.read_text(errors="replace").partition(" ")
-        if stamp != self._stamp():
-            if checksum != self._checksum():
-                logging.getLogger("hilum").warning(
-                    "The graph's file is damaged, and is being built again from the reports."
-                )
-                return False
-            self._write_seal(checksum)
-        return True
-
-    def _stamp(self) -> str:
-        status = self._graph_file.stat()
-        return f"{status.st_size}-{status.st_mtime_ns}"
-
-    def _checksum(self) -> str:
-        with self._graph_file.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-
-    def _write_seal(self, checksum: str) -> None:
-        self._seal.write_text(f"{self._stamp()} {checksum}")
+    def _open_file(self, seconds: float) -> EmbeddedGraph:
+        if not self._file.is_intact():
+            self._build_file()
+        return EmbeddedGraph(self._file.path, read_only=True, seconds=seconds)
 
     def _build_file(self) -> None:
+        memory_bytes = _BASE_MEMORY_BYTES + _MEMORY_BYTES_A_REPORT * len(self.reports)
         # A reader takes no lock on the file, so it is never written in place.
-        memory = 2**30 + _BYTES_A_REPORT * len(self.reports)
-        with replacing(self._graph_file) as draft, closing(EmbeddedGraph(draft, memory_bytes=memory)) as graph:
+        with replacing(self._file.path) as draft, closing(EmbeddedGraph(draft, memory_bytes=memory_bytes)) as graph:
             graph.create(self._schema)
             # One transaction saves a small graph many checkpoints, and costs a large one much memory.
-            with graph.transaction(keep=True) if len(self.reports) < _LARGE_FROM else nullcontext():
-                graph.load(ontology_tables(self.knowledge.ontology) | self.tables(parts=[]))
-                for part in FINDING_PARTS if self._linked else ():  # one at a time, to hold less in memory
-                    graph.load(read_linked(list(self._linked.values()), [part]))
-        self._write_seal(self._checksum())
+            with graph.transaction(keep=True) if len(self.reports) < _LARGE_FROM_REPORTS else nullcontext():
+                graph.load(ontology_tables(self.site.ontology) | self.tables(parts=[]))
+                if self._linked:
+                    for part in FINDING_PARTS:  # one at a time, to hold less in memory
+                        graph.load(read_linked(list(self._linked.values()), [part]))
+        self._file.record_checksum()
 
-    def _parts(self) -> dict[str, Callable[[], Tables]]:
-        """The graph in parts that are named for their content. A batch's numbers turn to text if a later one's are."""
-        parts = {self.knowledge.key: lambda: ontology_tables(self.knowledge.ontology)}
-        filled = (self.reports != "").groupby(level=0).any()
+    def _open_server(self, address: str, seconds: float) -> "Neo4jGraph":
+        with ExitStack() as on_failure:
+            graph = on_failure.enter_context(closing(connect(address, self._state, seconds)))
+            graph.synchronise(self._named_parts(), part_of(self._on_progress, 0.5, 1))
+            on_failure.pop_all()
+        return graph
+
+    def _named_parts(self) -> dict[str, Callable[[], Tables]]:
+        """The graph in parts that are named for their content, so that a server loads only what it lacks."""
+        parts: dict[str, Callable[[], Tables]] = {self.site.key: partial(ontology_tables, self.site.ontology)}
+        is_filled = (self.reports != "").groupby(level=0).any()
         for batch_id, path in self._linked.items():
-            types = (str(own) for own in self._schema if own.name in filled and filled.loc[batch_id, own.name])
-            parts[digest(path.name, *sorted(types))] = partial(self.tables, [batch_id])
+            # A batch's numbers turn to text if a later batch has text in that column.
+            fields = [
+                field for field in self._schema if field.name in is_filled and is_filled.loc[batch_id, field.name]
+            ]
+            parts[digest(path.name, *sorted(map(str, fields)))] = partial(self.tables, batch_ids=[batch_id])
         return parts
 
 
@@ -114,3 +97,10 @@ def connect(address: str, state: State, seconds: float = QUERY_SECONDS) -> "Neo4
     from hilum.kg.server import Neo4jGraph
 
     return Neo4jGraph(address, state.id, seconds=seconds)
+
+
+def check_graph(address: str, state: State) -> None:
+    """Fail now, and not after the work, if the server is away, refuses the password or holds something else."""
+    if address != EMBEDDED:
+        with closing(connect(address, state)) as graph:
+            graph.own_marker()

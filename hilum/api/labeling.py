@@ -1,0 +1,133 @@
+"""`hilum.label()`: label reports without storing them. The `label` command runs the same code."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, overload
+
+import pandas as pd
+
+from hilum.labeling import DEFAULT_SET, Labeler, Labeling, load_label_set
+from hilum.progress import Progress, no_progress
+from hilum.reports import Columns, Source, read_reports
+from hilum.workspace import Storage, site_ontology
+
+
+@dataclass(frozen=True, slots=True)
+class LabelingRun:
+    """All that labelling gives: the `labeling` has the matrix, the evidence and the counts."""
+
+    labeling: Labeling
+    _labeler: Labeler
+    _reports: pd.DataFrame
+
+    def write_radgraph(self, path: Path) -> None:
+        """The entities and relations of the sentences that were labelled."""
+        from hilum.extraction.formats.radgraph import write_radgraph
+
+        write_radgraph(self._labeler.extract_reports(self._reports), path, self._labeler.linker)
+
+
+def run_labeling(
+    reports: Source,
+    *,
+    labels: str | Path = DEFAULT_SET,
+    workspace: str | Path | None = None,
+    extractor: str | None = None,
+    model: str | Path | None = None,
+    id_column: str | None = None,
+    text_column: str | None = None,
+    join_rows: bool = False,
+    cluster: str | None = None,
+    on_progress: Progress = no_progress,
+) -> LabelingRun:
+    """What `label` does, with its arguments, before it picks the tables to return."""
+    model_path = Path(model) if model else None
+    storage = Storage(Path(workspace)) if workspace else None
+    label_set = storage.label_set(labels) if storage else load_label_set(labels)
+    table = read_reports(reports, columns=Columns(id=id_column, text=text_column), join_rows=join_rows)
+    labeler = (
+        storage.labeler(extractor, model_path) if storage else site_ontology().labeler(extractor or "bert", model_path)
+    )
+    return LabelingRun(labeler.label(table, label_set, on_progress, cluster), labeler, table)
+
+
+@overload
+def label(
+    reports: Source,
+    *,
+    labels: str | Path = ...,
+    workspace: str | Path | None = ...,
+    extractor: str | None = ...,
+    model: str | Path | None = ...,
+    id_column: str | None = ...,
+    text_column: str | None = ...,
+    join_rows: bool = ...,
+    cluster: str | None = ...,
+    evidence: Literal[False] = ...,
+) -> pd.DataFrame: ...
+@overload
+def label(
+    reports: Source,
+    *,
+    labels: str | Path = ...,
+    workspace: str | Path | None = ...,
+    extractor: str | None = ...,
+    model: str | Path | None = ...,
+    id_column: str | None = ...,
+    text_column: str | None = ...,
+    join_rows: bool = ...,
+    cluster: str | None = ...,
+    evidence: Literal[True],
+) -> tuple[pd.DataFrame, pd.DataFrame]: ...
+def label(
+    reports: Source,
+    *,
+    labels: str | Path = DEFAULT_SET,
+    workspace: str | Path | None = None,
+    extractor: str | None = None,
+    model: str | Path | None = None,
+    id_column: str | None = None,
+    text_column: str | None = None,
+    join_rows: bool = False,
+    cluster: str | None = None,
+    evidence: bool = False,
+) -> pd.DataFrame | tuple[pd.DataFrame, pd.DataFrame]:
+    """Label reports: a cell is 1 (present), 0 (denied), -1 (uncertain) or missing (not mentioned).
+
+    Args:
+        reports: A text, a list of texts, a DataFrame, or the `Path` of a file or folder. A `str` is always a report.
+        labels: The name of a label set, or a folder of .cypher files.
+        workspace: Use this workspace's terms, labels and model. Unlike the command, this function never looks for a
+            workspace around the current folder.
+        extractor: "bert" or "lexicon". By default the workspace's, or else "bert".
+        model: A folder that `finetune` wrote.
+        id_column: The column of report ids, if its name is unusual.
+        text_column: The column of report text, if its name is unusual.
+        join_rows: Read the rows that share an id as the lines of one report.
+        cluster: The address of a Dask scheduler to work on.
+        evidence: Also return the words behind each cell.
+
+    Returns:
+        The label matrix, with a row a report; with `evidence`, that and the evidence. A report that was not read has
+        no cells, and the matrix's `attrs["flagged"]` gives its status by its id.
+
+    Example:
+        >>> matrix, evidence = label("No pneumothorax. 9 mm left nodule.", labels="nih14", evidence=True)
+        >>> evidence[["label", "value", "side", "size_mm"]].to_numpy().tolist()
+        [['Nodule', 1, 'left', 9.0], ['Pneumothorax', 0, nan, nan]]
+    """
+    labeling = run_labeling(
+        reports,
+        labels=labels,
+        workspace=workspace,
+        extractor=extractor,
+        model=model,
+        id_column=id_column,
+        text_column=text_column,
+        join_rows=join_rows,
+        cluster=cluster,
+    ).labeling
+    matrix = labeling.labels
+    if isinstance(reports, pd.DataFrame | pd.Series) and not join_rows:  # so that `frame.join(labels)` lines up
+        matrix = matrix.set_axis(reports.index.set_names([None] * reports.index.nlevels))
+    return (matrix, labeling.evidence) if evidence else matrix

@@ -1,0 +1,364 @@
+"""`hilum.Workspace`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace as with_fields
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from hilum.extraction import SHIPPED_MODEL, Extraction
+from hilum.kg import QUERY_SECONDS, describe_schema
+from hilum.labeling import DEFAULT_SET, MIN_SUBJECTS, Labeling
+from hilum.labeling.subjects import count_subjects, exempt_labels
+from hilum.progress import Progress, no_progress
+from hilum.reports import Columns, Source, read_reports, standardise_details
+from hilum.review import ReviewTasks
+from hilum.workspace import Storage
+from hilum.workspace.accounts import Reviewers
+from hilum.workspace.description import describe_workspace
+from hilum.workspace.folder import Folder
+from hilum.workspace.images import LinkedImages, images_at, images_named_by, store_images
+from hilum.workspace.ingest import AddSummary, add_reports, reread_reports
+from hilum.workspace.settings import EMBEDDED
+from hilum.workspace.site_ontology import site_turtle
+
+if TYPE_CHECKING:  # these features are imported when they are used, since most commands need none of them
+    from hilum.curation import Curation
+    from hilum.export import ExportSummary
+    from hilum.review.finetuning import FinetuneSummary
+    from hilum.studies import ReaderStudies
+
+
+class Workspace:
+    """One site's reports, terms, label sets and reviews, in a folder. `Workspace.init` makes one.
+
+    Every call sees the folder as it is then, so several processes can share a workspace.
+
+    Args:
+        path: Its folder.
+
+    Example::
+
+        site = hilum.Workspace.init("site")
+        site.add(["Small right effusion."], own_patients=True)
+        hilum.Workspace("site").labels("chexpert")
+    """
+
+    def __init__(self, path: str | Path = ".") -> None:
+        self.storage = Storage(Path(path))
+
+    def __repr__(self) -> str:
+        return f"Workspace({str(self.path)!r})"
+
+    @classmethod
+    def init(cls, path: str | Path, *, graph: str = EMBEDDED, extractor: str = "bert") -> "Workspace":
+        """Make a workspace, and return it.
+
+        Args:
+            path: A folder, which need not exist.
+            graph: "embedded", or the address of an empty Neo4j database, which the workspace claims.
+            extractor: "bert" or "lexicon".
+        """
+        Storage.create(Path(path), graph, extractor)
+        return cls(path)
+
+    @classmethod
+    def around(cls, path: str | Path = ".") -> "Workspace | None":
+        """The workspace that this folder is, or lies in. It is how the commands find theirs."""
+        place = Path(path).resolve()
+        for folder in (place, *place.parents):
+            if Folder(folder).exists():
+                return cls(folder)
+        return None
+
+    @property
+    def path(self) -> Path:
+        return self.storage.folder.path
+
+    @property
+    def reviewers(self) -> Reviewers:
+        """The accounts of the review app: `add`, `revoke` and `names`."""
+        return self.storage.reviewers
+
+    @cached_property
+    def review(self) -> ReviewTasks:
+        """The review tasks: `create`, `open`, `progress`, `audit`, `release` and `withdraw`."""
+        return ReviewTasks(self.storage, _suspects_of)
+
+    @cached_property
+    def studies(self) -> "ReaderStudies":
+        """The reader studies: `create`, `progress` and `analyse`."""
+        from hilum.studies import ReaderStudies
+
+        return ReaderStudies(self.storage)
+
+    @cached_property
+    def curation(self) -> "Curation":
+        """The clusters of phrases, and the decisions on them, as the review app uses them."""
+        from hilum.curation import Curation
+
+        return Curation(self.review)
+
+    # Reports in
+
+    def add(
+        self,
+        reports: Source,
+        *,
+        images: str | Path | None = None,
+        patient_column: str | None = None,
+        id_column: str | None = None,
+        text_column: str | None = None,
+        join_rows: bool = False,
+        day_first: bool | None = None,
+        own_patients: bool = False,
+        replace: bool = False,
+        cluster: str | None = None,
+        on_progress: Progress = no_progress,
+    ) -> AddSummary:
+        """Add the reports that are new, whole or not at all.
+
+        Args:
+            reports: Anything that `hilum.label` takes.
+            images: A folder of images, or a table of report_id and image.
+            patient_column: The column of patients, if its name is unusual.
+            id_column: The column of report ids, if its name is unusual.
+            text_column: The column of report text, if its name is unusual.
+            join_rows: Read the rows that share an id as the lines of one report.
+            day_first: How a date such as 01/02/2024 is read, where the others do not settle it.
+            own_patients: Each report is its own patient.
+            replace: Replace known reports whose text or details differ, which are otherwise refused.
+            cluster: The address of a Dask scheduler to work on.
+            on_progress: Is told the share of the work that is done.
+
+        Returns:
+            How many reports were `new`, `updated` and `unchanged`, and which were `flagged`.
+
+        Example::
+
+            site.add(Path("reports.csv"), images="films", patient_column="mrn")
+        """
+        columns = Columns(id=id_column, text=text_column, patient=patient_column)
+        table = standardise_details(read_reports(reports, columns=columns, join_rows=join_rows), day_first=day_first)
+        if own_patients:
+            table["patient_id"] = table["report_id"]
+        known_ids = {*table["report_id"], *self.reports()["report_id"]} if images else set()
+        links = images_at(Path(images), table, reports, known_ids) if images else images_named_by(table, reports)
+        if "image" in table:
+            table = table.drop(columns=["image", "view"], errors="ignore")
+        summary = add_reports(self.storage, table, may_replace=replace, cluster=cluster, on_progress=on_progress)
+        return with_fields(summary, images=store_images(self.storage.folder, links)) if links else summary
+
+    def add_images(self, images: str | Path) -> LinkedImages:
+        """Link the images of a folder, or of a table of report_id and image, to reports that are already here."""
+        reports = self.reports()
+        return store_images(self.storage.folder, images_at(Path(images), reports, [], set(reports["report_id"])))
+
+    def reread(
+        self, *, extractor: str = "bert", model: str | Path | None = None, on_progress: Progress = no_progress
+    ) -> None:
+        """Read every report again, and later ones in the same way. Decisions and reviews stay.
+
+        Args:
+            extractor: "bert" or "lexicon".
+            model: A folder that `finetune` wrote, in place of the shipped model.
+            on_progress: Is told the share of the work that is done.
+        """
+        reread_reports(self.storage, extractor, Path(model) if model else None, on_progress)
+
+    def move(self, graph: str, *, on_progress: Progress = no_progress) -> str | None:
+        """Build the graph in another store, "embedded" or Neo4j's address, and empty the old one.
+
+        Returns:
+            None, or why the old database had to be left as it was.
+        """
+        return self.storage.move_graph(graph, on_progress)
+
+    # What it holds
+
+    def reports(self) -> pd.DataFrame:
+        """A row a report: its id, its text and its details, as text."""
+        return self.storage.reports()
+
+    def images(self) -> pd.DataFrame:
+        """A row an image: report_id, image and view."""
+        return self.storage.images()
+
+    def info(self) -> dict[str, object]:
+        """What `hilum status` prints: the counts, the store, the model and the label sets."""
+        return describe_workspace(self.storage)
+
+    def turtle(self) -> str:
+        """The ontology in force, as one Turtle document."""
+        return site_turtle(self.storage.folder.ontology, self.storage.changes())
+
+    def query(
+        self, cypher: str | Path, parameters: Mapping[str, object] | None = None, *, timeout: float = QUERY_SECONDS
+    ) -> pd.DataFrame:
+        """Run read-only Cypher on the graph, and return its rows.
+
+        Args:
+            cypher: The query, or the `Path` of a file that holds it.
+            parameters: A value for each `$name`.
+            timeout: The most seconds.
+
+        Example::
+
+            site.query("MATCH (f:Finding) WHERE f.size_mm >= $size RETURN f.text", {"size": 6})
+        """
+        return self.storage.query(cypher, parameters, timeout)
+
+    def schema(self) -> pd.DataFrame:
+        """The nodes, relationships and properties that a query can name."""
+        with self.storage.locked_index() as index:
+            return describe_schema(index.catalogue)
+
+    # Labels out
+
+    def labeling(self, labels: str | Path = DEFAULT_SET, *, on_progress: Progress = no_progress) -> Labeling:
+        """The matrix and its evidence together, for a caller that needs both."""
+        return self.review.labeling(self.storage.label_set(labels), on_progress)
+
+    def labels(self, labels: str | Path = DEFAULT_SET) -> pd.DataFrame:
+        """The label matrix of every report in a set, with the reviewed cells in place of the machine's."""
+        return self.labeling(labels).labels
+
+    def evidence(self, labels: str | Path = DEFAULT_SET) -> pd.DataFrame:
+        """A row for each finding behind each cell of that matrix."""
+        return self.labeling(labels).evidence
+
+    def counts(
+        self, labels: str | Path = DEFAULT_SET, *, min_subjects: int = MIN_SUBJECTS, labeling: Labeling | None = None
+    ) -> pd.DataFrame:
+        """For each label, its subjects and reports, and whether it stands.
+
+        Args:
+            labels: A label set.
+            min_subjects: The fewest patients with which a label stands.
+            labeling: That set's, if the caller has it already.
+        """
+        exempt = exempt_labels(self.storage.label_set(labels), self.storage.ontology)
+        return count_subjects(labeling or self.labeling(labels), exempt, min_subjects)
+
+    def derive(self, name: str, *, min_subjects: int = MIN_SUBJECTS) -> pd.DataFrame:
+        """Write a new label set, in which every disorder with too few patients is merged into its parents.
+
+        Returns:
+            A row a label, with its subjects and what was merged into it.
+        """
+        from hilum.curation.label_files import derive_label_set
+
+        return derive_label_set(self.storage, name, min_subjects)
+
+    def export(
+        self,
+        path: str | Path,
+        *,
+        labels: str | Path = DEFAULT_SET,
+        min_subjects: int = MIN_SUBJECTS,
+        where: str | Path | None = None,
+        columns: Sequence[str] | None = None,
+        split: str | Path | None = None,
+        with_text: bool = False,
+        copy_images: bool = False,
+        overwrite: bool = False,
+        seed: int = 0,
+        on_progress: Progress = no_progress,
+    ) -> "ExportSummary":
+        """Write a dataset that is split by patient.
+
+        Args:
+            path: A new folder.
+            labels: A label set.
+            min_subjects: Leave out labels with fewer positive patients.
+            where: Cypher, or the `Path` of a file of it, that returns the reports to export.
+            columns: Further columns of the reports to include, besides age and sex.
+            split: Your own split: the name of a column, or a table such as MIMIC's.
+            with_text: Include the sentences, which captioning needs.
+            copy_images: Copy the images into the dataset, which otherwise holds their paths.
+            overwrite: Replace a dataset of this name.
+            seed: The same seed gives the same split.
+            on_progress: Is told the share of the work that is done.
+
+        Returns:
+            The size of each split, the labels, and those that were `left_out`.
+
+        Example::
+
+            site.export("dataset", labels="chexpert", min_subjects=10)
+        """
+        from hilum.export import ExportRequest, export_dataset
+
+        request = ExportRequest(
+            path=Path(path).resolve(),
+            label_set=self.storage.label_set(labels),
+            min_subjects=min_subjects,
+            where=where,
+            columns=list(columns or ()),
+            split=split,
+            with_text=with_text,
+            copy_images=copy_images,
+            overwrite=overwrite,
+            seed=seed,
+        )
+        return export_dataset(self.review, request, on_progress)
+
+    def finetune(
+        self,
+        annotated: Sequence[str | Path] = (),
+        output: str | Path | None = None,
+        *,
+        model: str | Path | None = None,
+        base: str | None = None,
+        epochs: int = 10,
+        learning_rate: float = 2e-4,
+        held_out: float = 0.2,
+        with_corpus: bool = True,
+        seed: int = 0,
+        on_progress: Progress = no_progress,
+    ) -> "FinetuneSummary":
+        """Train the BERT on the readers' corrections, and on any files. `reread` then adopts the model.
+
+        The arguments are those of `hilum.finetune`. By default, training continues from the workspace's model, and
+        the `output` is a numbered folder in the workspace.
+
+        Returns:
+            The new `model`'s folder, its `scores` beside the current one's, and whether it `is_better`.
+
+        Example::
+
+            tuned = site.finetune()
+            if tuned.is_better:
+                site.reread(model=tuned.model)
+        """
+        from hilum.extraction.training.finetuning import train_on
+        from hilum.review.finetuning import finetune_on_corrections
+
+        folder = self.storage.folder
+        current = Path(model or folder.model_of(folder.state()) or SHIPPED_MODEL)
+
+        def train(corrections: list[Extraction], new_model: Path) -> pd.DataFrame:
+            return train_on(
+                corrections,
+                annotated,
+                new_model,
+                model=current,
+                linker=self.storage.site_ontology().linker,
+                base=base,
+                epochs=epochs,
+                learning_rate=learning_rate,
+                held_out=held_out,
+                with_corpus=with_corpus,
+                seed=seed,
+                on_progress=on_progress,
+            )
+
+        return finetune_on_corrections(self.review, train, Path(output) if output else None, has_files=bool(annotated))
+
+
+def _suspects_of(classifier: Path) -> list[str]:
+    from hilum.vision.model_files import read_suspects
+
+    return read_suspects(classifier)["report_id"].tolist()

@@ -1,0 +1,57 @@
+"""Write a workspace's own labels: one from a query, or a whole set that is derived from the reports."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from hilum.curation.rollup import roll_up
+from hilum.errors import InputError
+from hilum.files import replacing
+from hilum.labeling import Label, LabelSet, label_for_disorder, parse_label
+from hilum.labeling.subjects import subjects_by_disorder
+from hilum.labeling.tables import INSTANCE_OF, STATES
+from hilum.ontology import Kind
+from hilum.workspace import CURATED, Storage
+from hilum.workspace.columns import require_patients
+from hilum.workspace.names import check_name
+
+_LONGEST_COLUMN = 60
+
+
+def save_label(storage: Storage, name: str, cypher: str, labels: str = CURATED) -> Path:
+    """Check a label's query by running it, and save it as a new file of one of the workspace's sets."""
+    column = "_".join(re.findall(r"\w+", name.lower()))[:_LONGEST_COLUMN]
+    path = storage.folder.labels / labels / f"{column}.cypher"
+    if not column or path.exists() or column in storage.label_set(labels).columns:
+        raise InputError(f"Give the label a name that the set {labels} does not have yet.")
+    storage.machine_labeling(LabelSet(name=labels, labels=(parse_label(cypher, Path("The query")),)))
+    path.parent.mkdir(exist_ok=True)
+    with replacing(path) as draft:
+        draft.write_text(f"// {' '.join(name.split())}\n{cypher.strip()}\n", encoding="utf-8")
+    return path
+
+
+def remove_label(storage: Storage, label: Label) -> Path:
+    """Take one of the workspace's own labels out of its set, by giving its file another extension."""
+    with storage.folder.locked():
+        return label.path.replace(label.path.with_suffix(".removed"))
+
+
+def derive_label_set(storage: Storage, name: str, min_subjects: int) -> pd.DataFrame:
+    check_name(name, "label set", storage.label_set_names(), is_folder=True)
+    with storage.locked_index() as index:
+        require_patients(index.reports, "subjects cannot be counted")
+        subjects = subjects_by_disorder(index.tables(parts=["Finding", STATES, INSTANCE_OF]))
+    ontology = index.site.ontology
+    derived = roll_up(ontology, subjects, min_subjects)
+    if derived.empty:
+        raise InputError(f"No disorder has {min_subjects} subjects. Add more reports, or lower --min-subjects.")
+    storage.folder.labels.mkdir(exist_ok=True)
+    with replacing(storage.folder.labels / name) as draft:
+        draft.mkdir()
+        for disorder_id, merged in zip(derived["label"], derived["merged"], strict=True):
+            remark = f"Merged in, being rare: {merged}." if merged else ""
+            label = label_for_disorder(ontology.concepts[Kind.DISORDER, disorder_id], remark)
+            (draft / label.path).write_text(label.cypher, encoding="utf-8")
+    return derived

@@ -1,0 +1,60 @@
+"""What a change would do to the labels."""
+
+import random
+from dataclasses import dataclass
+
+import pandas as pd
+
+from hilum.curation.snapshot import Snapshot
+from hilum.labeling import Labeling, LabelSet, label_for_disorder
+from hilum.ontology import Kind
+from hilum.ontology.changes import Action, Change
+from hilum.review import ReviewTasks
+from hilum.workspace.relabeling import MOST_REPORTS_IN_MEMORY, Relabeler
+from hilum.workspace.touched_reports import touched_reports
+
+_UNMENTIONED = 9  # stands for an empty cell, so that two of those compare as equal
+_CELL = ["report_id", "label"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Preview:
+    reports: int  # that would change label
+    is_estimate: bool  # from a random sample of those that could
+    cells: pd.DataFrame  # report_id, label, before, after, and the sentence and text behind the change
+
+
+def preview_change(
+    review: ReviewTasks, change: Change, snapshot: Snapshot, now: Labeling, label_set: LabelSet
+) -> Preview:
+    storage = review.storage
+    if change.action is Action.LABEL:
+        label = label_for_disorder(storage.ontology.concepts[Kind.DISORDER, change.cluster or ""])
+        return _compare(now, review.labeling(label_set.with_labels([label])), scale=1)
+    changed = storage.site_ontology([*storage.changes(), change])
+    touched = touched_reports(storage.site_ontology().edits, changed, snapshot.reports, snapshot.tables)
+    if not touched:
+        return Preview(reports=0, is_estimate=False, cells=pd.DataFrame())
+    sample = set(random.Random(0).sample(sorted(touched), min(len(touched), MOST_REPORTS_IN_MEMORY)))
+    relabeler = Relabeler(storage, changed, snapshot.reports)
+    after = relabeler.label(relabeler.load(sample), label_set).with_reviewed(now.reviewed)
+    return _compare(now, after, scale=len(touched) / len(sample))
+
+
+def _compare(before: Labeling, after: Labeling, *, scale: float) -> Preview:
+    new = after.labels.set_index("report_id").rename_axis(columns="label")
+    old = before.labels.set_index("report_id").reindex(index=new.index, columns=new.columns).astype("Int8")
+    pairs = pd.DataFrame({"before": old.stack(), "after": new.stack()})
+    cells = pairs[pairs["before"].fillna(_UNMENTIONED) != pairs["after"].fillna(_UNMENTIONED)].reset_index()
+    evidence = pd.concat([_evidence_for(cells, after), _evidence_for(cells, before)]).drop_duplicates(_CELL)
+    return Preview(
+        reports=round(cells["report_id"].nunique() * scale),
+        is_estimate=scale > 1,
+        cells=cells.merge(evidence[[*_CELL, "sentence", "text"]], how="left"),
+    )
+
+
+def _evidence_for(cells: pd.DataFrame, labeling: Labeling) -> pd.DataFrame:
+    """With the denials last."""
+    evidence = labeling.evidence_of(*cells["label"].unique()).merge(cells[_CELL])
+    return evidence.sort_values("value", key=lambda value: value == 0, kind="stable")

@@ -1,0 +1,39 @@
+"""Merge rare disorders into their parents, until each label has enough patients (Zhang et al., 2023)."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+import networkx as nx
+import pandas as pd
+
+from hilum.ontology import Concept, Kind, Ontology
+from hilum.ontology.changes import UNCLASSIFIED
+
+
+def subjects_below(ontology: Ontology, subjects_of: Mapping[str, set[str]]) -> dict[Concept, set[str]]:
+    """The patients of each disorder and of all below it, with each disorder before its parents."""
+    below: dict[Concept, set[str]] = {}
+    disorders = ontology.hierarchy.subgraph(ontology.of_kind(Kind.DISORDER))
+    for disorder in nx.lexicographical_topological_sort(disorders, key=lambda concept: concept.id):
+        below[disorder] = set(subjects_of.get(disorder.id, ()))
+        for child in disorders.predecessors(disorder):
+            below[disorder] |= below[child]
+    return below
+
+
+def roll_up(ontology: Ontology, subjects_of: Mapping[str, set[str]], min_subjects: int) -> pd.DataFrame:
+    """From the leaves up. `subjects_of` gives the patients whose findings link to each disorder itself.
+
+    The result has a row a label, with its subjects and the disorders that were merged into it.
+    """
+    merged_into: dict[Concept, set[str]] = defaultdict(set)
+    rows = []
+    for disorder, subjects in subjects_below(ontology, subjects_of).items():
+        merged = merged_into[disorder]
+        itself = {disorder.id} if subjects_of.get(disorder.id) else set()
+        if len(subjects) < min_subjects and "rareButImportant" not in disorder.flags:
+            for parent in disorder.parents:
+                merged_into[parent] |= merged | itself
+        elif (itself or merged) and disorder.parents and disorder.id != UNCLASSIFIED:
+            rows.append((disorder.id, len(subjects), ", ".join(sorted(merged))))
+    return pd.DataFrame(sorted(rows), columns=["label", "subjects", "merged"])

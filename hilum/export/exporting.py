@@ -1,0 +1,142 @@
+"""The steps of an export: choose the reports, label them, drop rare labels, split by patient, and write."""
+
+from collections.abc import Collection
+
+import pandas as pd
+
+from hilum.datasets.dataset import KEYS
+from hilum.datasets.splits import UNPLACED
+from hilum.datasets.writing import Contents, check_target, write_dataset
+from hilum.errors import InputError, some
+from hilum.export.manifest import hashes_of, manifest_of
+from hilum.export.request import ExportRequest
+from hilum.export.reviews import answers_and_audits, image_reference, reviewed_cells
+from hilum.export.sentences import describe_sentences
+from hilum.export.splitting import read_given_split, split_patients
+from hilum.export.summary import ExportSummary
+from hilum.labeling import Labeling
+from hilum.labeling.evidence import REVIEWED
+from hilum.labeling.subjects import exempt_labels, positive_patients
+from hilum.labeling.tables import patients_of
+from hilum.progress import Progress, part_of
+from hilum.reports.sections import SECTION_NAMED
+from hilum.review import ReviewTasks
+from hilum.workspace import Storage
+from hilum.workspace.columns import column_named, require_patients
+
+_EVIDENCE_WITHOUT_TEXT = ["report_id", "label", "value", "section", "start", "end", "side", "size_mm", "change"]
+_RESERVED_COLUMNS = {*KEYS, "image", "view", "age", "sex", "flag"}
+
+
+def export_dataset(review: ReviewTasks, request: ExportRequest, on_progress: Progress) -> ExportSummary:
+    storage = review.storage
+    check_target(request.path, overwrite=request.overwrite)
+    version = storage.version()
+    all_reports = storage.reports()
+    reports = _chosen_reports(storage, all_reports, request)
+    extra_columns = _extra_columns(reports, request)
+    given_split = read_given_split(reports, request.split)
+
+    labeling = review.labeling(request.label_set, part_of(on_progress, 0, 1 / 3))
+    if storage.version() != version:
+        raise InputError("The workspace changed while it was being exported. Export it again.")
+    on_progress(1 / 3)
+
+    left_out = _rare_labels(storage, labeling, request)
+    columns = [column for column in labeling.columns if column not in left_out]
+    _check_label_names(columns)
+    positives = positive_patients(labeling, reports["report_id"])
+    splits, moved = split_patients(review, all_reports, positives, given_split, request.seed)
+    matrix = _matrix(labeling, reports, columns, splits)
+    details = _details(reports, labeling, extra_columns)
+    images = _rows_for(storage.images(), reports)
+    counts = {
+        "reports": len(reports),
+        "subjects": len(splits),
+        "images": len(images),
+        "flagged": int((details["flag"] != "").sum()),
+        "without_image": len(reports) - images["report_id"].nunique(),
+    }
+    answers, audits = answers_and_audits(review, request.label_set)
+    on_progress(2 / 3)
+
+    contents = Contents(
+        manifest=manifest_of(request, left_out=left_out, counts=counts, hashes=hashes_of(storage, reports, labeling)),
+        labels=matrix,
+        details=details,
+        images=images,
+        evidence=_rows_for(_evidence(labeling, columns), reports),
+        reviewed=_rows_for(reviewed_cells(labeling), reports, columns),
+        answers=_rows_for(answers, reports, columns),
+        image_reference=_rows_for(image_reference(review, labeling, request.label_set), reports)[
+            ["report_id", *columns]
+        ],
+        audits=audits,
+        sentences=describe_sentences(storage, labeling, request.label_set, reports) if request.with_text else None,
+    )
+    write_dataset(contents, request.path, copy_images=request.copy_images)
+    sizes = {str(split): int(size) for split, size in matrix["split"].value_counts().items()}
+    return ExportSummary(path=request.path, splits=sizes, labels=columns, left_out=left_out, counts=counts, moved=moved)
+
+
+def _chosen_reports(storage: Storage, all_reports: pd.DataFrame, request: ExportRequest) -> pd.DataFrame:
+    reports = all_reports
+    if request.where:
+        reports = all_reports[all_reports["report_id"].isin(storage.cohort(request.where))]
+    if reports.empty:
+        cause = "the query returns" if request.where else "the workspace has"
+        raise InputError(f"There is nothing to export: {cause} no report.")
+    require_patients(reports, "they cannot be split by patient")
+    return reports
+
+
+def _extra_columns(reports: pd.DataFrame, request: ExportRequest) -> list[str]:
+    names = [column_named(reports, given) for given in request.columns]
+    texts = [name for name in names if name == "text" or name in SECTION_NAMED]
+    if texts and not request.with_text:
+        raise InputError(f"The column {some(texts)} is report text, which leaves only with --with-text.")
+    return [name for name in names if name not in _RESERVED_COLUMNS]
+
+
+def _rare_labels(storage: Storage, labeling: Labeling, request: ExportRequest) -> dict[str, int]:
+    """With their patients. The rule counts in the whole workspace, and so does not depend on the cohort."""
+    subjects = positive_patients(labeling).sum()
+    exempt = exempt_labels(request.label_set, storage.ontology)
+    ruled = [column for column in labeling.columns if column not in exempt]
+    rare = {column: int(subjects[column]) for column in ruled if subjects[column] < request.min_subjects}
+    if rare and len(rare) == len(ruled):
+        raise InputError(
+            f"No label has {request.min_subjects} patients. Add more reports, or ask for fewer (--min-subjects)."
+        )
+    return rare
+
+
+def _check_label_names(columns: list[str]) -> None:
+    reserved = _RESERVED_COLUMNS | {f"{column}_call" for column in columns}
+    clashing = sorted(reserved.intersection(columns))
+    if clashing:
+        raise InputError(f"A label cannot be called {some(clashing)} in a dataset. Rename it.")
+
+
+def _matrix(labeling: Labeling, reports: pd.DataFrame, columns: list[str], splits: pd.DataFrame) -> pd.DataFrame:
+    cells = labeling.labels.set_index("report_id").loc[reports["report_id"], columns].reset_index()
+    placed = splits.loc[patients_of(reports)].rename_axis("subject_id").reset_index()
+    placed["fold"] = placed["fold"].astype("Int8").mask(placed["fold"] == UNPLACED)
+    return cells.join(placed)[[*KEYS, *columns]]
+
+
+def _details(reports: pd.DataFrame, labeling: Labeling, extra_columns: list[str]) -> pd.DataFrame:
+    details = reports.reindex(columns=["report_id", "age", "sex"], fill_value="").reset_index(drop=True)
+    details["flag"] = details["report_id"].map(labeling.flagged).astype(str).fillna("")
+    return details.assign(**{name: reports[name].array for name in extra_columns})
+
+
+def _evidence(labeling: Labeling, columns: list[str]) -> pd.DataFrame:
+    evidence = labeling.evidence_of(*columns, with_text=False)
+    has_finding = evidence["section"].notna() & (evidence["section"] != REVIEWED)
+    return evidence.loc[has_finding, _EVIDENCE_WITHOUT_TEXT]
+
+
+def _rows_for(table: pd.DataFrame, reports: pd.DataFrame, labels: Collection[str] | None = None) -> pd.DataFrame:
+    rows = table[table["report_id"].isin(reports["report_id"])]
+    return rows if labels is None else rows[rows["label"].isin(labels)]

@@ -1,0 +1,22 @@
+"""One thing that a report says is there, may be there, or is not there."""
+
+from dataclasses import dataclass
+
+from hilum.extraction import Certainty
+from hilum.findings.mentions import Mention
+from hilum.ontology import Link
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class Finding:
+    """Equal sentences share their findings, so a finding knows its place in its sentence, and not in a report."""
+
+    sentence: str
+    mention: Mention
+    certainty: Certainty
+    link: Link  # its disorders, sites and modifiers
+    side: str | None
+    size_mm: float | None
+    change: str | None
+    suggested_by: tuple["Finding", ...]  # others of the same sentence
+    refers_to: "Finding | None"  # the effusion, for the "it" of "There was an effusion. It has resolved."

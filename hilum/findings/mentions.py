@@ -1,0 +1,117 @@
+"""A sentence's features, each with the words that describe it."""
+
+import re
+from typing import NamedTuple
+
+from hilum.extraction import Certainty, Extraction
+from hilum.findings import left_overs
+from hilum.findings.left_overs import Term
+from hilum.ontology import Kind, Linker, sizes_in
+
+_JOINS_A_PAIR = re.compile(r"(?i)\s*(?:and|or|nor|/|and/or)\s*")
+_SAME_PLACE = re.compile(
+    r"(?i)^\W*(?:(?:and/or|or|versus|vs|(?:the|this) appearance)\b|/)"
+    r"|\b(?:adjacent|associated|surrounding|underlying)\b"
+)
+_STATED = frozenset(Certainty) - {Certainty.HYPOTHETICAL}
+
+
+class Mention(NamedTuple):
+    feature: str
+    phrases: tuple[str, ...]  # its sites and adjectives
+    certainty: Certainty
+    start: int  # characters into the sentence, with as much of `phrases` as no other feature comes between
+    end: int
+    suggested_by: tuple[int, ...] = ()  # other mentions, by position
+    paired: bool = False  # with the mention before, as in "pleural effusion or thickening"
+    same_side: bool = False  # as the mention before, even in the sentence before: "versus", "adjacent"
+
+
+def mentions_in(sentence: Extraction, linker: Linker) -> list[Mention]:
+    text, entities, relations, _ = sentence
+    stated = [i for i, entity in enumerate(entities) if entity.certainty in _STATED]
+    if not stated:
+        return []
+    terms = _terms_in(text, linker)
+    sizes = sizes_in(text)
+    feature_words = _feature_words(sentence, stated, terms, linker)
+    features = list(feature_words)
+    related = {source for source, _ in relations}
+    has_left_overs = len(related.union(features)) < len(entities)
+
+    mentions: list[Mention] = []
+    for position, feature in enumerate(features):
+        entity = entities[feature]
+        sources = [source for source, target in relations if target == feature]
+        describing = [source for source in sources if not entities[source].certainty]
+        if text.startswith(" of ", entity.end):
+            describing += left_overs.site_after_of(sentence, feature, describing)
+        if has_left_overs:
+            describing += left_overs.unrelated_site_and_side(sentence, feature, describing, related)
+
+        previous_feature = features[position - 1] if position else -1
+        next_feature = features[position + 1] if feature != features[-1] else len(entities)
+        adjoining = [i for i in (feature, *describing) if previous_feature <= i <= next_feature]
+        first = min(adjoining)
+        phrases = (*left_overs.modifier_before(sentence, first, terms), *_phrases(sentence, describing, sizes))
+        follows_feature = feature - 1 in feature_words
+        lead_in = text[mentions[-1].end if mentions else 0 : entity.start]
+        mention = Mention(
+            feature=feature_words[feature],
+            phrases=phrases,
+            certainty=entity.certainty or Certainty.PRESENT,
+            start=entities[first].start,
+            end=entities[max(adjoining)].end,
+            suggested_by=tuple([features.index(source) for source in sources if source in feature_words]),
+            paired=follows_feature and bool(_JOINS_A_PAIR.fullmatch(text, entities[feature - 1].end, entity.start)),
+            same_side=bool(_SAME_PLACE.search(lead_in)),
+        )
+        mentions.append(mention)
+    return mentions
+
+
+def _terms_in(text: str, linker: Linker) -> list[Term]:
+    scan = linker.lexicon.scan(text)
+    return [(scan.edges[2 * first], scan.edges[2 * stop - 1], concepts) for first, stop, concepts in scan.terms]
+
+
+def _feature_words(sentence: Extraction, stated: list[int], terms: list[Term], linker: Linker) -> dict[int, str]:
+    """The words of each feature that is stated, by its position among the entities.
+
+    A longer term wins over the extractor's span: "surgical" "emphysema" is one thing, and "glenoid" "cavity" is none.
+    """
+    words = {}
+    taken_to = 0
+    for feature in stated:
+        _, start, end, _ = sentence.entities[feature]
+        is_anatomy = False
+        for term_start, term_end, concepts in terms:
+            is_apart = term_end <= start or term_start >= end
+            if is_apart or (start <= term_start and term_end <= end):
+                continue
+            if linker.stands_alone(concepts):
+                start = min(start, term_start)
+                end = max(end, term_end)
+            elif term_start < start and term_end == end and all(concept.kind is Kind.ANATOMY for concept in concepts):
+                is_anatomy = True
+                break
+        if end > taken_to and not is_anatomy:
+            words[feature] = sentence.text[start:end]
+            taken_to = end
+    return words
+
+
+def _phrases(sentence: Extraction, describing: list[int], sizes: list[re.Match[str]]) -> list[str]:
+    """The entities' words, with neighbours joined, since a term may cross them: "upper" "mediastinum"."""
+    spans: list[tuple[int, int]] = []
+    for position in sorted(describing):
+        _, start, end, _ = sentence.entities[position]
+        for size in sizes:  # the extractor may start inside a number, and ".8 cm" is not "8 cm"
+            if size.start() < end and start < size.end():
+                start = min(start, size.start())
+                end = max(end, size.end())
+        touches_previous = spans and not sentence.text[spans[-1][1] : start].strip(" -")
+        if touches_previous:
+            start, _ = spans.pop()
+        spans.append((start, end))
+    return [sentence.text[start:end] for start, end in spans]

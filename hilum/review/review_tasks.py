@@ -1,0 +1,163 @@
+"""`Workspace.review`: make review tasks, open them, and audit them."""
+
+import getpass
+from collections.abc import Callable, Hashable, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from hilum.errors import InputError, some
+from hilum.labeling import DEFAULT_SET, Labeling, LabelSet
+from hilum.progress import Progress, no_progress
+from hilum.review.audit import Audit, audit
+from hilum.review.overrides import with_settled_answers
+from hilum.review.sampling import Sampler
+from hilum.review.session import ReviewSession
+from hilum.review.task_log import TaskLog
+from hilum.review.tasks import Mode, Task
+from hilum.workspace import Storage
+from hilum.workspace.images import IMAGE_TABLE
+
+MAX_CASES = 20_000
+
+
+class ReviewTasks:
+    def __init__(self, storage: Storage, suspects_of: Callable[[Path], list[str]]) -> None:
+        """`suspects_of` gives the reports that a classifier contradicts most."""
+        self.storage = storage
+        self.log = TaskLog(storage.task_log)
+        self._suspects_of = suspects_of
+        self._sessions: dict[str, tuple[Hashable, ReviewSession]] = {}
+
+    def create(
+        self,
+        name: str,
+        *,
+        readers: Sequence[str],
+        sample: str | None = None,
+        size: int = 100,
+        labels: str = DEFAULT_SET,
+        mode: str = "report",
+        compared: Sequence[str] = (),
+        share: bool = False,
+        query: str | Path | None = None,
+        model: str | Path | None = None,
+        seed: int = 0,
+        who: str | None = None,
+    ) -> Task:
+        """Make a task, which its readers then find in the app.
+
+        Args:
+            name: A new one, of letters and digits.
+            readers: The reviewers who make the reference. Each reads every case.
+            sample: "random", "rare", "doubtful", "disagree" or "evaluation", unless there is a `query` or a `model`.
+            size: The most cases.
+            labels: The name of a label set.
+            mode: "report" or "image": what the readers see.
+            compared: Reviewers who are compared with the reference.
+            share: Those compared share out the cases, and do not each read all.
+            query: Cypher, or a file of it, that returns the reports to draw from.
+            model: A classifier's folder. The cases are those whose labels it contradicts most.
+            seed: The same seed draws the same cases.
+            who: Whom the log names as the task's maker; by default, this process's user.
+
+        Returns:
+            The task, with its `cases`.
+
+        Example::
+
+            hilum.Workspace("site").review.create("check", readers=["Ana", "Ben"], sample="rare", size=50)
+        """
+        self.log.check_new_name(name)
+        if mode not in list(Mode) or not 0 < size <= MAX_CASES:
+            raise InputError(f"A task has the mode report or image, and from 1 to {MAX_CASES:,} cases.")
+        self._check_readers(readers, compared)
+        label_set = self._named_set(labels)
+        sample = sample or _implied_sample(query, model)
+        suspects = self._suspects_of(Path(model)) if model else None
+        sampler = Sampler(self.storage, self.log, label_set, Mode(mode))
+        cases = sampler.draw(sample, size, query=query, suspects=suspects, seed=seed)
+        task = Task(
+            name=name,
+            sample=sample,
+            mode=Mode(mode),
+            labels=labels,
+            columns=label_set.columns,
+            cases=cases,
+            readers=list(readers),
+            compared={reader: cases[turn :: len(compared)] if share else cases for turn, reader in enumerate(compared)},
+        )
+        self.log.create(who or getpass.getuser(), task)
+        return self.log.task(name)
+
+    def open(self, name: str) -> ReviewSession:
+        """The task, with its cases to read and to adjudicate."""
+        labels = self.log.task(name).labels
+        if labels not in self.storage.label_set_names():
+            raise InputError(f"The label set {labels} is gone. Put it back, or run: hilum tasks withdraw '{name}'")
+        label_set = self.storage.label_set(labels)
+        version = (self.storage.version(), label_set, self.storage.folder.table_version(IMAGE_TABLE))
+        if name not in self._sessions or self._sessions[name][0] != version:
+            self._sessions[name] = (version, ReviewSession(self.storage, self.log, name, label_set))
+        return self._sessions[name][1]
+
+    def labeling(self, label_set: LabelSet, on_progress: Progress = no_progress) -> Labeling:
+        """Every report's cells, with the settled answers in place of the machine's."""
+        return with_settled_answers(self.storage.machine_labeling(label_set, on_progress), label_set, self.log)
+
+    def blind_in(self, reviewer: str) -> list[str]:
+        """The tasks in which there are colleagues' answers that this reviewer must not yet see."""
+        shared = [task for task in self.log.tasks() if reviewer in task.everyone and len(task.everyone) > 1]
+        return [task.name for task in shared if task.is_blind(reviewer, self.open(task.name).digests)]
+
+    def progress(self) -> pd.DataFrame:
+        """A row a task: how many of its cases are read, disputed and settled."""
+        rows = []
+        for task in self.log.tasks():
+            now = self.open(task.name).digests
+            read = []
+            for reader in task.everyone:
+                total = len(task.cases_of(reader))
+                read.append(f"{reader} {total - len(task.waiting(reader, now))}/{total}")
+            settled = sum(task.is_settled(report, now) for report in task.cases)
+            described = (task.name, task.sample, str(task.mode), task.labels, len(task.cases))
+            rows.append((*described, ", ".join(read), len(task.disputed(now)), settled))
+        return pd.DataFrame(rows, columns=["task", "sample", "mode", "labels", "cases", "read", "disputed", "settled"])
+
+    def audit(self, name: str, *, uncertain: str = "positive", seed: int = 0) -> Audit:
+        """The readers' agreement, and the labeler's accuracy against what they settled.
+
+        Args:
+            name: The task's.
+            uncertain: How -1 counts: "positive", "negative" or "ignore".
+            seed: Of the bootstrap intervals.
+        """
+        return audit(self.open(name), uncertain, seed)
+
+    def release(self, name: str, reader: str, *, who: str | None = None) -> None:
+        """Let a task go on without one of its readers."""
+        self.log.release(who or getpass.getuser(), self.log.task(name), reader, self.open(name).digests)
+
+    def withdraw(self, name: str, *, who: str | None = None) -> None:
+        """The task's answers stay in the log, and no longer count."""
+        self.log.withdraw(who or getpass.getuser(), self.log.task(name))
+
+    def _check_readers(self, readers: Sequence[str], compared: Sequence[str]) -> None:
+        everyone = [*readers, *compared]
+        if not readers or len(set(everyone)) < len(everyone):
+            raise InputError("Name at least one reader to make the reference, and name nobody twice.")
+        self.storage.reviewers.check(everyone)
+
+    def _named_set(self, labels: str) -> LabelSet:
+        names = self.storage.label_set_names()
+        if labels not in names:
+            raise InputError(
+                f"A task needs one of the sets {some(names, 9)}. Put your own in {self.storage.folder.labels}."
+            )
+        return self.storage.label_set(labels)
+
+
+def _implied_sample(query: str | Path | None, model: str | Path | None) -> str:
+    if query:
+        return "query"
+    return "suspect" if model else "random"

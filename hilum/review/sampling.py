@@ -1,0 +1,134 @@
+"""Which reports a review task is given."""
+
+import random
+from collections.abc import Iterable, Iterator
+from itertools import islice, zip_longest
+from pathlib import Path
+
+import pandas as pd
+
+from hilum.errors import InputError, did_you_mean
+from hilum.labeling import LabelSet
+from hilum.labeling.tables import patients_of
+from hilum.reports import read_reports
+from hilum.review.overrides import with_settled_answers
+from hilum.review.task_log import TaskLog
+from hilum.review.tasks import Mode
+from hilum.workspace import Storage
+from hilum.workspace.batches import Batch
+from hilum.workspace.splits import trained_patients
+
+SAMPLES = {
+    "random": "A random sample",
+    "rare": "A sample that covers the rare labels",
+    "doubtful": "The reports that the model is least sure of",
+    "disagree": "Reports on which the two extractors disagree",
+    "query": "The result of a Cypher query",
+    "suspect": "Labels that a classifier contradicts most",
+    "evaluation": "An evaluation: a random sample, read with nothing filled in",
+}
+_REPORTS_A_TRY = 2_000
+
+
+def evaluation_cases(log: TaskLog) -> set[str]:
+    return {report for task in log.tasks() if task.is_evaluation for report in task.cases}
+
+
+def evaluation_patients(log: TaskLog, reports: pd.DataFrame) -> set[str]:
+    return set(patients_of(reports)[reports["report_id"].isin(evaluation_cases(log))]) - {""}
+
+
+class Sampler:
+    def __init__(self, storage: Storage, log: TaskLog, label_set: LabelSet, mode: Mode) -> None:
+        self._storage = storage
+        self._log = log
+        self._label_set = label_set
+        self._mode = mode
+
+    def draw(
+        self, sample: str, size: int, *, query: str | Path | None, suspects: list[str] | None, seed: int
+    ) -> list[str]:
+        """`suspects` are the reports that a classifier contradicts, the worst first."""
+        if sample not in SAMPLES:
+            raise InputError(f"Unknown sample '{sample}'.{did_you_mean(sample, SAMPLES)} Choose {', '.join(SAMPLES)}.")
+        if (sample == "query") != (query is not None) or (sample == "suspect") != (suspects is not None):
+            raise InputError(
+                "A query goes with the sample 'query', and a classifier with 'suspect'. Each needs its own."
+            )
+        pool = self._pool(sample)
+        shuffled = sorted(pool["report_id"])
+        random.Random(f"{sample} {seed}").shuffle(shuffled)
+
+        candidates: Iterable[str] = shuffled
+        if sample == "rare":
+            candidates = self._one_of_each_label(shuffled)
+        elif sample == "doubtful":
+            candidates = self._least_sure(set(shuffled))
+        elif sample == "disagree":
+            candidates = self._where_extractors_differ(pool.set_index("report_id").loc[shuffled])
+        elif query is not None:
+            candidates = _among(shuffled, self._storage.cohort(query))
+        elif suspects is not None:
+            candidates = _among(suspects, set(shuffled))
+        cases = list(islice(candidates, size))
+        if not cases:
+            raise InputError(
+                f"No report fits this sample, of the {len(pool):,} that no other task has taken. Try another."
+            )
+        return cases
+
+    def _pool(self, sample: str) -> pd.DataFrame:
+        reports = self._storage.reports()
+        if self._mode is Mode.IMAGE:
+            reports = reports[reports["report_id"].isin(self._storage.images()["report_id"])]
+            if reports.empty:
+                raise InputError("No report has an image yet. Link some with `hilum add --images FOLDER`.")
+        else:
+            reports = reports[reports["text"].str.strip() != ""]
+        if sample == "evaluation":
+            reports = reports[~patients_of(reports).isin(trained_patients(self._storage.folder))]
+        return reports[~reports["report_id"].isin(self._taken(sample))]
+
+    def _taken(self, sample: str) -> set[str]:
+        """Only a query draws a report twice in one mode. An evaluation draws none that was shown with its labels."""
+        taken: set[str] = set()
+        for task in self._log.tasks():
+            would_repeat = task.mode is self._mode and (task.is_evaluation or sample != "query")
+            would_bias = sample == "evaluation" and task.shows_machine
+            if would_repeat or would_bias:
+                taken.update(task.cases)
+        return taken
+
+    def _one_of_each_label(self, report_ids: list[str]) -> Iterable[str]:
+        """A positive report of each label in turn, the rarest label first."""
+        labeling = with_settled_answers(self._storage.machine_labeling(self._label_set), self._label_set, self._log)
+        is_positive = labeling.labels.set_index("report_id").loc[report_ids].isin([1, -1])
+        by_label = sorted((is_positive.index[column].tolist() for _, column in is_positive.items()), key=len)
+        return dict.fromkeys(report for turn in zip_longest(*by_label) for report in turn if report)
+
+    def _least_sure(self, report_ids: set[str]) -> Iterable[str]:
+        """For each of the most doubtful sentences, one report that holds it."""
+        margins: dict[str, tuple[float, str]] = {}
+        with self._storage.folder.locked() as state:
+            if state.extractor != "bert":
+                raise InputError("The lexicon extractor has no measure of doubt. Use the sample 'disagree'.")
+            for batch_id in state.batches:
+                batch = Batch.load(self._storage.folder, batch_id, report_ids)
+                for report, sentences in batch.sentences.items():
+                    for sentence in sentences:
+                        margins[sentence.text] = (batch.extractions[sentence.text].margin, report)
+        return dict.fromkeys(report for _, report in sorted(margins.values()))
+
+    def _where_extractors_differ(self, reports: pd.DataFrame) -> Iterator[str]:
+        """On what is present or uncertain. The other extractor reads only as many reports as it takes."""
+        stored = self._storage.machine_labeling(self._label_set).labels.set_index("report_id").fillna(0)
+        other_labeler = self._storage.labeler("lexicon" if self._storage.folder.state().extractor == "bert" else "bert")
+        for first in range(0, len(reports), _REPORTS_A_TRY):
+            part = reports.iloc[first : first + _REPORTS_A_TRY].reset_index()
+            part["sections"] = read_reports(part[["report_id", "text"]])["sections"]
+            other = other_labeler.label(part, self._label_set).labels.set_index("report_id").fillna(0)
+            yield from other.index[(other != stored.loc[other.index]).any(axis=1)]
+
+
+def _among(ordered: list[str], allowed: set[str]) -> list[str]:
+    return [report for report in dict.fromkeys(ordered) if report in allowed]

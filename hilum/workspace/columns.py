@@ -1,0 +1,30 @@
+"""What a user calls the columns of the stored reports."""
+
+import pandas as pd
+
+from hilum.errors import NAME_THE_PATIENTS, InputError, did_you_mean, some
+from hilum.files import plain_name
+from hilum.labeling.tables import patients_of
+
+
+def column_named(reports: pd.DataFrame, given: str) -> str:
+    for name in (f"source_{plain_name(given)}", plain_name(given)):
+        if name in reports:
+            return name
+    others = reports.columns.drop(["report_id", "text"])
+    raise InputError(f"The reports have no column '{given}', only {some(others, 12)}.{did_you_mean(given, others)}")
+
+
+def count_without_patient(reports: pd.DataFrame) -> int:
+    return int((patients_of(reports) == "").sum())
+
+
+def require_patients(reports: pd.DataFrame, consequence: str) -> None:
+    unknown = count_without_patient(reports)
+    if unknown:
+        raise InputError(f"{unknown:,} reports have no patient, so {consequence}. {NAME_THE_PATIENTS}")
+
+
+def further_columns(reports: pd.DataFrame) -> list[str]:
+    """What else is known of the reports, by which an export can be described or split."""
+    return list(reports.columns.drop(["report_id", "text", "patient_id", "age", "sex"], errors="ignore"))

@@ -1,0 +1,25 @@
+"""What `hilum status` says of a workspace."""
+
+from hilum.extraction.bert.model_files import model_digest
+from hilum.labeling.tables import patients_of
+from hilum.workspace.storage import Storage
+
+
+def describe_workspace(storage: Storage) -> dict[str, object]:
+    reports = storage.reports()
+    patients = patients_of(reports)
+    state = storage.folder.state()
+    return {
+        "workspace": str(storage.folder.path),
+        "graph": storage.folder.settings().graph,
+        "reports": len(reports),
+        "subjects": patients[patients != ""].nunique(),
+        "images": len(storage.images()),
+        "extractor": state.extractor,
+        "model": _describe_model(state.model) if state.model else None,
+        "label sets": ", ".join(storage.label_set_names()),
+    }
+
+
+def _describe_model(digest: str) -> str:
+    return f"{digest} (shipped)" if digest == model_digest() else f"{digest} (not the one now shipped)"

@@ -1,0 +1,131 @@
+"""Add reports to a workspace, or extract its reports again. Either happens whole, or not at all."""
+
+import shutil
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pandas as pd
+
+from hilum.errors import StoreError
+from hilum.extraction import SHIPPED_MODEL, check_extractor
+from hilum.extraction.bert.model_files import files_of, model_digest
+from hilum.files import replacing
+from hilum.labeling.labeler import in_batches
+from hilum.labeling.result import flagged_reports
+from hilum.progress import Progress, part_of
+from hilum.workspace.batches import Batch, load_texts, read_stored_reports
+from hilum.workspace.changed_reports import new_or_changed
+from hilum.workspace.columns import count_without_patient
+from hilum.workspace.folder import Folder, State, delete_all_but, new_id
+from hilum.workspace.images import LinkedImages
+from hilum.workspace.index import Index, check_graph
+from hilum.workspace.parquet import write_folder
+from hilum.workspace.pending_batches import PendingBatches
+from hilum.workspace.site_ontology import SiteOntology
+from hilum.workspace.storage import Storage
+
+_SHARE_OF_EXTRACTION = 0.75  # of the time; the rest builds the graph
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class AddSummary:
+    new: int
+    updated: int  # replaced, or given details that they lacked
+    unchanged: int
+    total: int
+    without_patient: int  # in the whole workspace
+    flagged: dict[str, str]  # by id, the status of each of these reports that was not read
+    images: LinkedImages | None = None
+
+
+def add_reports(
+    storage: Storage, reports: pd.DataFrame, *, may_replace: bool, cluster: str | None, on_progress: Progress
+) -> AddSummary:
+    folder = storage.folder
+    site = storage.site_ontology()
+    check_graph(folder.settings().graph, folder.state())
+    while True:
+        with folder.locked() as state:
+            state = _with_model_kept(folder, state)
+            stored = read_stored_reports(folder, state.batches)
+            changed = new_or_changed(stored, reports, may_replace=may_replace)
+            pending = PendingBatches(folder, site, state, in_batches(changed))
+            if pending.are_extracted():
+                outdated = stored[stored["report_id"].isin(changed["report_id"])]
+                batch_ids = [*_batches_without(folder, state.batches, outdated), *pending.adopt()]
+                changed_count = len(changed)
+                del stored, changed, pending  # the graph needs the memory
+                index = _commit(folder, replace(state, batches=batch_ids), site, on_progress)
+                return _summary(index, reports, changed=changed_count, updated=len(outdated))
+        # The slow part runs outside the lock, so queries go on. The loop then checks that it is still what is needed.
+        pending.extract(cluster, part_of(on_progress, 0, _SHARE_OF_EXTRACTION))
+
+
+def reread_reports(storage: Storage, extractor: str, model: Path | None, on_progress: Progress) -> None:
+    folder = storage.folder
+    site = storage.site_ontology()
+    check_graph(folder.settings().graph, folder.state())
+    check_extractor(extractor, model)
+    with folder.locked() as state:
+        kept_model = _keep_model(folder, model or SHIPPED_MODEL) if extractor == "bert" else None
+        state = replace(state, extractor=extractor, model=kept_model)
+        pending = PendingBatches(folder, site, state, [load_texts(folder, batch_id) for batch_id in state.batches])
+        pending.extract(None, part_of(on_progress, 0, _SHARE_OF_EXTRACTION))
+        _commit(folder, replace(state, batches=pending.adopt()), site, on_progress)
+
+
+def _with_model_kept(folder: Folder, state: State) -> State:
+    if state.extractor == "bert" and not state.model:
+        state = replace(state, model=_keep_model(folder, SHIPPED_MODEL))
+        folder.commit(state)
+    return state
+
+
+def _keep_model(folder: Folder, model: Path) -> str:
+    """Copy a model into the workspace, so that no upgrade changes how its reports are read. Returns its digest."""
+    copy = folder.models / model_digest(model)
+    if not copy.exists():
+        with replacing(copy) as draft:
+            draft.mkdir()
+            for path in files_of(model):
+                shutil.copyfile(path, draft / path.name)
+    return copy.name
+
+
+def _batches_without(folder: Folder, batch_ids: list[str], outdated: pd.DataFrame) -> list[str]:
+    """The batches that remain once these reports are taken out. One that held any of them is written anew."""
+    remaining_ids = []
+    for batch_id in batch_ids:
+        if batch_id not in outdated.index:
+            remaining_ids.append(batch_id)
+            continue
+        batch = Batch.load(folder, batch_id)
+        remaining = batch.reports[~batch.reports["report_id"].isin(outdated["report_id"])]
+        if len(remaining):
+            remaining_ids.append(new_id())
+            write_folder(folder.batches / remaining_ids[-1], replace(batch, reports=remaining).files())
+    return remaining_ids
+
+
+def _commit(folder: Folder, state: State, site: SiteOntology, on_progress: Progress) -> Index:
+    folder.commit(state)
+    delete_all_but(folder.batches, set(state.batches))
+    delete_all_but(folder.models, {state.model or ""})
+    index = Index(folder, state, site, part_of(on_progress, _SHARE_OF_EXTRACTION, 1))
+    try:
+        index.open_graph(folder.settings().graph).close()
+    except StoreError as error:
+        raise StoreError(f"{error} The reports are safe in the workspace, and the next command loads them.") from error
+    return index
+
+
+def _summary(index: Index, reports: pd.DataFrame, *, changed: int, updated: int) -> AddSummary:
+    flagged = flagged_reports(index.tables(parts=[])["Report"])
+    return AddSummary(
+        new=changed - updated,
+        updated=updated,
+        unchanged=len(reports) - changed,
+        total=len(index.reports),
+        without_patient=count_without_patient(index.reports),
+        flagged={report_id: flagged[report_id] for report_id in reports["report_id"].tolist() if report_id in flagged},
+    )

@@ -1,16 +1,22 @@
-"""Hierarchies and terms in SKOS Turtle, and linking spans of text to them."""
+"""Hierarchies and terms in SKOS Turtle, the changes that reviewers make to them, and linking spans of text to them."""
 
-from hilum.ontology.concepts import Concept, Kind, Ontology, Pattern
+from hilum.ontology.changes import Action, Change, apply_changes
+from hilum.ontology.composition import Link
+from hilum.ontology.concepts import UNCLASSIFIED, Concept, Kind, Ontology, Pattern
 from hilum.ontology.lexicon import Lexicon, Match, Scan
-from hilum.ontology.linking import Link, Linker
+from hilum.ontology.linking import Linker
+from hilum.ontology.namespaces import HL, iri
 from hilum.ontology.sizes import size_in_mm, sizes_in
-from hilum.ontology.turtle import HL, SHIPPED, as_turtle, iri, load_ontology
+from hilum.ontology.turtle import SHIPPED, as_turtle, load_ontology
 from hilum.ontology.words import WORD
 
 __all__ = [
     "HL",
     "SHIPPED",
+    "UNCLASSIFIED",
     "WORD",
+    "Action",
+    "Change",
     "Concept",
     "Kind",
     "Lexicon",
@@ -20,6 +26,7 @@ __all__ = [
     "Ontology",
     "Pattern",
     "Scan",
+    "apply_changes",
     "as_turtle",
     "iri",
     "load_ontology",

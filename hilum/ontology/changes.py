@@ -9,16 +9,18 @@ from dataclasses import asdict, dataclass
 from enum import StrEnum
 from typing import Any
 
-from rdflib import RDF, SKOS, BNode, Graph, Literal, URIRef
+from rdflib import Graph
 
 from hilum.errors import InputError
-from hilum.ontology.concepts import Kind, Ontology
-from hilum.ontology.turtle import HL, iri
+from hilum.ontology import triple_edits
+from hilum.ontology.concepts import UNCLASSIFIED, Kind, Ontology
 
-UNCLASSIFIED = "unclassified"
+__all__ = ["UNCLASSIFIED", "Action", "Change", "apply_changes", "topic"]
 
 
 class Action(StrEnum):
+    """What a change does. The comments name the fields of `Change`."""
+
     ACCEPT = "accept"  # `phrases` are right in `cluster`
     MOVE = "move"  # from `cluster` to `target`
     EXCLUDE = "exclude"  # in `cluster`, they are no finding
@@ -31,17 +33,17 @@ class Action(StrEnum):
     LABEL = "label"  # `cluster` becomes a label
 
 
-_NEEDS = {
-    Action.ACCEPT: "cluster phrases",
-    Action.MOVE: "cluster phrases target",
-    Action.EXCLUDE: "cluster phrases",
-    Action.ADD: "phrases target",
-    Action.REJECT: "phrases target",
-    Action.SPLIT: "cluster phrases target name",
-    Action.MERGE: "cluster target",
-    Action.RENAME: "cluster name",
-    Action.REPARENT: "cluster target",
-    Action.LABEL: "cluster",
+_REQUIRED_FIELDS = {
+    Action.ACCEPT: ("cluster", "phrases"),
+    Action.MOVE: ("cluster", "phrases", "target"),
+    Action.EXCLUDE: ("cluster", "phrases"),
+    Action.ADD: ("phrases", "target"),
+    Action.REJECT: ("phrases", "target"),
+    Action.SPLIT: ("cluster", "phrases", "target", "name"),
+    Action.MERGE: ("cluster", "target"),
+    Action.RENAME: ("cluster", "name"),
+    Action.REPARENT: ("cluster", "target"),
+    Action.LABEL: ("cluster",),
 }
 _WORDING = {
     Action.ACCEPT: "Keep {phrases} in {cluster}",
@@ -51,14 +53,18 @@ _WORDING = {
     Action.REJECT: "Do not add {phrases} to {target}",
     Action.SPLIT: "Move {phrases}{site} from {cluster} to a new cluster, {name}, under {target}",
     Action.MERGE: "Merge {cluster} into {target}",
-    Action.RENAME: "Rename {first_name} to {name}",
+    Action.RENAME: "Rename {original_name} to {name}",
     Action.REPARENT: "Put {cluster} under {target}",
     Action.LABEL: "Make {cluster} a label",
 }
+_MAX_CHARACTERS = 100  # of a term or a name
+_LETTER = re.compile(r"[^\W\d_]")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Change:
+    """One decision about phrases or a cluster. Its action says which of the other fields it needs."""
+
     action: Action
     cluster: str | None = None
     target: str | None = None
@@ -69,114 +75,126 @@ class Change:
 
     @classmethod
     def from_content(cls, content: Mapping[str, Any]) -> "Change":
-        lists = {name: tuple(content[name]) for name in ("phrases", "new_terms")}
-        return cls(**{**content, **lists, "action": Action(content["action"])})
+        """The change that `content()` stored."""
+        fields = dict(content)
+        fields["action"] = Action(content["action"])
+        fields["phrases"] = tuple(content["phrases"])
+        fields["new_terms"] = tuple(content["new_terms"])
+        return cls(**fields)
 
     def content(self) -> dict[str, Any]:
+        """The change as JSON can hold it."""
         return asdict(self) | {"phrases": list(self.phrases), "new_terms": list(self.new_terms)}
 
     @property
     def new_id(self) -> str:
-        return "_".join(re.findall(r"\w+", (self.name or "").lower()))
+        """The id of the cluster that a split makes."""
+        words = re.findall(r"\w+", (self.name or "").lower())
+        return "_".join(words)
 
     @property
     def edits_ontology(self) -> bool:
         return self.action not in (Action.ACCEPT, Action.REJECT, Action.LABEL)
 
     def topics(self) -> list[str]:
-        """What it is about. Changes that share a topic are rivals."""
-        home = self.cluster or f"+{self.target}"
-        return [topic(home, phrase) for phrase in self.phrases] or [f"{self.action}:{self.cluster}"]
+        """What it is about. Changes that share a topic compete with each other."""
+        if not self.phrases:
+            return [f"{self.action}:{self.cluster}"]
+        cluster = self.cluster or f"+{self.target}"
+        return [topic(cluster, phrase) for phrase in self.phrases]
 
     def describe(self, ontology: Ontology) -> str:
-        def name(kind: Kind, id_: str | None) -> str:
-            return ontology.concepts[kind, id_].name if id_ and (kind, id_) in ontology.concepts else id_ or ""
-
+        """The change as a sentence for reviewers."""
         return _WORDING[self.action].format(
             phrases=", ".join(f"“{phrase}”" for phrase in self.phrases),
-            site=f" at the {name(Kind.ANATOMY, self.site)}" if self.site else "",
-            cluster=name(Kind.DISORDER, self.cluster),
-            target=name(Kind.DISORDER, self.target),
-            first_name=(self.cluster or "").replace("_", " ").capitalize(),
+            site=f" at the {_name_of(ontology, Kind.ANATOMY, self.site)}" if self.site else "",
+            cluster=_name_of(ontology, Kind.DISORDER, self.cluster),
+            target=_name_of(ontology, Kind.DISORDER, self.target),
+            original_name=(self.cluster or "").replace("_", " ").capitalize(),
             name=self.name,
         )
 
     def check(self, ontology: Ontology) -> None:
-        for need in _NEEDS[self.action].split():
-            if not getattr(self, need):
-                raise InputError(
-                    f"To {self.action}, choose or type the {'terms' if need == 'phrases' else need} first."
-                )
-        for kind, id_ in ((Kind.DISORDER, self.cluster), (Kind.DISORDER, self.target), (Kind.ANATOMY, self.site)):
-            if id_ and (kind, id_) not in ontology.concepts:
-                raise InputError(f"There is no {kind} '{id_}'. A colleague may have undone it; choose again.")
-        if not all(re.search(r"[^\W\d_]", text) and len(text) <= 100 for text in (*self.phrases, self.name or "x")):
-            raise InputError("A term or a name needs letters, and at most 100 characters.")
+        """Raise an InputError unless the change is complete, and can be made to this ontology."""
+        for field in _REQUIRED_FIELDS[self.action]:
+            if not getattr(self, field):
+                missing = "terms" if field == "phrases" else field
+                raise InputError(f"To {self.action}, choose or type the {missing} first.")
+        _check_exists(ontology, Kind.DISORDER, self.cluster)
+        _check_exists(ontology, Kind.DISORDER, self.target)
+        _check_exists(ontology, Kind.ANATOMY, self.site)
+        for phrase in self.phrases:
+            _check_wording(phrase)
+        if self.name:
+            _check_wording(self.name)
         if self.cluster == self.target and self.action is not Action.SPLIT:
             raise InputError("That is the same cluster. Choose another.")
         if self.action is Action.SPLIT and (Kind.DISORDER, self.new_id) in ontology.concepts:
             raise InputError("A cluster of that name exists. Move the terms there, or choose another name.")
         if self.action is Action.REPARENT:
-            cluster, parent = (ontology.concepts[Kind.DISORDER, id_ or ""] for id_ in (self.cluster, self.target))
+            cluster = ontology.concepts[Kind.DISORDER, self.cluster or ""]
+            parent = ontology.concepts[Kind.DISORDER, self.target or ""]
             if ontology.is_below(parent, cluster):
                 raise InputError(f"{parent.name} is itself a kind of {cluster.name}. Choose another parent.")
 
 
 def topic(cluster: str, phrase: str) -> str:
+    """The topic of any change to this phrase in this cluster."""
     return f"{cluster}/{phrase}"
+
+
+def _name_of(ontology: Ontology, kind: Kind, id_: str | None) -> str:
+    """A concept's name, or its id if it is gone."""
+    if not id_:
+        return ""
+    concept = ontology.concepts.get((kind, id_))
+    return concept.name if concept else id_
+
+
+def _check_exists(ontology: Ontology, kind: Kind, id_: str | None) -> None:
+    if id_ and (kind, id_) not in ontology.concepts:
+        raise InputError(f"Unknown {kind} '{id_}'. A colleague may have undone it; choose again.")
+
+
+def _check_wording(text: str) -> None:
+    if not _LETTER.search(text) or len(text) > _MAX_CHARACTERS:
+        raise InputError(f"A term or a name needs letters, and at most {_MAX_CHARACTERS} characters.")
 
 
 def apply_changes(graph: Graph, changes: Iterable[Change]) -> None:
     """Edit the ontology's triples, in order. A change whose cluster is gone, as after an undo, has no effect."""
-    for order, change in enumerate(change for change in changes if change.edits_ontology):
-        named = [iri(Kind.DISORDER, id_) for id_ in (change.cluster, change.target) if id_]
-        if all((node, RDF.type, None) in graph for node in named):
-            _apply(graph, change, order)
+    edits = [change for change in changes if change.edits_ontology]
+    for order, change in enumerate(edits):
+        named_ids = [id_ for id_ in (change.cluster, change.target) if id_]
+        if all(triple_edits.has_disorder(graph, id_) for id_ in named_ids):
+            _apply_change(graph, change, order)
 
 
-def _apply(graph: Graph, change: Change, order: int) -> None:
-    cluster, target = (iri(Kind.DISORDER, id_ or UNCLASSIFIED) for id_ in (change.cluster, change.target))
+def _apply_change(graph: Graph, change: Change, order: int) -> None:
+    cluster = change.cluster or UNCLASSIFIED
+    target = change.target or UNCLASSIFIED
     match change.action:
         case Action.RENAME:
-            _rename(graph, cluster, change.name or "")
-            return
+            triple_edits.rename(graph, cluster, change.name or "")
         case Action.REPARENT:
-            graph.set((cluster, SKOS.broader, target))
-            return
+            triple_edits.set_parent(graph, cluster, target)
         case Action.MERGE:
-            _merge(graph, cluster, target)
+            triple_edits.merge(graph, cluster, target)
+            _move_phrases(graph, change, target, order)
         case Action.SPLIT:
-            parent, target = target, iri(Kind.DISORDER, change.new_id)
-            graph.add((target, RDF.type, HL.Disorder)).add((target, SKOS.broader, parent))
-            graph.set((target, SKOS.prefLabel, Literal(change.name))).add((target, HL.nameIsNoTerm, Literal(True)))
+            triple_edits.add_disorder(graph, change.new_id, change.name or "", parent_id=target)
+            _move_phrases(graph, change, change.new_id, order)
+        case _:
+            _move_phrases(graph, change, target, order)
+
+
+def _move_phrases(graph: Graph, change: Change, target: str, order: int) -> None:
+    # At other sites, a term that is added at one stays unclassified.
+    term_owner = UNCLASSIFIED if change.site else target
     for term in change.new_terms:
-        # At other sites, a term that is added at one stays unclassified.
-        graph.add((iri(Kind.DISORDER, UNCLASSIFIED) if change.site else target, SKOS.altLabel, Literal(term)))
+        triple_edits.add_term(graph, term_owner, term)
+    review_target = target if change.target else None
     for phrase in change.phrases or [None]:
-        said = {
-            RDF.type: HL.Review,
-            HL.order: Literal(order),
-            HL.phrase: phrase and Literal(phrase),
-            HL["from"]: change.cluster and cluster,
-            HL.to: change.target and target,
-            HL.site: change.site and iri(Kind.ANATOMY, change.site),
-        }
-        review = BNode()
-        graph += [(review, predicate, value) for predicate, value in said.items() if value is not None]  # type: ignore[misc]
-
-
-def _rename(graph: Graph, cluster: URIRef, name: str) -> None:
-    old = graph.value(cluster, SKOS.prefLabel)
-    if old and (cluster, HL.formedBy, None) not in graph and (cluster, HL.nameIsNoTerm, None) not in graph:
-        graph.add((cluster, SKOS.altLabel, old))  # the old name was a term, and stays one
-    graph.set((cluster, SKOS.prefLabel, Literal(name))).add((cluster, HL.nameIsNoTerm, Literal(True)))
-
-
-def _merge(graph: Graph, cluster: URIRef, target: URIRef) -> None:
-    """The merged cluster stays, empty, below the other, so that queries which name it still run."""
-    if cluster in graph.transitive_objects(target, SKOS.broader):
-        graph.remove((target, SKOS.broader, None))
-        graph += [(target, SKOS.broader, parent) for parent in list(graph.objects(cluster, SKOS.broader))]
-    for child in list(graph.subjects(SKOS.broader, cluster)):
-        graph.remove((child, SKOS.broader, cluster)).add((child, SKOS.broader, target))
-    graph.set((cluster, SKOS.broader, target))
+        triple_edits.add_review(
+            graph, order, phrase, source_id=change.cluster, target_id=review_target, site_id=change.site
+        )

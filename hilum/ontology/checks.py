@@ -1,4 +1,4 @@
-"""What makes an ontology unsound, beyond links that dangle."""
+"""What makes an ontology unsound, beyond links to concepts that do not exist."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -6,62 +6,82 @@ from itertools import combinations
 
 import networkx as nx
 
-from hilum.ontology.concepts import Concept, Kind, Ontology
-from hilum.ontology.words import spelling
+from hilum.ontology.concepts import UNCLASSIFIED, Concept, Concepts, Kind, Ontology
 
-MAX_DEPTH = 25  # the embedded store stops a path at 30 steps
-REQUIRED = [
-    *((Kind.DISORDER, id_) for id_ in ("finding", "abnormality", "unclassified")),
-    (Kind.ANATOMY, "thorax"),
-    *((Kind.MODIFIER, id_) for id_ in ("side", "change", "paired", "malpositioned")),
-]
+_MAX_DEPTH = 25  # the embedded store stops a path at 30 steps
+_REQUIRED_IDS = {
+    Kind.DISORDER: ("finding", "abnormality", UNCLASSIFIED),
+    Kind.ANATOMY: ("thorax",),
+    Kind.MODIFIER: ("side", "change", "paired", "malpositioned"),
+}
+_EXCLUSIVE_MODIFIERS = ("side", "change")  # a word may say two things, but not two sides or two changes
+
+_Context = tuple[Concept | None, Concepts]  # a site, or None if none is stated, and some modifiers
 
 
 def find_faults(ontology: Ontology) -> Iterator[str]:
-    for kind, id_ in REQUIRED:
-        if (kind, id_) not in ontology.concepts:
-            yield f"The {kind} '{id_}' is missing, and hilum needs it."
+    """A sentence about each fault."""
+    yield from _missing_concepts(ontology)
+    yield from _hierarchy_faults(ontology)
+    yield from _term_faults(ontology)
+
+
+def _missing_concepts(ontology: Ontology) -> Iterator[str]:
+    for kind, ids in _REQUIRED_IDS.items():
+        for id_ in ids:
+            if (kind, id_) not in ontology.concepts:
+                yield f"The {kind} '{id_}' is missing, and hilum needs it."
+
+
+def _hierarchy_faults(ontology: Ontology) -> Iterator[str]:
     cycles = list(nx.simple_cycles(ontology.hierarchy))
     for cycle in cycles:
-        yield f"skos:broader goes in a cycle: {' → '.join(c.id for c in [*cycle, cycle[0]])}. Remove one of its links."
-    if not cycles and len(path := nx.dag_longest_path(ontology.hierarchy)) > MAX_DEPTH:
-        yield f"The {path[0]} lies more than {MAX_DEPTH} levels deep. Flatten the hierarchy above it."
-    yield from _ambiguous_terms(ontology)
+        route = " → ".join(concept.id for concept in [*cycle, cycle[0]])
+        yield f"skos:broader goes in a cycle: {route}. Remove one of its links."
+    if cycles:
+        return
+    longest_path = nx.dag_longest_path(ontology.hierarchy)
+    if len(longest_path) > _MAX_DEPTH:
+        yield f"The {longest_path[0]} lies more than {_MAX_DEPTH} levels deep. Flatten the hierarchy above it."
 
 
-def _ambiguous_terms(ontology: Ontology) -> Iterator[str]:
-    named: dict[tuple[str, ...], list[Concept]] = defaultdict(list)
-    for concept in ontology.concepts.values():
-        for words in {spelling(term) for term in concept.terms}:
-            named[words].append(concept)
-    for concept in named.pop((), []):
+def _term_faults(ontology: Ontology) -> Iterator[str]:
+    concepts_by_term = ontology.concepts_by_term()
+    for concept in concepts_by_term.pop((), []):
         yield f"The {concept} has an empty term. Remove it."
-    for words, concepts in named.items():
-        for one, other in combinations(concepts, 2):
-            if _clash(ontology, one, other):
+    for words, concepts in concepts_by_term.items():
+        for first, second in combinations(concepts, 2):
+            if _cannot_share_term(ontology, first, second):
                 yield (
-                    f"The term '{' '.join(words)}' names both the {one} and the {other}, "
+                    f"The term '{' '.join(words)}' names both the {first} and the {second}, "
                     "and no site or modifier tells them apart. Remove it from one."
                 )
 
 
-def _clash(ontology: Ontology, one: Concept, other: Concept) -> bool:
-    if one.kind is other.kind is Kind.MODIFIER:  # a word may say two things, but not two sides or two changes
-        return any(parent.id in ("side", "change") for parent in set(one.parents) & set(other.parents))
-    if one.kind is other.kind is Kind.FEATURE:
-        first, second = _readings(ontology, one), _readings(ontology, other)
-        return any(first[context] != second[context] for context in first.keys() & second.keys())
-    return one.kind is other.kind or (one.is_head and other.is_head)
+def _cannot_share_term(ontology: Ontology, first: Concept, second: Concept) -> bool:
+    if first.kind is not second.kind:
+        return first.is_head and second.is_head
+    if first.kind is Kind.MODIFIER:
+        shared_parents = set(first.parents) & set(second.parents)
+        return any(parent.id in _EXCLUSIVE_MODIFIERS for parent in shared_parents)
+    if first.kind is Kind.FEATURE:
+        first_forms = _disorders_by_context(ontology, first)
+        second_forms = _disorders_by_context(ontology, second)
+        shared_contexts = first_forms.keys() & second_forms.keys()
+        return any(first_forms[context] != second_forms[context] for context in shared_contexts)
+    return True
 
 
-def _readings(ontology: Ontology, feature: Concept) -> dict[object, set[Concept]]:
-    """The disorders that a feature forms in each context, which is a site and some modifiers."""
-    readings: dict[object, set[Concept]] = defaultdict(set)
+def _disorders_by_context(ontology: Ontology, feature: Concept) -> dict[_Context, set[Concept]]:
+    """The disorders that a feature forms in each context."""
+    disorders: dict[_Context, set[Concept]] = defaultdict(set)
     for disorder in ontology.of_kind(Kind.DISORDER):
-        for pattern in (pattern for pattern in disorder.patterns if feature in pattern.features):
-            sites: list[Concept | None] = [*pattern.sites]
-            if not sites or pattern.sites & set(feature.default_sites):
-                sites.append(None)
-            for site in sites:
-                readings[site, pattern.modifiers].add(disorder)
-    return readings
+        for pattern in disorder.patterns:
+            if feature not in pattern.features:
+                continue
+            for site in pattern.sites:
+                disorders[site, pattern.modifiers].add(disorder)
+            needs_stated_site = bool(pattern.sites) and pattern.sites.isdisjoint(feature.default_sites)
+            if not needs_stated_site:
+                disorders[None, pattern.modifiers].add(disorder)
+    return disorders

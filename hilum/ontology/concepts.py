@@ -6,8 +6,14 @@ from enum import StrEnum
 
 import networkx as nx
 
+from hilum.ontology.words import spelling
+
+UNCLASSIFIED = "unclassified"  # the id of the disorder that holds the findings which fit no other
+
 
 class Kind(StrEnum):
+    """The hierarchy that a concept belongs to."""
+
     ANATOMY = "anatomy"
     FEATURE = "feature"
     MODIFIER = "modifier"
@@ -40,15 +46,18 @@ class Concept:
         return self.kind in (Kind.FEATURE, Kind.DISORDER)
 
 
+Concepts = frozenset[Concept]
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Pattern:
     """One way to form a disorder: any of the features, at any of the sites, with all of the modifiers."""
 
-    features: frozenset[Concept]
-    sites: frozenset[Concept]
-    modifiers: frozenset[Concept]
-    unless: frozenset[Concept]
-    beside: frozenset[Concept]
+    features: Concepts
+    sites: Concepts
+    modifiers: Concepts
+    unless: Concepts  # none of these sites and modifiers may be stated
+    beside: Concepts  # one of these disorders must be in the same sentence
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -70,25 +79,45 @@ class Ontology:
         self.hierarchy: nx.DiGraph[Concept] = nx.DiGraph()
         self.hierarchy.add_nodes_from(self.concepts.values())
         self.hierarchy.add_edges_from((child, parent) for child in self.concepts.values() for parent in child.parents)
-        self._above = {c: frozenset({c, *nx.descendants(self.hierarchy, c)}) for c in self.concepts.values()}
-        self._flags = {c: frozenset(flag for up in above for flag in up.flags) for c, above in self._above.items()}
+        self._above: dict[Concept, Concepts] = {}
+        self._flags: dict[Concept, frozenset[str]] = {}
+        for concept in self.concepts.values():
+            # Edges lead from child to parent, so what networkx calls descendants are the ancestors.
+            lineage = frozenset({concept, *nx.descendants(self.hierarchy, concept)})
+            self._above[concept] = lineage
+            self._flags[concept] = frozenset(flag for ancestor in lineage for flag in ancestor.flags)
 
     def of_kind(self, kind: Kind) -> list[Concept]:
         return [concept for concept in self.concepts.values() if concept.kind is kind]
 
-    def above(self, *concepts: Concept) -> frozenset[Concept]:
+    def concepts_by_term(self) -> dict[tuple[str, ...], list[Concept]]:
+        """The concepts that each term names, by the spelling of its words."""
+        by_term: dict[tuple[str, ...], list[Concept]] = {}
+        for concept in self.concepts.values():
+            for words in sorted({spelling(term) for term in concept.terms}):
+                by_term.setdefault(words, []).append(concept)
+        return by_term
+
+    def above(self, *concepts: Concept) -> Concepts:
         """These concepts and all their ancestors."""
         if len(concepts) == 1:
             return self._above[concepts[0]]
-        return frozenset().union(*map(self._above.__getitem__, concepts))
+        lineages = [self._above[concept] for concept in concepts]
+        return frozenset().union(*lineages)
 
     def is_below(self, concept: Concept, other: Concept) -> bool:
+        """Whether `other` is an ancestor of the concept."""
         return concept is not other and other in self._above[concept]
 
     def most_specific(self, concepts: Iterable[Concept]) -> list[Concept]:
+        """Those of the concepts that are not an ancestor of another, in the order of their ids."""
         unique = set(concepts)
-        lowest = unique.difference(*(self._above[own] - {own} for own in unique)) if len(unique) > 1 else unique
-        return sorted(lowest, key=lambda concept: concept.id)
+        if len(unique) <= 1:
+            return list(unique)
+        ancestors: set[Concept] = set()
+        for concept in unique:
+            ancestors |= self._above[concept] - {concept}
+        return sorted_by_id(unique - ancestors)
 
     def has_flag(self, concept: Concept, flag: str) -> bool:
         """Whether the concept, or one above it, sets this flag."""
@@ -96,17 +125,26 @@ class Ontology:
 
     @staticmethod
     def terms_of(concept: Concept) -> list[str]:
-        """Its own terms, and those of the features that form it with no site or modifier said."""
-        return concept.terms + [
-            term
-            for pattern in concept.patterns
-            for feature in sorted(pattern.features, key=lambda own: own.id)
-            if not pattern.modifiers and not pattern.sites.isdisjoint(feature.default_sites)
-            for term in feature.terms
-        ]
+        """Its own terms, and those of the features that form it with no site or modifier stated."""
+        terms = list(concept.terms)
+        for pattern in concept.patterns:
+            if pattern.modifiers:
+                continue
+            for feature in sorted_by_id(pattern.features):
+                if not pattern.sites.isdisjoint(feature.default_sites):
+                    terms += feature.terms
+        return terms
 
     def homes(self, disorder: Concept) -> list[Concept]:
         """Where a disorder lies: the sites that it or its patterns name, else those of its parents."""
-        own = {*disorder.sites, *(site for pattern in disorder.patterns for site in pattern.sites)}
-        found = own or {site for parent in disorder.parents for site in self.homes(parent)}
-        return sorted(found, key=lambda site: site.id)
+        sites = set(disorder.sites)
+        for pattern in disorder.patterns:
+            sites |= pattern.sites
+        if not sites:
+            for parent in disorder.parents:
+                sites.update(self.homes(parent))
+        return sorted_by_id(sites)
+
+
+def sorted_by_id(concepts: Iterable[Concept]) -> list[Concept]:
+    return sorted(concepts, key=lambda concept: concept.id)

@@ -1,40 +1,48 @@
-"""Find the ontology's terms in text, whatever their inflection and despite a slip of the keys."""
+"""Find the ontology's terms in text, whatever their inflection and despite typos."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate
-from pathlib import Path
 from typing import Any, NamedTuple
 
-import Stemmer
-from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from hilum.ontology.concepts import Concept, Ontology
-from hilum.ontology.words import SILENT, WORD, spell, spelling
+from hilum.ontology.vocabulary import LOOKALIKES, MIN_CORRECTED_LENGTH, MIN_STEMMED_LENGTH, Vocabulary, nearest_word
+from hilum.ontology.words import SILENT, WORD, spelling
 
-_LOOKALIKES = frozenset(
-    spell(word)
-    for line in Path(__file__).with_name("lookalikes.txt").read_text(encoding="utf-8").splitlines()
-    for word in line.partition("#")[0].split()
-)
-# In letters. A short word is one slip away from too many others.
-_STEMMED_FROM, _REORDERED_FROM, _ONE_TYPO_FROM, _TWO_TYPOS_FROM = 4, 5, 7, 11
-_SENTENCES_KEPT = 25_000  # from being extracted until they are linked
+_CACHED_TERMS = 50_000
+_CACHED_WORDS = 200_000
+_CACHED_PHRASES = 200_000
+_CACHED_SENTENCES = 25_000  # from being extracted until they are linked
+
+# The loose match of `near`. Lengths are in letters.
+_MAX_LOOSE_LENGTH = 40
+_MIN_MODIFIER_LENGTH = 3  # of a site or modifier that has run into the word after it
+_TWO_TYPOS_LENGTHS = (6, 7)
+_SAME_START_WITH_ONE_TYPO = 2
+_SAME_START_WITH_TWO_TYPOS = 4
+
 _AROUND_WORDS = re.compile(f"({WORD.pattern})")
 
-_Trie = dict[str | None, Any]  # by stem; None leads to the terms that end there
+Meanings = tuple[Concept, ...]  # all that one term names
+_Words = tuple[str, ...]
+_Trie = dict[str | None, Any]  # by stem, the node that follows
+_TERM_ENDS = None  # a key of each node of the trie at which a term ends
 
 
 class Match(NamedTuple):
+    """A term in a text."""
+
     first: int  # words into the text
     stop: int  # exclusive
-    concepts: tuple[Concept, ...]
+    concepts: Meanings
 
 
 class Scan(NamedTuple):
+    """A text with its words and its terms."""
+
     text: str
     words: list[str]
     edges: list[int]  # in characters: where the first word starts and ends, then the second
@@ -42,107 +50,128 @@ class Scan(NamedTuple):
 
 
 class Lexicon:
+    """Finds terms. `scan`, `stems` and `concepts_in` are cached forms of the private methods with those names."""
+
     def __init__(self, ontology: Ontology) -> None:
-        self._stemmer = Stemmer.Stemmer("english", 0)
-        self._exact: dict[tuple[str, ...], list[Concept]] = defaultdict(list)
-        for concept in ontology.concepts.values():
-            for words in sorted({spelling(term) for term in concept.terms}):
-                self._exact[words].append(concept)
-        self._words = {word for words in self._exact for word in words}
-        self._by_initial: dict[str, list[str]] = defaultdict(list)
-        for word in sorted(self._words | {f"{word}s" for word in self._words if len(word) >= _ONE_TYPO_FROM}):
-            self._by_initial[word[0]].append(word)
-        heads = (words for words, concepts in self._exact.items() if any(concept.is_head for concept in concepts))
-        self._head_words = sorted(words[0] for words in heads if len(words) == 1 and len(words[0]) >= _REORDERED_FROM)
-        self._stems = {self._stem(word) for word in self._words}
-        self._stemmed: dict[tuple[str, ...], list[tuple[str, ...]]] = defaultdict(list)
-        for words in self._exact:
-            self._stemmed[tuple(map(self._stem, words))].append(words)
-        self._trie: _Trie = {}
-        for stems, terms in self._stemmed.items():
-            node = self._trie
-            for stem in stems:
-                node = node.setdefault(stem, {})
-            node[None] = terms
-        self._named = lru_cache(maxsize=50_000)(self._concepts_named)
-        self._read = lru_cache(maxsize=200_000)(self._read_word)
-        self._knows_word = lru_cache(maxsize=200_000)(self._is_spelt_right)
-        self.scan = lru_cache(maxsize=_SENTENCES_KEPT)(self._scan)
-        self.stems = lru_cache(maxsize=200_000)(self._stems_in)
-        self.concepts_in = lru_cache(maxsize=200_000)(self._concepts_in)
+        self._concepts_by_term = ontology.concepts_by_term()
+        self._vocabulary = Vocabulary({word for term in self._concepts_by_term for word in term})
+        self._head_words = _one_word_heads(self._concepts_by_term)
+        self._terms_by_stems: dict[_Words, list[_Words]] = {}
+        for term in self._concepts_by_term:
+            stems = tuple(map(self._vocabulary.stem, term))
+            self._terms_by_stems.setdefault(stems, []).append(term)
+        self._trie = _build_trie(list(self._terms_by_stems))
+
+        self._read_word = lru_cache(maxsize=_CACHED_WORDS)(self._vocabulary.read_word)
+        self._is_spelt_right = lru_cache(maxsize=_CACHED_WORDS)(self._vocabulary.is_spelt_right)
+        self._cached_meanings = lru_cache(maxsize=_CACHED_TERMS)(self._meanings)
+        self.scan = lru_cache(maxsize=_CACHED_SENTENCES)(self._scan)
+        self.stems = lru_cache(maxsize=_CACHED_PHRASES)(self._stems)
+        self.concepts_in = lru_cache(maxsize=_CACHED_PHRASES)(self._concepts_in)
 
     def find(self, words: Sequence[str]) -> list[Match]:
         """The longest terms, from left to right."""
-        spelt, stems = zip(*map(self._read, words), strict=True) if words else ((), ())
-        matches, free_from = [], 0
+        # This runs on every sentence, so the walk down the trie is not a function of its own.
+        if not words:
+            return []
+        readings = map(self._read_word, words)
+        spellings, stems = zip(*readings, strict=True)
+        matches = []
+        previous_stop = 0
         for first, node in enumerate(map(self._trie.get, stems)):
-            if node and first >= free_from:
-                stop = first + 1 if None in node else 0
-                for position in range(first + 1, len(stems)):
-                    if spelt[position] not in SILENT:
-                        if not (node := node.get(stems[position])):
-                            break
-                        stop = position + 1 if None in node else stop
-                if stop:
-                    matches.append(Match(first, stop, self._named(spelt[first:stop], stems[first:stop])))
-                    free_from = stop
+            if node is None or first < previous_stop:
+                continue
+            stop = first + 1 if _TERM_ENDS in node else None
+            for position in range(first + 1, len(stems)):
+                if spellings[position] in SILENT:
+                    continue
+                node = node.get(stems[position])
+                if node is None:
+                    break
+                if _TERM_ENDS in node:
+                    stop = position + 1
+            if stop is not None:
+                concepts = self._cached_meanings(spellings[first:stop], stems[first:stop])
+                matches.append(Match(first, stop, concepts))
+                previous_stop = stop
         return matches
 
     def knows(self, words: Sequence[str]) -> bool:
-        """Whether these are the words of terms, in any inflection but with no slip mended."""
-        return all(map(self._knows_word, words))
+        """Whether these are the words of terms, in any inflection but with no typo corrected."""
+        return all(map(self._is_spelt_right, words))
 
-    def _is_spelt_right(self, word: str) -> bool:
-        return word in SILENT or self._stem(spell(word)) in self._stems
+    def near(self, phrase: str) -> tuple[Meanings, ...]:
+        """The terms that a phrase holds once its spaces are corrected, or two typos in a short word are."""
+        letters = "".join(spelling(phrase))
+        if not letters.isalpha() or letters in LOOKALIKES:
+            return ()
+        if not MIN_STEMMED_LENGTH <= len(letters) <= _MAX_LOOSE_LENGTH:
+            return ()
+        two_words = self._split_after_modifier(letters)
+        if two_words:
+            return self.concepts_in(letters) or self.concepts_in(two_words)
+        return self.concepts_in(self._nearest_head_word(letters) or letters)
+
+    def _split_after_modifier(self, letters: str) -> str | None:
+        """Such as "pleural effusion" for "pleuraleffusion", or None if no site or modifier starts the letters."""
+        for cut in range(_MIN_MODIFIER_LENGTH, len(letters) - MIN_STEMMED_LENGTH):
+            start = letters[:cut]
+            rest = letters[cut:]
+            is_modifier = any(not concept.is_head for concept in self._concepts_by_term.get((start,), ()))
+            if is_modifier and self._vocabulary.has_stem_of(rest):
+                return f"{start} {rest}"
+        return None
+
+    def _nearest_head_word(self, letters: str) -> str | None:
+        if len(letters) in _TWO_TYPOS_LENGTHS:
+            max_typos = 2
+            same_start = _SAME_START_WITH_TWO_TYPOS
+        else:
+            max_typos = 1
+            same_start = _SAME_START_WITH_ONE_TYPO
+        start = letters[:same_start]
+        candidates = [word for word in self._head_words if word.startswith(start)]
+        return nearest_word(letters, candidates, max_typos)
 
     def _scan(self, text: str) -> Scan:
-        parts = _AROUND_WORDS.split(text)
-        return Scan(text, parts[1::2], list(accumulate(map(len, parts))), self.find(parts[1::2]))
+        pieces = _AROUND_WORDS.split(text)  # gaps and words by turns, starting with a gap
+        words = pieces[1::2]
+        edges = list(accumulate(map(len, pieces)))
+        return Scan(text, words, edges, self.find(words))
 
-    def _concepts_in(self, phrase: str) -> tuple[tuple[Concept, ...], ...]:
+    def _concepts_in(self, phrase: str) -> tuple[Meanings, ...]:
         """What each term in the phrase names."""
         return tuple(match.concepts for match in self.find(WORD.findall(phrase)))
 
-    def _stems_in(self, phrase: str) -> frozenset[str]:
-        """A phrase's words, whatever their order, inflection and slips."""
-        return frozenset(stem or word for word, stem in map(self._read, WORD.findall(phrase)) if word.isalnum())
+    def _stems(self, phrase: str) -> frozenset[str]:
+        """A phrase's words, whatever their order, inflection and typos."""
+        readings = map(self._read_word, WORD.findall(phrase))
+        return frozenset(stem or word for word, stem in readings if word.isalnum())
 
-    def near(self, phrase: str) -> tuple[tuple[Concept, ...], ...]:
-        """The terms that a phrase holds once its spaces are mended, or two slips in a short word are."""
-        letters = "".join(spelling(phrase))
-        if not letters.isalpha() or letters in _LOOKALIKES or not _STEMMED_FROM <= len(letters) <= 40:
-            return ()
-        for cut in range(3, len(letters) - _STEMMED_FROM):
-            describes = any(not concept.is_head for concept in self._exact.get((letters[:cut],), ()))
-            if describes and self._stem(letters[cut:]) in self._stems:
-                return self.concepts_in(letters) or self.concepts_in(f"{letters[:cut]} {letters[cut:]}")
-        slips, same_start = (2, 4) if len(letters) in (6, 7) else (1, 2)
-        candidates = [word for word in self._head_words if word[:same_start] == letters[:same_start]]
-        found = process.extractOne(letters, candidates, scorer=OSA.distance, score_cutoff=slips)
-        return self.concepts_in(found[0] if found else letters)
-
-    def _concepts_named(self, spelt: tuple[str, ...], stems: tuple[str, ...]) -> tuple[Concept, ...]:
+    def _meanings(self, spellings: _Words, stems: _Words) -> Meanings:
         """Of the terms with these stems the nearest wins, since "marked" and "markings" share theirs."""
-        words, stems = zip(*(pair for pair in zip(spelt, stems, strict=True) if pair[0] not in SILENT), strict=True)
-        nearest = min(self._stemmed[stems], key=lambda term: OSA.distance(" ".join(words), " ".join(term)))
-        return tuple(self._exact[nearest])
-
-    def _stem(self, word: str) -> str:
-        return word if len(word) < _STEMMED_FROM else str(self._stemmer.stemWord(word))
-
-    def _read_word(self, written: str) -> tuple[str, str]:
-        """The word that was meant, and its stem."""
-        word = spell(written)
-        if word in _LOOKALIKES and word not in self._words:
-            return word, ""
-        if self._stem(word) not in self._stems and len(word) >= _REORDERED_FROM:
-            typos = 2 if len(word) >= _TWO_TYPOS_FROM else 1
-            near = process.extractOne(word, self._by_initial.get(word[0], []), scorer=OSA.distance, score_cutoff=typos)
-            if near and (max(len(word), len(near[0])) >= _ONE_TYPO_FROM or _keeps_letters(word, near[0])):
-                word = near[0]
-        return word, self._stem(word)
+        positions = [position for position, word in enumerate(spellings) if word not in SILENT]
+        written = " ".join(spellings[position] for position in positions)
+        term_stems = tuple(stems[position] for position in positions)
+        nearest = min(self._terms_by_stems[term_stems], key=lambda term: OSA.distance(written, " ".join(term)))
+        return tuple(self._concepts_by_term[nearest])
 
 
-def _keeps_letters(word: str, meant: str) -> bool:
-    """Whether the slip only swapped, doubled or dropped a letter."""
-    return set(word) == set(meant) or len(word) < len(meant)
+def _one_word_heads(concepts_by_term: dict[_Words, list[Concept]]) -> list[str]:
+    """The words that name a finding alone, and are long enough to be corrected."""
+    words = []
+    for term, concepts in concepts_by_term.items():
+        is_one_long_word = len(term) == 1 and len(term[0]) >= MIN_CORRECTED_LENGTH
+        if is_one_long_word and any(concept.is_head for concept in concepts):
+            words.append(term[0])
+    return sorted(words)
+
+
+def _build_trie(stemmed_terms: list[_Words]) -> _Trie:
+    trie: _Trie = {}
+    for stems in stemmed_terms:
+        node = trie
+        for stem in stems:
+            node = node.setdefault(stem, {})
+        node[_TERM_ENDS] = True
+    return trie

@@ -1,181 +1,135 @@
-"""Compose a feature, its sites and its modifiers into disorders."""
+"""Link the words of a finding to disorders: read their concepts, compose those, and apply the reviews."""
 
-from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 
-from hilum.ontology.concepts import Concept, Kind, Ontology, Pattern
-from hilum.ontology.lexicon import Lexicon
+from hilum.ontology.composition import NOTHING, Composer, Link
+from hilum.ontology.concepts import Concept, Concepts, Kind, Ontology, Review
+from hilum.ontology.lexicon import Lexicon, Meanings
 
-Concepts = frozenset[Concept]
-_NOTHING: Concepts = frozenset()
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Link:
-    """What one finding is, in the ontology's terms."""
-
-    disorders: tuple[Concept, ...]  # each most specific match, else `unclassified`
-    plain: Concepts  # those of the disorders that no side, narrower site or modifier restricts
-    is_vague: bool  # named only by a word such as "disease" or "normal"
-    sites: tuple[Concept, ...]
-    stated_sites: frozenset[Concept]  # without a default site
-    modifiers: tuple[Concept, ...]
+_CACHED_FINDINGS = 100_000
 
 
 class Linker:
+    """Links findings to one ontology.
+
+    A finding is given as `feature`, the words that name it, and `context`, the phrases of its sites and modifiers.
+    `read` is the cached form of `_read`, and `compose` that of `Composer.compose`.
+    """
+
     def __init__(self, ontology: Ontology) -> None:
         self.ontology = ontology
         self.lexicon = Lexicon(ontology)
-        self.unclassified = ontology.concepts[Kind.DISORDER, "unclassified"]
-        patterns: dict[Concept, list[tuple[Concept, Pattern]]] = defaultdict(list)
-        for disorder in ontology.of_kind(Kind.DISORDER):
-            for pattern in disorder.patterns:
-                for feature in pattern.features:
-                    patterns[feature].append((disorder, pattern))
-        self._formed_from = {
-            own: [rule for up in ontology.above(own) for rule in patterns.get(up, ())]
-            for own in ontology.concepts.values()
-        }
-        self.compose = lru_cache(maxsize=100_000)(self._compose)
-        self.read = lru_cache(maxsize=100_000)(self._read)
+        composer = Composer(ontology)
+        self.unclassified = composer.unclassified
+        self.compose = lru_cache(maxsize=_CACHED_FINDINGS)(composer.compose)
+        self.read = lru_cache(maxsize=_CACHED_FINDINGS)(self._read)
+        concepts = ontology.concepts.values()
         side = ontology.concepts[Kind.MODIFIER, "side"]
-        self.sides = frozenset(concept for concept in ontology.concepts.values() if ontology.is_below(concept, side))
-        self._standalone = {
-            concept
-            for concept in ontology.concepts.values()
-            if concept.is_head
-            and not ontology.has_flag(concept, "needsContext")
-            and (concept.kind is Kind.DISORDER or self._forms_disorder(concept))
-        }
+        self.sides = frozenset(concept for concept in concepts if ontology.is_below(concept, side))
+        self._standalone_heads = {concept for concept in concepts if self._is_standalone_head(concept)}
 
-    def _forms_disorder(self, feature: Concept) -> bool:
-        return self.unclassified not in self.compose(frozenset([feature]), _NOTHING).disorders
-
-    def reviewed(self, link: Link, feature: str, context: tuple[str, ...]) -> Link | None:
-        """The link once the reviewed phrases have had their say, or None if one of them excludes the finding."""
-        for review in self.ontology.reviews:
-            if (review.source and review.source not in link.disorders) or not self._holds(
-                review.phrase, feature, context
-            ):
-                continue
-            if review.site and review.site not in self.ontology.above(*link.sites):
-                continue
-            said = link.stated_sites | set(link.modifiers)
-            moved = self.compose(frozenset([review.target]), said) if review.target else None
-            others = set(link.disorders) - {review.source, self.unclassified} if review.source else set()
-            # The old cluster may be a refinement of the new one, and must not come back as such.
-            new = (set(moved.disorders) - {review.source} or {review.target}) if moved and review.target else set()
-            if not others | new:
-                return None
-            disorders = tuple(self.ontology.most_specific(filter(None, others | new)))
-            link = replace(link, disorders=disorders, plain=link.plain | (moved.plain if moved else set()))
-        return link
-
-    def _holds(self, phrase: str, feature: str, context: tuple[str, ...]) -> bool:
-        wanted, own = self.lexicon.stems(phrase), self.lexicon.stems(feature)
-        return not phrase or (not wanted.isdisjoint(own) and wanted <= own.union(*map(self.lexicon.stems, context)))
-
-    def stands_alone(self, concepts: tuple[Concept, ...]) -> bool:
+    def stands_alone(self, concepts: Meanings) -> bool:
         """Whether a term with these meanings is a finding even with no site, as "effusion" is and "enlarged" is not."""
-        return not self._standalone.isdisjoint(concepts)
+        return not self._standalone_heads.isdisjoint(concepts)
 
     def is_noun(self, feature: str) -> bool:
         """Whether the words keep to their default site, and so borrow none from the finding beside them."""
         terms = self.lexicon.concepts_in(feature)
-        return not terms or any(
-            self.stands_alone(term) and not any("borrowsSite" in c.flags for c in term) for term in terms
-        )
+        if not terms:
+            return True
+        return any(self.stands_alone(term) and not _borrows_site(term) for term in terms)
+
+    def reviewed(self, link: Link, feature: str, context: tuple[str, ...]) -> Link | None:
+        """The link once the reviews are applied in their order, or None if one of them excludes the finding."""
+        for review in self.ontology.reviews:
+            if review.source and review.source not in link.disorders:
+                continue
+            if review.phrase and not self._has_phrase(review.phrase, feature, context):
+                continue
+            if review.site and review.site not in self.ontology.above(*link.sites):
+                continue
+            link = self._apply_review(review, link)
+            if not link.disorders:
+                return None
+        return link
+
+    def _is_standalone_head(self, concept: Concept) -> bool:
+        if not concept.is_head or self.ontology.has_flag(concept, "needsContext"):
+            return False
+        if concept.kind is Kind.DISORDER:
+            return True
+        link_with_no_context = self.compose(frozenset([concept]), NOTHING)
+        return self.unclassified not in link_with_no_context.disorders
+
+    def _has_phrase(self, phrase: str, feature: str, context: tuple[str, ...]) -> bool:
+        """Whether the finding has all of the phrase's words, and at least one of them in its feature."""
+        phrase_stems = self.lexicon.stems(phrase)
+        feature_stems = self.lexicon.stems(feature)
+        if phrase_stems.isdisjoint(feature_stems):
+            return False
+        context_stems = [self.lexicon.stems(words) for words in context]
+        return phrase_stems <= feature_stems.union(*context_stems)
+
+    def _apply_review(self, review: Review, link: Link) -> Link:
+        """The link with the review's target in place of its source. That may leave it with no disorder."""
+        disorders: set[Concept] = set()
+        plain = link.plain
+        if review.source:
+            disorders.update(link.disorders)
+            disorders -= {review.source, self.unclassified}
+        if review.target:
+            context = link.stated_sites.union(link.modifiers)
+            moved = self.compose(frozenset([review.target]), context)
+            # The source may be a refinement of the target, and must not come back as such.
+            refined_targets = [disorder for disorder in moved.disorders if disorder is not review.source]
+            disorders.update(refined_targets or [review.target])
+            plain |= moved.plain
+        return replace(link, disorders=tuple(self.ontology.most_specific(disorders)), plain=plain)
 
     def _read(self, feature: str, context: tuple[str, ...]) -> tuple[Concepts, Concepts]:
         """The features or disorders that a span names, and the anatomy and modifiers that it and its context name."""
-        terms = self.lexicon.concepts_in(feature)
-        # The extractor has said that these words are a finding, which makes a looser match safe.
-        if not any(c.is_head for term in terms for c in term) and any(
-            map(self.stands_alone, near := self.lexicon.near(feature))
-        ):
-            terms = near
-        around = [term for phrase in context for term in self.lexicon.concepts_in(phrase)]
-        candidates = [term for term in terms if any(concept.is_head for concept in term)]
-        # In "calcified granuloma" the first word could be a finding, but is a modifier.
-        head_terms = [term for term in candidates if all(concept.is_head for concept in term)] or candidates[-1:]
-        if not any(map(self.stands_alone, head_terms)):  # "infectious process" is an infection
-            described = [term for term in (*terms, *around) if self.stands_alone(term)]
-            if not head_terms:  # the extractor took "enlarged" for the adjective, and "nodes" for the feature
-                described = [term for term in around if any(concept.is_head for concept in term)]
-            vague = all(self.ontology.has_flag(c, "needsContext") for term in head_terms for c in term if c.is_head)
-            head_terms += described if vague else []
+        feature_terms = self._feature_terms(feature)
+        context_terms = [term for phrase in context for term in self.lexicon.concepts_in(phrase)]
+        head_terms = self._head_terms(feature_terms, context_terms)
         heads = frozenset(concept for term in head_terms for concept in term if concept.is_head)
-        # As the finding itself, "enlarged" is no change, and "high" no malposition.
-        said = [term for term in terms if term not in head_terms or self.stands_alone(term)]
-        return heads, frozenset(concept for term in (*said, *around) for concept in term if not concept.is_head)
+        # As the finding itself, "enlarged" is not a change, and "high" is not a malposition.
+        describing_terms = [term for term in feature_terms if term not in head_terms or self.stands_alone(term)]
+        describing_terms += context_terms
+        sites_and_modifiers = frozenset(concept for term in describing_terms for concept in term if not concept.is_head)
+        return heads, sites_and_modifiers
 
-    def _compose(self, heads: Concepts, context: Concepts, beside: Concepts = _NOTHING) -> Link:
-        """Link a finding. `beside` holds the disorders that the rest of its sentence names."""
-        sites = {concept for concept in context if concept.kind is Kind.ANATOMY}
-        modifiers = context - sites
-        said = self.ontology.above(*context)
-        formed = {head for head in heads if head.kind is Kind.DISORDER}
-        assumed: set[Concept] = set()
-        at_stated_sites: set[Concept] = set()
-        for feature in heads - formed:
-            placed = self._at_sites(self._rules({feature}, said, _NOTHING), sites)
-            at_stated_sites |= placed
-            rules = self._rules({feature}, said, _NOTHING if placed else beside)
-            if not placed and not any(pattern.beside for _, pattern in rules):
-                defaults = {site for own in modifiers for site in own.default_sites} or {*feature.default_sites}
-                placed = self._at_sites(rules, defaults)
-                assumed |= defaults if placed else set()
-            formed |= placed | {disorder for disorder, pattern in rules if not pattern.sites}
-        self._refine(formed, said | self.ontology.above(*assumed))
-        disorders = self.ontology.most_specific(formed) or [self.unclassified]
-        is_vague = all(self.ontology.has_flag(head, "needsContext") for head in heads)
-        if is_vague and len(sites) > 1:  # "heart and mediastinum normal" speaks of both, though one holds the other
-            disorders = sorted({*disorders, *at_stated_sites}, key=lambda disorder: disorder.id)
-        return Link(
-            disorders=tuple(disorders),
-            plain=frozenset(disorder for disorder in disorders if self._is_plain(disorder, sites, modifiers)),
-            is_vague=is_vague,
-            stated_sites=frozenset(sites),
-            sites=tuple(self.ontology.most_specific(sites | assumed)),
-            modifiers=tuple(sorted(modifiers, key=lambda modifier: modifier.id)),
-        )
+    def _feature_terms(self, feature: str) -> list[Meanings]:
+        terms = self.lexicon.concepts_in(feature)
+        if not any(map(_can_be_head, terms)):
+            # The extractor has said that these words are a finding, which makes a looser match safe.
+            near_terms = self.lexicon.near(feature)
+            if any(map(self.stands_alone, near_terms)):
+                return list(near_terms)
+        return list(terms)
 
-    def _is_plain(self, disorder: Concept, sites: set[Concept], modifiers: Concepts) -> bool:
-        """Whether a denial covers all of the disorder. One of "the left lung" or "the bases" does not."""
-        defining = {modifier for pattern in disorder.patterns for modifier in pattern.modifiers}
-        if not all(self.ontology.has_flag(modifier, "keepsDenialPlain") for modifier in modifiers - defining):
-            return False
-        homes = self.ontology.homes(disorder)
-        parts = [site for site in sites if any(self.ontology.is_below(site, home) for home in homes)]
-        return not parts or not sites.isdisjoint(homes)
+    def _head_terms(self, feature_terms: list[Meanings], context_terms: list[Meanings]) -> list[Meanings]:
+        """The terms that name the finding itself."""
+        candidates = [term for term in feature_terms if _can_be_head(term)]
+        if not candidates:  # the extractor took "enlarged" for the adjective, and "nodes" for the feature
+            return [term for term in context_terms if _can_be_head(term)]
+        # In "calcified granuloma" the first word could be a finding, but is a modifier.
+        head_terms = [term for term in candidates if _can_only_be_head(term)] or [candidates[-1]]
+        if all(map(self._is_vague, head_terms)):  # "infectious process" is an infection
+            head_terms += [term for term in feature_terms + context_terms if self.stands_alone(term)]
+        return head_terms
 
-    def _rules(self, heads: set[Concept], said: Concepts, beside: Concepts) -> list[tuple[Concept, Pattern]]:
-        """The patterns that fit in everything but their site."""
-        return [
-            (disorder, pattern)
-            for head in heads
-            for disorder, pattern in self._formed_from[head]
-            if pattern.modifiers <= said
-            and pattern.unless.isdisjoint(said)
-            and (not pattern.beside or pattern.beside & self.ontology.above(*beside))
-        ]
+    def _is_vague(self, term: Meanings) -> bool:
+        return all(self.ontology.has_flag(concept, "needsContext") for concept in term if concept.is_head)
 
-    def _at_sites(self, rules: list[tuple[Concept, Pattern]], sites: set[Concept]) -> set[Concept]:
-        """For each site, the disorders of the nearest patterns: "enlarged" at the heart is not a wide mediastinum."""
-        placed = set()
-        for site in sites:
-            around = self.ontology.above(site)
-            fits = [(disorder, own) for disorder, pattern in rules for own in pattern.sites & around]
-            nearest = self.ontology.most_specific(own for _, own in fits)
-            placed |= {disorder for disorder, own in fits if own in nearest}
-        return placed
 
-    def _refine(self, formed: set[Concept], said: Concepts) -> None:
-        """Add the disorders that are formed from those already found, as an old fracture is from a fracture."""
-        while new := {
-            disorder
-            for disorder, pattern in self._rules(formed, said, _NOTHING)
-            if disorder not in formed and (not pattern.sites or pattern.sites & said)
-        }:
-            formed |= new
+def _can_be_head(term: Meanings) -> bool:
+    return any(concept.is_head for concept in term)
+
+
+def _can_only_be_head(term: Meanings) -> bool:
+    return all(concept.is_head for concept in term)
+
+
+def _borrows_site(term: Meanings) -> bool:
+    return any("borrowsSite" in concept.flags for concept in term)

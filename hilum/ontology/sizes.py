@@ -4,31 +4,48 @@ import re
 from fractions import Fraction
 from functools import lru_cache
 
-_NUMBER = r"(?:(?:\d+[ -])?\d/[2-48]|\d+(?:[.,]\d+)?|\.\d+)"
+_FRACTION = r"(?:\d+[ -])?\d/[2-48]"  # "3/4", "1 1/2"
+_DECIMAL = r"\d+(?:[.,]\d+)?|\.\d+"
+_NUMBER = rf"(?:{_FRACTION}|{_DECIMAL})"
 _UNIT = r"(?:[mc]ms?|(?:milli|centi)met(?:er|re)s?)"
-_MEASURE = re.compile(rf"(?i)({_NUMBER})[\s-]*({_UNIT})?")
-_SIZE = re.compile(rf"(?i)(?<![\w.])(?:{_NUMBER}\s*(?:{_UNIT}\s*)?(?:[x×*–-]|by|to)\s*){{0,2}}{_NUMBER}[\s-]*{_UNIT}\b")
-_AFTER_A_NUMBER = re.compile(r"\d[\s-]*[cCmM][mMeEiI]")
+_BY_OR_TO = r"(?:[x×*–-]|by|to)"
+_EARLIER_DIMENSION = rf"(?:{_NUMBER}\s*(?:{_UNIT}\s*)?{_BY_OR_TO}\s*)"  # "2.1 x ", "8 mm by "
+_LAST_DIMENSION = rf"{_NUMBER}[\s-]*{_UNIT}\b"
 
+_SIZE = re.compile(rf"(?<![\w.]){_EARLIER_DIMENSION}{{0,2}}{_LAST_DIMENSION}", re.IGNORECASE)
+_NUMBER_AND_UNIT = re.compile(rf"({_NUMBER})[\s-]*({_UNIT})?", re.IGNORECASE)
+_UNIT_AFTER_DIGIT = re.compile(r"\d[\s-]*[cCmM][mMeEiI]")
 
-def _value(number: str) -> float:
-    return float(sum(map(Fraction, re.split("[ -]", number.replace(",", ".")))))
+_MM_PER_CM = 10
+_DECIMAL_PLACES = 2
+_CACHED_PHRASES = 50_000
 
 
 def sizes_in(text: str) -> list[re.Match[str]]:
-    return list(_SIZE.finditer(text)) if _AFTER_A_NUMBER.search(text) else []  # which is far quicker to rule out
+    """Each size in the text, with all its dimensions."""
+    if not _UNIT_AFTER_DIGIT.search(text):  # most text has no size, and this is far quicker to rule out
+        return []
+    return list(_SIZE.finditer(text))
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=_CACHED_PHRASES)
 def size_in_mm(text: str) -> float | None:
     """The longest dimension of the first size in the text.
 
     >>> size_in_mm("2.1 x 1.4 cm"), size_in_mm("8mm"), size_in_mm("small")
     (21.0, 8.0, None)
     """
-    if not (size := _SIZE.search(text)):
+    size = _SIZE.search(text)
+    if size is None:
         return None
-    measures = _MEASURE.findall(size[0])
-    last_unit = measures[-1][1]
-    lengths = (_value(n) * (10 if (unit or last_unit)[0] in "cC" else 1) for n, unit in measures)
-    return round(max(lengths), 2)
+    dimensions = _NUMBER_AND_UNIT.findall(size[0])
+    _, last_unit = dimensions[-1]
+    lengths_mm = [_length_in_mm(number, unit or last_unit) for number, unit in dimensions]
+    return round(max(lengths_mm), _DECIMAL_PLACES)
+
+
+def _length_in_mm(number: str, unit: str) -> float:
+    summands = re.split("[ -]", number.replace(",", "."))  # "1 1/2" has two
+    length = float(sum(Fraction(summand) for summand in summands))
+    is_in_cm = unit.lower().startswith("c")
+    return length * _MM_PER_CM if is_in_cm else length

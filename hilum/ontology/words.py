@@ -2,8 +2,10 @@
 
 import re
 
+# A number, a run of letters, a run of underscores, or any other single mark.
 WORD = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+|_+|\S")
 SILENT = frozenset("-‐‑–'’")  # "air-fluid level" is "air fluid level"
+_BRITISH_VOWELS = re.compile(r"[ao]e(?=\w\w)")
 
 
 def spell(word: str) -> str:
@@ -12,8 +14,11 @@ def spell(word: str) -> str:
     >>> [spell(word) for word in ("Oedema", "haemothorax", "12")]
     ['edema', 'hemothorax', '0']
     """
-    return "0" if word[0].isdigit() else re.sub(r"[ao]e(?=\w\w)", "e", word.lower())
+    if word[0].isdigit():
+        return "0"
+    return _BRITISH_VOWELS.sub("e", word.lower())
 
 
 def spelling(phrase: str) -> tuple[str, ...]:
+    """The words of a phrase as `spell` gives them, without hyphens and apostrophes."""
     return tuple(spell(word) for word in WORD.findall(phrase) if word not in SILENT)

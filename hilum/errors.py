@@ -41,14 +41,6 @@ def reason_of(error: BaseException) -> str:
     return f"{type(error).__name__}: {words[:_LONGEST_REASON]}" if words else type(error).__name__
 
 
-def too_long(seconds: float) -> QueryError:
-    return QueryError(f"The query was stopped after {seconds:g} seconds. Narrow it, or raise the limit with --timeout.")
-
-
-def too_many_rows(limit: int) -> QueryError:
-    return QueryError(f"The query returns more than {limit:,} rows. Narrow it, or add a LIMIT.")
-
-
 def need_extra(extra: str, purpose: str, *modules: str) -> None:
     if not all(map(find_spec, modules)):
         raise HilumError(f'{purpose} needs the `{extra}` extra. In the hilum folder, run: pip install ".[{extra}]"')

@@ -1,12 +1,14 @@
 """The graph's schema, its two stores, and the guard on users' Cypher.
 
-The Neo4j store is `hilum.kg.server`, which is imported only where a workspace uses it.
+The Neo4j store is `hilum.kg.server`, with the `neo4j_*` modules. It is imported only where a workspace uses it.
 """
 
+from hilum.kg.concept_tables import ontology_tables
 from hilum.kg.embedded import EmbeddedGraph
 from hilum.kg.guard import Catalogue, Type, check_query
+from hilum.kg.limits import QUERY_SECONDS
 from hilum.kg.queries import describe_schema, run_query
-from hilum.kg.schema import EDGES, NODES, QUERY_SECONDS, Edge, Graph, Tables, ontology_tables, table_of
+from hilum.kg.schema import EDGES, NODES, Edge, Graph, Tables, table_of
 
 __all__ = [
     "EDGES",

@@ -4,6 +4,7 @@ import ctypes
 import os
 import shutil
 import sys
+from collections.abc import Iterable
 from functools import cache
 from hashlib import sha256
 from importlib import import_module
@@ -15,6 +16,7 @@ from hilum.errors import StoreError
 _WINDOWS_NAMES = {"libcrypto-3-x64.dll": "libcrypto-3.dll", "libssl-3-x64.dll": "libssl-3.dll"}
 _LINUX_NAMES = ("libcrypto.so.3", "libssl.so.3")
 _MACOS_NAMES = ("libcrypto.3.dylib", "libssl.3.dylib")
+_VERSION_DIGITS = 16
 
 
 @cache
@@ -28,9 +30,8 @@ def load_store_library() -> None:
     try:
         _import_library()
     except ImportError as error:
-        raise StoreError(
-            f"The embedded graph store cannot be loaded: {error}. {remedy(sys.platform, Path(sys.base_prefix))}"
-        ) from error
+        advice = remedy(sys.platform, Path(sys.base_prefix))
+        raise StoreError(f"The embedded graph store cannot be loaded: {error}. {advice}") from error
 
 
 def _import_library() -> None:
@@ -50,16 +51,19 @@ def windows_folders(python: Path, on_path: list[Path], cache_folder: Path) -> li
     """The folders in which Windows should look for OpenSSL. Python's copy is preferred to any other program's."""
     python_libraries = python / "DLLs"
     for folder in (python_libraries, python / "Library" / "bin"):
-        if _holds(folder, tuple(_WINDOWS_NAMES)):
+        if _holds(folder, _WINDOWS_NAMES.keys()):
             return [folder]
-    if _holds(python_libraries, tuple(_WINDOWS_NAMES.values())):
+    if _holds(python_libraries, _WINDOWS_NAMES.values()):
         return [_copy_under_wanted_names(python_libraries, cache_folder), python_libraries]
-    return [folder for folder in on_path if folder.is_absolute() and _holds(folder, tuple(_WINDOWS_NAMES))][:1]
+    for folder in on_path:
+        if folder.is_absolute() and _holds(folder, _WINDOWS_NAMES.keys()):
+            return [folder]
+    return []
 
 
 def _copy_under_wanted_names(source: Path, cache_folder: Path) -> Path:
     # Named for its content, so that an upgrade of Python brings a fresh copy.
-    version = sha256((source / "libssl-3.dll").read_bytes()).hexdigest()[:16]
+    version = sha256((source / "libssl-3.dll").read_bytes()).hexdigest()[:_VERSION_DIGITS]
     target = cache_folder / f"openssl-{version}"
     target.mkdir(parents=True, exist_ok=True)
     for wanted, present in _WINDOWS_NAMES.items():
@@ -70,6 +74,7 @@ def _copy_under_wanted_names(source: Path, cache_folder: Path) -> Path:
 
 
 def remedy(platform: str, python: Path) -> str:
+    """How to get OpenSSL 3 on a platform, given the folder in which Python is installed."""
     if platform == "win32":
         return (
             "It needs OpenSSL 3 (libssl-3-x64.dll). Install Python 3.11.5 or later from python.org, which has it, "
@@ -86,5 +91,5 @@ def remedy(platform: str, python: Path) -> str:
     return f"{homebrew}."
 
 
-def _holds(folder: Path, names: tuple[str, ...]) -> bool:
+def _holds(folder: Path, names: Iterable[str]) -> bool:
     return all(os.path.isfile(folder / name) for name in names)  # noqa: PTH113 (it never raises)

@@ -1,37 +1,51 @@
 """The nodes and edges of the graph, as the Arrow tables that every store loads."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 import pyarrow as pa
 
-from hilum.ontology import Kind, Ontology
-
-QUERY_SECONDS, MAX_ROWS = 60.0, 10_000_000
+from hilum.ontology import Kind
 
 
 class Edge(NamedTuple):
+    """A kind of relationship, with the labels of the nodes at its two ends."""
+
     source: str
     type: str
     target: str
 
 
-_TEXT, _CONCEPT = pa.string(), {"id": pa.string(), "name": pa.string()}
-NODES: dict[str, dict[str, pa.DataType]] = {
-    "Subject": {"id": _TEXT},
-    "Report": {"id": _TEXT, "status": _TEXT},  # and whatever else is known of the reports
+Properties = dict[str, pa.DataType]
+
+# A node table has a column for each property. An edge table has `source` and `target` ids, then its properties.
+Tables = dict[str | Edge, pa.Table]
+
+# The node label of each kind of concept. A feature is not a node.
+CONCEPT_LABELS = {Kind.DISORDER: "Disorder", Kind.ANATOMY: "Anatomy", Kind.MODIFIER: "Modifier"}
+
+_CONCEPT_PROPERTIES = {"id": pa.string(), "name": pa.string()}
+NODES: dict[str, Properties] = {
+    "Subject": {"id": pa.string()},
+    "Report": {"id": pa.string(), "status": pa.string()},  # and whatever else is known of the reports
     "Finding": {
-        **dict.fromkeys(["id", "text", "sentence", "certainty", "side", "change", "section"], _TEXT),
+        "id": pa.string(),
+        "text": pa.string(),
+        "sentence": pa.string(),
+        "certainty": pa.string(),
+        "side": pa.string(),
+        "change": pa.string(),
+        "section": pa.string(),
         "size_mm": pa.float64(),
         "start_char": pa.int64(),
         "end_char": pa.int64(),
     },
-    "Disorder": _CONCEPT,
-    "Anatomy": _CONCEPT,
-    "Modifier": _CONCEPT,
-    "Term": {"id": _TEXT},
+    "Disorder": _CONCEPT_PROPERTIES,
+    "Anatomy": _CONCEPT_PROPERTIES,
+    "Modifier": _CONCEPT_PROPERTIES,
+    "Term": {"id": pa.string()},
 }
-EDGES: dict[Edge, dict[str, pa.DataType]] = {
+EDGES: dict[Edge, Properties] = {
     Edge("Subject", "HAS_REPORT", "Report"): {},
     Edge("Report", "STATES", "Finding"): {},
     Edge("Finding", "INSTANCE_OF", "Disorder"): {"plain": pa.bool_()},
@@ -41,9 +55,13 @@ EDGES: dict[Edge, dict[str, pa.DataType]] = {
     Edge("Disorder", "IS_A", "Disorder"): {},
     Edge("Disorder", "SITED_IN", "Anatomy"): {},
     Edge("Anatomy", "PART_OF", "Anatomy"): {},
-    **{Edge("Term", "NAMES", label): {} for label in ("Disorder", "Anatomy", "Modifier")},
+    Edge("Term", "NAMES", "Disorder"): {},
+    Edge("Term", "NAMES", "Anatomy"): {},
+    Edge("Term", "NAMES", "Modifier"): {},
 }
+EDGE_TYPES: dict[str, Properties] = {edge.type: properties for edge, properties in EDGES.items()}
 
+# All the values that a property can take, by node label and property.
 CHOICES = {
     ("Report", "status"): ("read", "empty", "unrecognised"),
     ("Finding", "certainty"): ("present", "uncertain", "absent"),
@@ -51,22 +69,33 @@ CHOICES = {
     ("Finding", "change"): ("new", "worse", "better", "unchanged", "resolved"),
     ("Finding", "section"): ("findings", "impression", "addendum"),
 }
-NEVER_NULL = {
-    **{label: {*properties} - {"side", "change", "size_mm"} for label, properties in NODES.items()},
-    **{edge.type: {*properties} for edge, properties in EDGES.items()},
-    "Report": {"id", "status", "text"},
-}
-
-# A node table has a column for each property. An edge table has `source` and `target` ids, then its properties.
-Tables = dict[str | Edge, pa.Table]
+_REQUIRED_OF_REPORTS = {"id", "status", "text"}
+_OPTIONAL_OF_FINDINGS = {"side", "change", "size_mm"}
 
 
 class Graph(Protocol):
+    """What a query needs of a store."""
+
     @property
     def is_embedded(self) -> bool: ...
 
     def query(self, cypher: str, parameters: Mapping[str, object] | None = None) -> pa.Table:
         """Run Cypher that is hilum's own, or that the guard has passed. A node comes back as a map."""
+
+
+def is_never_null(label: str, name: str) -> bool:
+    """Whether every node with this label, or relationship of this type, has a value for the property."""
+    if label == "Report":
+        return name in _REQUIRED_OF_REPORTS
+    if label in EDGE_TYPES:
+        return name in EDGE_TYPES[label]
+    return name in NODES[label] and name not in _OPTIONAL_OF_FINDINGS
+
+
+def node_properties(reports: pa.Schema) -> dict[str, Properties]:
+    """The properties of each node label, in a graph whose reports have these columns."""
+    report_properties = dict(zip(reports.names, reports.types, strict=True))
+    return NODES | {"Report": report_properties}
 
 
 def in_loading_order(tables: Tables) -> list[str | Edge]:
@@ -75,28 +104,17 @@ def in_loading_order(tables: Tables) -> list[str | Edge]:
     return [part for part in parts if part in tables]
 
 
-def table_of(part: str | Edge, rows: list[tuple[object, ...]]) -> pa.Table:
-    types = {"source": _TEXT, "target": _TEXT, **EDGES[part]} if isinstance(part, Edge) else NODES[part]
-    columns = zip(*rows, strict=True) if rows else [()] * len(types)
-    return pa.table(
-        {name: pa.array(column, type_) for (name, type_), column in zip(types.items(), columns, strict=True)}
-    )
+def table_of(part: str | Edge, rows: Sequence[tuple[object, ...]]) -> pa.Table:
+    """The table of a node label or an edge, from rows whose cells are in the schema's order."""
+    types = _column_types(part)
+    if not rows:
+        return pa.table({name: pa.array([], type_) for name, type_ in types.items()})
+    columns = zip(*rows, strict=True)
+    arrays = [pa.array(column, type_) for column, type_ in zip(columns, types.values(), strict=True)]
+    return pa.table(arrays, names=list(types))
 
 
-def ontology_tables(ontology: Ontology) -> Tables:
-    """The ontology's part of the graph. A feature is no node: its terms name what it forms at its default site."""
-    disorders, anatomy = ontology.of_kind(Kind.DISORDER), ontology.of_kind(Kind.ANATOMY)
-    rows: dict[str | Edge, list[tuple[object, ...]]] = {
-        Edge("Disorder", "IS_A", "Disorder"): [(child.id, up.id) for child in disorders for up in child.parents],
-        Edge("Anatomy", "PART_OF", "Anatomy"): [(part.id, whole.id) for part in anatomy for whole in part.parents],
-        Edge("Disorder", "SITED_IN", "Anatomy"): [(d.id, site.id) for d in disorders for site in ontology.homes(d)],
-    }
-    terms: set[str] = set()
-    for kind in (Kind.DISORDER, Kind.ANATOMY, Kind.MODIFIER):
-        concepts = ontology.of_kind(kind)
-        names = sorted({(term.lower(), concept.id) for concept in concepts for term in ontology.terms_of(concept)})
-        rows[kind.title()] = [(concept.id, concept.name) for concept in concepts]
-        rows[Edge("Term", "NAMES", kind.title())] = [*names]
-        terms |= {term for term, _ in names}
-    rows["Term"] = [(term,) for term in sorted(terms)]
-    return {part: table_of(part, own) for part, own in rows.items()}
+def _column_types(part: str | Edge) -> Properties:
+    if isinstance(part, Edge):
+        return {"source": pa.string(), "target": pa.string()} | EDGES[part]
+    return NODES[part]

@@ -1,6 +1,11 @@
-"""The guard on users' Cypher: read-only, true to the schema, and with one meaning in both stores."""
+"""The guard on users' Cypher: read-only, true to the schema, and with one meaning in both stores.
 
-from hilum.kg.guard.clauses import Checked, check_query
-from hilum.kg.guard.values import Catalogue, Type
+`parsing` reads a query by the grammar in cypher.lark. `clauses` walks its clauses, and `patterns` those that MATCH.
+`expressions` names the function that checks each kind of expression. All of them share one `Checker`.
+"""
 
-__all__ = ["Catalogue", "Checked", "Type", "check_query"]
+from hilum.kg.guard.catalogue import Catalogue
+from hilum.kg.guard.clauses import CheckedQuery, check_query
+from hilum.kg.guard.values import Type
+
+__all__ = ["Catalogue", "CheckedQuery", "Type", "check_query"]

@@ -1,18 +1,20 @@
-"""What the guard knows of the graph, and of the value of an expression."""
+"""What the guard knows of the value of an expression, and how such values combine."""
 
 import datetime
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass
 from enum import StrEnum
 
 import pyarrow as pa
 
 from hilum.errors import QueryError, did_you_mean, some
-from hilum.kg.schema import CHOICES, EDGES, NEVER_NULL, NODES
-from hilum.ontology import Kind, Ontology
+
+_CHOICES_SHOWN = 8
 
 
 class Type(StrEnum):
+    """The type of a value, worded as a message gives it."""
+
     TEXT = "text"
     NUMBER = "a number"
     BOOLEAN = "true or false"
@@ -31,9 +33,14 @@ TYPE_OF = {
     pa.date32(): Type.DATE,
 }
 
+ONLY_INT: frozenset[type] = frozenset({int})
+ONLY_FLOAT: frozenset[type] = frozenset({float})
+
 
 @dataclass(frozen=True, slots=True)
 class Value:
+    """What is known of an expression before the query runs."""
+
     type: Type
     nullable: bool = False
     labels: frozenset[str] = frozenset()  # what a node or relationship may be
@@ -41,27 +48,39 @@ class Value:
     texts: tuple[str, ...] = ()  # the text that the query itself gives, in a literal or a parameter
     choices: Collection[str] | None = None  # all the text that a property can hold
     name: str = ""  # of that property
-    numbers: frozenset[object] = frozenset()  # int, float, or both if it depends on the row
+    number_types: frozenset[object] = frozenset()  # int, float, or both if it depends on the row
+
+
+NULL = Value(Type.UNKNOWN, nullable=True)
+INTEGER = Value(Type.NUMBER, number_types=ONLY_INT)
+FLOAT = Value(Type.NUMBER, number_types=ONLY_FLOAT)
+_SCALARS = {bool: Value(Type.BOOLEAN), int: INTEGER, float: FLOAT, datetime.date: Value(Type.DATE)}
+
+Scope = dict[str, Value]  # the variables that are defined, by name
 
 
 def constant(given: object) -> Value:
+    """The value of a literal or a parameter."""
     if isinstance(given, list | tuple):
         return list_of([constant(item) for item in given])
     if isinstance(given, str):
         return Value(Type.TEXT, texts=(given,))
     if given is None:
-        return Value(Type.UNKNOWN, nullable=True)
-    types = {bool: Type.BOOLEAN, int: Type.NUMBER, float: Type.NUMBER, datetime.date: Type.DATE}
-    if type(given) not in types:
+        return NULL
+    if type(given) not in _SCALARS:
         raise QueryError(f"A parameter is a {type(given).__name__}. Give text, a number, a date, a bool or a list.")
-    return Value(types[type(given)], numbers=frozenset({type(given)} & {int, float}))
+    return _SCALARS[type(given)]
+
+
+def any_nullable(values: list[Value]) -> bool:
+    return any(value.nullable for value in values)
 
 
 def calculated(operands: list[Value]) -> Value:
     """The result of arithmetic, which is a float if any operand is one."""
-    kinds = [operand.numbers for operand in operands]
-    numbers = frozenset({float}) if {float} in kinds else frozenset().union(*kinds)
-    return Value(Type.NUMBER, any(operand.nullable for operand in operands), numbers=numbers)
+    if any(operand.number_types == ONLY_FLOAT for operand in operands):
+        return Value(Type.NUMBER, nullable=any_nullable(operands), number_types=ONLY_FLOAT)
+    return Value(Type.NUMBER, nullable=any_nullable(operands), number_types=_all_number_types(operands))
 
 
 def list_of(items: list[Value]) -> Value:
@@ -73,58 +92,44 @@ def either(values: list[Value]) -> Value:
     types = {value.type for value in values} - {Type.UNKNOWN}
     if len(types) > 1:
         raise QueryError(f"The query mixes {' and '.join(sorted(types))} in one list or column. Use one type.")
+    items = [value.item for value in values if value.item]
     return Value(
         types.pop() if types else Type.UNKNOWN,
-        nullable=any(value.nullable for value in values),
+        nullable=any_nullable(values),
         labels=frozenset(label for value in values for label in value.labels),
-        item=next((value.item for value in values if value.item), None),
-        numbers=frozenset(kind for value in values for kind in value.numbers),
+        item=items[0] if items else None,
+        number_types=_all_number_types(values),
         texts=tuple(text for value in values for text in value.texts),
     )
 
 
-def check_comparable(one: Value, other: Value, *, equality: bool) -> None:
-    if Type.UNKNOWN not in (one.type, other.type) and one.type is not other.type:
-        hint = " Write a date as date('2024-01-31')." if Type.DATE in (one.type, other.type) else ""
-        hint = hint or " Text, an id too, needs quotation marks, as in --param id='\"1\"'; a number has none."
-        subject = f" ({one.name or other.name})" if one.name or other.name else ""
-        raise QueryError(f"The query compares {one.type} with {other.type}{subject}, which never match.{hint}")
-    for held, given in ((one, other), (other, one)) if equality else ():
-        for text in given.texts:
-            if held.choices is not None and text not in held.choices:
-                hint = did_you_mean(text, held.choices) or f" It is one of {some(sorted(held.choices), 8)}."
-                raise QueryError(f"No {held.name} is '{text}'.{hint}")
+def _all_number_types(values: list[Value]) -> frozenset[object]:
+    return frozenset(number_type for value in values for number_type in value.number_types)
 
 
-@dataclass(frozen=True, slots=True)
-class Catalogue:
-    """The properties of each kind of node and relationship in one graph, and the values that some can take."""
+def check_comparable(left: Value, right: Value, *, equality: bool) -> None:
+    """Refuse a comparison that can never be true: of two types, or for equality with text that no row holds."""
+    if Type.UNKNOWN not in (left.type, right.type) and left.type is not right.type:
+        raise _type_mismatch(left, right)
+    if equality:
+        _check_choices(left, right.texts)
+        _check_choices(right, left.texts)
 
-    properties: Mapping[str, Mapping[str, pa.DataType]]
-    choices: Mapping[tuple[str, str], Collection[str]] = field(repr=False)
 
-    @classmethod
-    def of(cls, ontology: Ontology, reports: pa.Schema, sexes: Collection[str] | None = None) -> "Catalogue":
-        own = dict(zip(reports.names, reports.types, strict=True))
-        ids = {
-            (kind.title(), "id"): {concept.id for concept in ontology.of_kind(kind)}
-            for kind in (Kind.DISORDER, Kind.ANATOMY, Kind.MODIFIER)
-        }
-        if sexes is not None:
-            ids["Report", "sex"] = {"F", "M", *sexes} - {""}
-        return cls({**NODES, "Report": own, **{edge.type: types for edge, types in EDGES.items()}}, {**CHOICES, **ids})
+def _type_mismatch(left: Value, right: Value) -> QueryError:
+    if Type.DATE in (left.type, right.type):
+        remedy = "Write a date as date('2024-01-31')."
+    else:
+        remedy = "Text, including an id, needs quotation marks, as in --param id='\"1\"'; a number has none."
+    name = left.name or right.name
+    subject = f" ({name})" if name else ""
+    return QueryError(f"The query compares {left.type} with {right.type}{subject}, which never match. {remedy}")
 
-    def property_of(self, owner: Value, name: str) -> Value:
-        holders = sorted(label for label in owner.labels if name in self.properties[label])
-        if not holders:
-            names = {own for label in owner.labels for own in self.properties[label]}
-            hint = did_you_mean(name, names) or f" It has {some(sorted(names), 20) or 'none'}."
-            raise QueryError(f"{' or '.join(sorted(owner.labels))} has no property '{name}'.{hint}")
-        choices = [self.choices.get((label, name)) for label in holders]
-        return Value(
-            either([Value(TYPE_OF[self.properties[label][name]]) for label in holders]).type,
-            nullable=owner.nullable or any(name not in NEVER_NULL[label] for label in owner.labels),
-            choices=None if None in choices else {choice for own in choices for choice in own or ()},
-            numbers=frozenset({float if self.properties[holders[0]][name] == pa.float64() else int}),
-            name=f"{' or '.join(holders)}.{name}",
-        )
+
+def _check_choices(value: Value, texts: tuple[str, ...]) -> None:
+    if value.choices is None:
+        return
+    for text in texts:
+        if text not in value.choices:
+            hint = did_you_mean(text, value.choices) or f" It is one of {some(sorted(value.choices), _CHOICES_SHOWN)}."
+            raise QueryError(f"{value.name} is never '{text}'.{hint}")

@@ -1,3 +1,5 @@
+"""The guard refuses what would write or could never match, and what the two stores would answer differently."""
+
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -10,7 +12,8 @@ from hilum.labeling.tables import report_schema
 
 @pytest.fixture(scope="module")
 def catalogue(linker):
-    return Catalogue.of(linker.ontology, report_schema(pd.DataFrame({"text": ["x"], "age": ["1"], "date": [""]})))
+    reports = pd.DataFrame({"text": ["x"], "age": ["1"], "date": [""]})
+    return Catalogue.of(linker.ontology, report_schema(reports))
 
 
 @pytest.mark.parametrize("embedded", [True, False])
@@ -27,7 +30,7 @@ def catalogue(linker):
     ("CALL read_csv_serial('x') RETURN *", "cannot reach files"),
     ("RETURN 1 /* **/ CALL x() /* */", "cannot reach files"),
     ("RETURN apoc.version()", "cannot be read"),
-    ("RETURN read_blob('x')", "no function"),
+    ("RETURN read_blob('x')", "Unknown function"),
     ("RETURN '\\u0027'", "escape"),
     ("RETURN " + "(" * 500 + "1" + ")" * 500, "nests more than"),
     ("RETURN 1" + " " * 30_000, "longer than"),
@@ -75,7 +78,7 @@ def test_either_store_refuses(catalogue, cypher, message, embedded):
     "MATCH (r:Report) OPTIONAL MATCH (r)-[:STATES]->(f) MATCH (f)-[:LOCATED_AT]->(a) RETURN a",
     "RETURN [x IN [1, 2] WHERE x > 1 | x * 2]",
 ])  # fmt: skip
-def test_only_neo4j_runs_what_the_embedded_store_would_answer_otherwise(catalogue, cypher):
+def test_only_neo4j_runs_what_the_embedded_store_would_answer_differently(catalogue, cypher):
     assert check_query(cypher, {}, catalogue, embedded=False).columns
     with pytest.raises(QueryError, match="would not answer this as Neo4j does"):
         check_query(cypher, {}, catalogue, embedded=True)
@@ -86,20 +89,25 @@ def test_text_is_never_taken_for_cypher(catalogue):
     assert checked.cypher == "RETURN 'CREATE // x' AS `set`"
 
 
-atoms = st.sampled_from(["f", "f.side", "f.size_mm", "1", "0.5", "'left'", "null", "true", "$p", "[]", "x", "*", ""])
+ATOMS = ["f", "f.side", "f.size_mm", "1", "0.5", "'left'", "null", "true", "$p", "[]", "x", "*", ""]
 FORMS = [
-    *("{} = {}", "{} IN {}", "{} + {}", "{} / {}", "{} AND NOT {}", "{} =~ {}", "({}).id", "{}[{}]", "[{}, {}]"),
-    *("coalesce({}, {})", "sum({})", "collect(DISTINCT {})", "date({})", "head({})", "size({})", "f:Report OR {}"),
-    *("CASE {} WHEN {} THEN 1 END", "[x IN {} | {}]", "any(x IN {} WHERE {})", "(f)-->({{id: {}}})"),
-    *("EXISTS {{ MATCH (f)-[e]-(x) WHERE {} }}", "COUNT {{ (f)-[*]->() WHERE {} }}"),
-]
-expressions = st.recursive(atoms, lambda inner: st.builds(str.format, st.sampled_from(FORMS), inner, inner))
+    "{} = {}", "{} IN {}", "{} + {}", "{} / {}", "{} AND NOT {}", "{} =~ {}", "({}).id", "{}[{}]", "[{}, {}]",
+    "coalesce({}, {})", "sum({})", "collect(DISTINCT {})", "date({})", "head({})", "size({})", "f:Report OR {}",
+    "CASE {} WHEN {} THEN 1 END", "[x IN {} | {}]", "any(x IN {} WHERE {})", "(f)-->({{id: {}}})",
+    "EXISTS {{ MATCH (f)-[e]-(x) WHERE {} }}", "COUNT {{ (f)-[*]->() WHERE {} }}",
+]  # fmt: skip
+ENDINGS = ["RETURN {}", "WHERE {} RETURN f", "UNWIND {} AS x RETURN x.id"]
 
 
-@given(expressions, st.sampled_from(["RETURN {}", "WHERE {} RETURN f", "UNWIND {} AS x RETURN x.id"]))
+def forms_filled_with(operands):
+    return st.builds(str.format, st.sampled_from(FORMS), operands, operands)
+
+
+@given(expression=st.recursive(st.sampled_from(ATOMS), forms_filled_with), ending=st.sampled_from(ENDINGS))
 def test_any_query_is_passed_or_explained(catalogue, expression, ending):
+    cypher = "MATCH (f:Finding) " + ending.format(expression)
     try:
-        checked = check_query("MATCH (f:Finding) " + ending.format(expression), {"p": [1]}, catalogue, embedded=True)
+        checked = check_query(cypher, {"p": [1]}, catalogue, embedded=True)
     except QueryError as error:
         assert str(error).endswith((".", "?"))
     else:

@@ -1,58 +1,69 @@
 """The embedded store and a real Neo4j give the same answers."""
 
 import random
-import re
 import shutil
 
 import pandas as pd
 import pytest
-from conftest import EXAMPLES, ROOT, SETS
+from conftest import EXAMPLES, SETS
+from cookbook import COOKBOOK, PARAMETERS
 
 import hilum
 from hilum.errors import QueryError
 from hilum.kg import run_query
 
-COOKBOOK = re.findall(r"```cypher\n(.*?)```", (ROOT / "docs" / "cookbook.md").read_text(), re.DOTALL)
-PARAMETERS = {"disorder": "cardiomegaly", "age": 65}
+pytestmark = pytest.mark.slow
+
+MAX_NESTING = 3  # of the conditions of a random query
+RANDOM_QUERIES = 120
 
 
 @pytest.fixture(scope="module")
-def both(tmp_path_factory, neo4j_server):
+def workspaces(tmp_path_factory, neo4j_server):
+    """The example reports in the embedded store, and in Neo4j."""
     neo4j_server.empty()
     embedded = hilum.Workspace.init(tmp_path_factory.mktemp("embedded"))
     embedded.add(EXAMPLES)
-    served = hilum.Workspace(shutil.copytree(embedded.folder.path, tmp_path_factory.mktemp("served") / "copy"))
+    copy = shutil.copytree(embedded.folder.path, tmp_path_factory.mktemp("served") / "copy")
+    served = hilum.Workspace(copy)
     served.move(neo4j_server.url)
     return embedded, served
 
 
-@pytest.fixture(scope="module")
-def assert_same(both):
-    def rows(index, graph, cypher):
-        frame = run_query(graph, index.catalogue, cypher, PARAMETERS).round(6).astype(object)
-        found = frame.where(frame.notna(), None).to_dict("records")
-        return found if "ORDER BY" in cypher else sorted(found, key=repr)
+def rows_of(opened, cypher):
+    """A query's rows, in a form that can be compared between the stores."""
+    index, graph = opened
+    frame = run_query(graph, index.catalogue, cypher, PARAMETERS).round(6).astype(object)
+    rows = frame.where(frame.notna(), None).to_dict("records")
+    return rows if "ORDER BY" in cypher else sorted(rows, key=repr)
 
-    with both[0].opened() as embedded, both[1].opened() as served:
+
+@pytest.fixture(scope="module")
+def assert_same(workspaces):
+    """Runs a query in both stores, and returns the rows that they agree on."""
+    embedded, served = workspaces
+    with embedded.opened() as opened_embedded, served.opened() as opened_served:
 
         def assert_same(cypher):
-            found = rows(*embedded, cypher)
-            assert found == rows(*served, cypher), cypher
-            return found
+            rows = rows_of(opened_embedded, cypher)
+            assert rows == rows_of(opened_served, cypher), cypher
+            return rows
 
         yield assert_same
 
 
 @pytest.mark.parametrize("name", SETS)
-def test_every_shipped_label(both, name):
-    embedded, served = (workspace.labelling(name) for workspace in both)
-    pd.testing.assert_frame_equal(embedded.labels, served.labels)
-    pd.testing.assert_frame_equal(embedded.evidence, served.evidence)
+def test_every_shipped_label(workspaces, name):
+    embedded, served = workspaces
+    from_embedded = embedded.labelling(name)
+    from_served = served.labelling(name)
+    pd.testing.assert_frame_equal(from_embedded.labels, from_served.labels)
+    pd.testing.assert_frame_equal(from_embedded.evidence, from_served.evidence)
 
 
-@pytest.mark.parametrize("cypher", COOKBOOK, ids=range(1, 11))
-def test_every_cookbook_query(assert_same, cypher):
-    assert_same(cypher)
+@pytest.mark.parametrize("number", COOKBOOK)
+def test_every_cookbook_query(assert_same, number):
+    assert_same(COOKBOOK[number])
 
 
 @pytest.mark.parametrize("cypher", [
@@ -74,44 +85,67 @@ def test_each_part_of_the_subset(assert_same, cypher):
     assert assert_same(cypher)
 
 
+def random_pattern(rng, finding):
+    in_the_lung = "-[:INSTANCE_OF]->(:Disorder)-[:IS_A*0..]->(:Disorder {id: 'lung_abnormality'})"
+    return f"(r)-[:STATES]->({finding}:Finding)" + rng.choice(["", in_the_lung])
+
+
+def random_condition(rng, findings, depth):
+    """A condition on the report `r` and on the findings with these names."""
+    first = rng.choice(findings)
+    second = rng.choice(findings)
+    new_finding = f"x{rng.randrange(10**6)}"
+    kind = rng.choice(["plain", "plain", "NOT", "AND", "OR", "EXISTS"]) if depth < MAX_NESTING else "plain"
+    if kind == "plain":
+        comparisons = [
+            f"{first}.side = {second}.side",
+            f"{first}.id <> {second}.id",
+            f"{first}.side IS NULL",
+            f"{first}.size_mm > 8",
+            "r.age > 60",
+            f"{first}.certainty = 'present'",
+        ]
+        return rng.choice(comparisons)
+    if kind == "EXISTS":
+        pattern = random_pattern(rng, new_finding)
+        condition = random_condition(rng, [*findings, new_finding], depth + 1)
+        return f"EXISTS {{ MATCH {pattern} WHERE {condition} }}"
+    left = "" if kind == "NOT" else random_condition(rng, findings, depth + 1)
+    right = random_condition(rng, findings, depth + 1)
+    return f"({left} {kind} {right})"
+
+
 def random_query(rng):
-    def pattern(name):
-        tail = "-[:INSTANCE_OF]->(:Disorder)-[:IS_A*0..]->(:Disorder {id: 'lung_abnormality'})"
-        return f"(r)-[:STATES]->({name}:Finding)" + rng.choice(["", tail])
-
-    def condition(names, depth):
-        f, g, inner = rng.choice(names), rng.choice(names), f"x{rng.randrange(10**6)}"
-        plain = [f"{f}.side = {g}.side", f"{f}.id <> {g}.id", f"{f}.side IS NULL", f"{f}.size_mm > 8", "r.age > 60"]
-        kind = rng.choice(["plain", "plain", "NOT", "AND", "OR", "EXISTS"]) if depth < 3 else "plain"
-        if kind == "plain":
-            return rng.choice([*plain, f"{f}.certainty = 'present'"])
-        if kind == "EXISTS":
-            return f"EXISTS {{ MATCH {pattern(inner)} WHERE {condition([*names, inner], depth + 1)} }}"
-        first = "" if kind == "NOT" else condition(names, depth + 1)
-        return f"({first} {kind} {condition(names, depth + 1)})"
-
-    matches = (
-        f"{rng.choice(['', 'OPTIONAL'])} MATCH {pattern(names[-1])} WHERE {condition(names, 0)}"
-        for names in (["f"], ["f", "g"])[: rng.choice([1, 2])]
-    )
+    match_count = rng.choice([1, 2])
     result = rng.choice(["r.id, f.id", "f.side, count(DISTINCT r), count(f)", "DISTINCT r.sex, f.side"])
+    findings = []
+    matches = []
+    for finding in ["f", "g"][:match_count]:
+        findings.append(finding)
+        optional = rng.choice(["", "OPTIONAL"])
+        pattern = random_pattern(rng, finding)
+        condition = random_condition(rng, findings, depth=0)
+        matches.append(f"{optional} MATCH {pattern} WHERE {condition}")
     return f"MATCH (r:Report) {' '.join(matches)} RETURN {result}"
 
 
 def test_whatever_the_guard_passes_means_the_same(assert_same):
-    rng, passed = random.Random(0), 0
-    for _ in range(120):
+    rng = random.Random(0)
+    passed = 0
+    for _ in range(RANDOM_QUERIES):
         try:
             assert_same(random_query(rng))
             passed += 1
         except QueryError as error:
             assert "would not answer this as Neo4j does" in str(error)
-    assert passed > 60
+    assert passed > RANDOM_QUERIES / 2
 
 
-def test_a_query_is_stopped_at_its_time_limit(both):
-    slow = "MATCH (a:Finding), (b:Finding), (c:Finding) "
-    slow += "WHERE (a.end_char + b.end_char * c.end_char) % 7 = 1 RETURN count(*)"
-    for workspace in both:
+def test_a_query_is_stopped_at_its_time_limit(workspaces):
+    slow_query = (
+        "MATCH (a:Finding), (b:Finding), (c:Finding) "
+        "WHERE (a.end_char + b.end_char * c.end_char) % 7 = 1 RETURN count(*)"
+    )
+    for workspace in workspaces:
         with pytest.raises(QueryError, match=r"stopped after 0\.5 seconds"):
-            workspace.query(slow, timeout=0.5)
+            workspace.query(slow_query, timeout=0.5)

@@ -1,6 +1,8 @@
+"""The queries of docs/cookbook.md give what the page says."""
+
 import pandas as pd
 import pytest
-from test_stores import COOKBOOK, PARAMETERS
+from cookbook import COOKBOOK, PARAMETERS
 
 import hilum
 
@@ -18,12 +20,17 @@ REPORTS = {
 @pytest.fixture(scope="module")
 def workspace(tmp_path_factory):
     workspace = hilum.Workspace.init(tmp_path_factory.mktemp("cookbook"))
-    details = {"mrn": list("aaabbba"), "age": [70, 70, 70, 80, 80, 80, 64], "sex": "F"}
-    workspace.add(
-        pd.DataFrame(
-            {"id": list(REPORTS), "text": REPORTS.values(), "date": pd.date_range("2024", periods=7), **details}
-        )
+    reports = pd.DataFrame(
+        {
+            "id": list(REPORTS),
+            "text": list(REPORTS.values()),
+            "date": pd.date_range("2024", periods=len(REPORTS)),
+            "mrn": ["a", "a", "a", "b", "b", "b", "a"],
+            "age": [70, 70, 70, 80, 80, 80, 64],
+            "sex": "F",
+        }
     )
+    workspace.add(reports)
     return workspace
 
 
@@ -35,16 +42,21 @@ def workspace(tmp_path_factory):
     (5, {"denied": 0, "unsized": 0, "relapse": 1}),
 ])  # fmt: skip
 def test_the_labels(workspace, tmp_path, number, cells):
-    (tmp_path / "x.cypher").write_text(COOKBOOK[number - 1])
-    assert workspace.labels(tmp_path).set_index("report_id")["x"].dropna().to_dict() == cells
+    (tmp_path / "x.cypher").write_text(COOKBOOK[number])
+    labels = workspace.labels(tmp_path).set_index("report_id")
+    assert labels["x"].dropna().to_dict() == cells
 
 
 @pytest.mark.parametrize(("number", "rows"), [
-    (6, [["cardiomegaly", 2], ["pleural_effusion", 2], ["pneumothorax", 2], ["chest_tube", 1], ["lung_nodule", 1], ["lung_opacity", 1], ["unclassified", 1]]),  # noqa: E501
+    (6, [
+        ["cardiomegaly", 2], ["pleural_effusion", 2], ["pneumothorax", 2],
+        ["chest_tube", 1], ["lung_nodule", 1], ["lung_opacity", 1], ["unclassified", 1],
+    ]),
     (7, [["pneumonia", "uncertain", 1]]),
     (8, [["large", 80, "F"]]),
     (9, [["a", "removed", "relapse"]]),
     (10, [["small left zorblax", 1]]),
 ])  # fmt: skip
 def test_the_explorations(workspace, number, rows):
-    assert workspace.query(COOKBOOK[number - 1], PARAMETERS).to_numpy().tolist() == rows
+    result = workspace.query(COOKBOOK[number], PARAMETERS)
+    assert result.to_numpy().tolist() == rows

@@ -1,1 +1,1 @@
-"""Annotated sentences as text: markup, RadGraph JSON, and a reader's corrections."""
+"""Annotated sentences as text. Public are the modules `markup`, `radgraph` and `corrections`."""

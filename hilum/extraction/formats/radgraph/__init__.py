@@ -1,0 +1,10 @@
+"""RadGraph's JSON (Jain et al., NeurIPS 2021 Datasets and Benchmarks), in and out.
+
+RadGraph has two entity types where hilum has four, chains its relations where hilum ties each to a feature, and
+calls "normal" a present observation where hilum calls it an absent abnormality.
+"""
+
+from hilum.extraction.formats.radgraph.from_json import read_radgraph
+from hilum.extraction.formats.radgraph.to_json import write_radgraph
+
+__all__ = ["read_radgraph", "write_radgraph"]

@@ -24,12 +24,13 @@ __all__ = [
     "split_sentences",
 ]
 _EXTRACTORS = ("bert", "lexicon")
-_SENTENCES_A_STEP = 10_000
+_SENTENCES_PER_STEP = 10_000
 
 
 def check_extractor(name: str, model: Path | None = None) -> None:
+    """Raise an InputError unless `make_extractor` can take this name and model folder. Loads no network."""
     if name not in _EXTRACTORS:
-        raise InputError(f"'{name}' is no extractor. Choose bert or lexicon.{did_you_mean(name, _EXTRACTORS)}")
+        raise InputError(f"Unknown extractor '{name}'. Choose bert or lexicon.{did_you_mean(name, _EXTRACTORS)}")
     if model and name != "bert":
         raise InputError("The lexicon extractor uses no model. Leave out --model, or choose --extractor bert.")
     if model:
@@ -37,6 +38,12 @@ def check_extractor(name: str, model: Path | None = None) -> None:
 
 
 def make_extractor(name: str, linker: Linker, model: Path | None = None, threads: int = 0) -> Extractor:
+    """The extractor of this name, "bert" or "lexicon".
+
+    Args:
+        model: The BERT's folder, by default the shipped one.
+        threads: How many threads the BERT uses. 0 chooses by the machine's cores.
+    """
     check_extractor(name, model)
     if name == "bert":
         from hilum.extraction.bert.extractor import BertExtractor
@@ -46,7 +53,10 @@ def make_extractor(name: str, linker: Linker, model: Path | None = None, threads
 
 
 def extract_in_steps(extractor: Extractor, sentences: Iterable[str]) -> dict[str, Extraction]:
-    """Extract each different sentence once, those of like length together."""
+    """Extract each different sentence once, those of like length together. The result is keyed by sentence."""
     unique = sorted(set(sentences), key=len)
-    steps = (unique[first : first + _SENTENCES_A_STEP] for first in range(0, len(unique), _SENTENCES_A_STEP))
-    return {found.text: found for step in steps for found in extractor.extract(step)}
+    extractions = {}
+    for first in range(0, len(unique), _SENTENCES_PER_STEP):
+        for extraction in extractor.extract(unique[first : first + _SENTENCES_PER_STEP]):
+            extractions[extraction.text] = extraction
+    return extractions

@@ -8,15 +8,16 @@ ABBREVIATIONS: dict[str, list[str]] = {place: words.split() for place, words in 
 _ALL = frozenset(word for words in ABBREVIATIONS.values() for word in words)
 
 
-def without_their_stops(words: list[str]) -> list[str]:
-    """With a hyphen for each such stop, which an extractor would take for the end of a denial.
+def without_abbreviation_stops(words: list[str]) -> list[str]:
+    """Put a hyphen for the stop of each abbreviation, which an extractor would take for the end of a denial.
 
-    >>> without_their_stops(["No", "def", ".", "effusion", "."])
+    >>> without_abbreviation_stops(["No", "def", ".", "effusion", "."])
     ['No', 'def', '-', 'effusion', '.']
     """
     if "." not in words[:-1]:
         return words
-    return [
-        "-" if word == "." and 0 < n < len(words) - 1 and words[n - 1].lower() in _ALL else word
-        for n, word in enumerate(words)
-    ]
+    changed = list(words)
+    for position in range(1, len(words) - 1):
+        if words[position] == "." and words[position - 1].lower() in _ALL:
+            changed[position] = "-"
+    return changed

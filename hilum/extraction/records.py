@@ -33,8 +33,8 @@ class Relation(NamedTuple):
     These are the only allowed pairs, so an adjective never describes anatomy.
     """
 
-    source: int  # positions in `entities`
-    feature: int
+    source: int  # a position in the sentence's `entities`
+    feature: int  # likewise
 
 
 class Extraction(NamedTuple):
@@ -44,6 +44,7 @@ class Extraction(NamedTuple):
     margin: float = inf  # of the BERT's closest decision; below 1 it is in doubt
 
     def words_of(self, position: int) -> str:
+        """The text of the entity at this position."""
         entity = self.entities[position]
         return self.text[entity.start : entity.end]
 

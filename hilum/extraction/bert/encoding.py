@@ -1,5 +1,6 @@
 """Words to word pieces and batches, the same for training and for labelling."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate, chain
@@ -9,21 +10,38 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from hilum.extraction.records import EntityType
-
-# A word's tag is 0 outside any entity; odd tags begin one, and even tags continue it.
-TAGS = 1 + 2 * len(EntityType)
-MAX_PIECES_A_WORD = 6
+STAND_IN_WORD = "_"  # for a word or a phrase that would otherwise have no piece
+_MAX_PIECES_PER_WORD = 6
 _MASK = "xxxx"  # the one that the model was trained with
-
-
-def begin_tag(type_: EntityType) -> int:
-    return 1 + 2 * list(EntityType).index(type_)
 
 
 class Encoded(NamedTuple):
     pieces: list[int]
     firsts: list[int]  # the position of each word's first piece
+
+
+class Encoder:
+    """Gives a sentence's words as the network's inputs, and remembers the pieces of each word."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._tokenizer = _ready_to_encode(tokenizer)
+        self._opening_piece, self._closing_piece = self._tokenizer.encode("").ids
+        self._pieces_of = lru_cache(maxsize=200_000)(self._split_word)
+
+    def encode(self, words: Sequence[str]) -> Encoded:
+        pieces_by_word = list(map(self._pieces_of, words))
+        pieces = [self._opening_piece, *chain.from_iterable(pieces_by_word), self._closing_piece]
+        firsts = list(accumulate(map(len, pieces_by_word), initial=1))  # the opening piece is at 0
+        firsts.pop()  # the closing piece starts no word
+        return Encoded(pieces, firsts)
+
+    def _split_word(self, word: str) -> list[int]:
+        if word.startswith("__"):  # MIMIC's mask for a word, and a draft's blank
+            return self._pieces_of(_MASK)
+        pieces: list[int] = list(self._tokenizer.encode(word.lower(), add_special_tokens=False).ids)
+        if not pieces:  # a word that the tokenizer drops, such as a control character, still needs a place
+            return self._pieces_of(STAND_IN_WORD)
+        return pieces[:_MAX_PIECES_PER_WORD]
 
 
 def _ready_to_encode(tokenizer: Any) -> Any:
@@ -37,36 +55,25 @@ def _ready_to_encode(tokenizer: Any) -> Any:
     return tokenizer
 
 
-class Encoder:
-    def __init__(self, tokenizer: Tokenizer) -> None:
-        self._tokenizer = _ready_to_encode(tokenizer)
-        self._open, self._close = self._tokenizer.encode("").ids
-        self.pieces = lru_cache(maxsize=200_000)(self._pieces)
-
-    def _pieces(self, word: str) -> list[int]:
-        if word.startswith("__"):  # MIMIC's mask for a word, and a draft's blank
-            return self.pieces(_MASK)
-        # A word that the tokenizer drops, such as a control character, still needs a place.
-        ids: list[int] = list(self._tokenizer.encode(word.lower(), add_special_tokens=False).ids)
-        return ids[:MAX_PIECES_A_WORD] or self.pieces("_")
-
-    def encode(self, words: Sequence[str]) -> Encoded:
-        split = list(map(self.pieces, words))
-        return Encoded([self._open, *chain(*split), self._close], list(accumulate(map(len, split), initial=1))[:-1])
-
-
 def padded(rows: Sequence[Sequence[int]], fill: int = 0) -> NDArray[np.int64]:
+    """The rows as one array, each filled up to the length of the longest.
+
+    >>> padded([[1, 2], [3]]).tolist()
+    [[1, 2], [3, 0]]
+    """
     lengths = np.fromiter(map(len, rows), np.int64, len(rows))
     array = np.full((len(rows), lengths.max()), fill, dtype=np.int64)
-    array[np.arange(array.shape[1]) < lengths[:, None]] = list(chain(*rows))
+    has_value = np.arange(array.shape[1]) < lengths[:, None]
+    array[has_value] = list(chain.from_iterable(rows))
     return array
 
 
-def batches_of_one_length(lengths: Sequence[int], *, pieces: int) -> Iterator[list[int]]:
+def batches_of_one_length(lengths: Sequence[int], *, pieces_per_batch: int) -> Iterator[list[int]]:
     """Positions, grouped so that no batch needs padding, which keeps each result independent of its neighbours."""
-    by_length: dict[int, list[int]] = {}
+    by_length: dict[int, list[int]] = defaultdict(list)
     for position, length in enumerate(lengths):
-        by_length.setdefault(length, []).append(position)
+        by_length[length].append(position)
     for length, positions in by_length.items():
-        size = max(1, pieces // length)
-        yield from (positions[first : first + size] for first in range(0, len(positions), size))
+        size = max(1, pieces_per_batch // length)
+        for first in range(0, len(positions), size):
+            yield positions[first : first + size]

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,41 +11,62 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from hilum.extraction.bert.encoding import Encoded, batches_of_one_length, padded
-from hilum.extraction.bert.model_files import unloadable
+from hilum.extraction.bert.model_files import load_error
 
 Scores = NDArray[np.float32]
+ScoredBatch = tuple[list[int], list[Scores]]  # the positions of its texts, and an array for each output
+
 HEADS = ["tags", "certainties", "relations"]
-_PIECES_A_BATCH, _FEWEST_FOR_THREADS, _MOST_THREADS = 1024, 8, 4
+_PIECES_PER_BATCH = 1024
+_MIN_BATCHES_FOR_THREADS = 8
+_MAX_THREADS = 4
+# By name, since the default list has a provider that calls a cloud service.
+_LOCAL_PROVIDERS = ("CUDAExecutionProvider", "CPUExecutionProvider")
 
 
 class Runtime:
+    """One loaded network.
+
+    Args:
+        threads: How many batches run at a time. 0 chooses by the machine's cores.
+        one_by_one: Give each text a call of its own. The large network scales its inputs call by call, so only this
+            keeps its neighbours out of a text's result.
+    """
+
     def __init__(self, path: Path, threads: int = 0, *, one_by_one: bool = False) -> None:
-        """The large network scales its inputs call by call, so only `one_by_one` keeps neighbours out of a result."""
-        self._one_by_one, self._threads = one_by_one, threads or min(os.cpu_count() or 1, _MOST_THREADS)
+        self._one_by_one = one_by_one
+        self._threads = threads or min(os.cpu_count() or 1, _MAX_THREADS)
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
-        # By name, since the default list has a provider that calls a cloud service.
-        local = ("CUDAExecutionProvider", "CPUExecutionProvider")
-        providers = [name for name in local if name in onnxruntime.get_available_providers()]
+        providers = [name for name in _LOCAL_PROVIDERS if name in onnxruntime.get_available_providers()]
         try:
             self._session = onnxruntime.InferenceSession(path, options, providers=providers)
         except Exception as error:  # the library has no error class of its own for this
-            raise unloadable(path, error) from error
+            raise load_error(path, error) from error
 
-    def run(self, texts: Sequence[Encoded], outputs: list[str]) -> Iterator[tuple[list[int], list[Scores]]]:
-        """Batch by batch, the positions of the texts that have any words, and the network's outputs for them."""
+    def run(self, texts: Sequence[Encoded], outputs: list[str]) -> Iterator[ScoredBatch]:
+        """Batch by batch, the named outputs of the network. Texts with no words are left out."""
         lengths = [len(text.pieces) for text in texts]
-        batches = [own for own in batches_of_one_length(lengths, pieces=_PIECES_A_BATCH) if texts[own[0]].firsts]
-
-        def score(batch: list[int]) -> tuple[list[int], list[Scores]]:
-            pieces, firsts = np.array([texts[n].pieces for n in batch]), padded([texts[n].firsts for n in batch])
-            calls = [slice(n, n + 1) for n in range(len(batch))] if self._one_by_one else [slice(None)]
-            parts = [self._session.run(outputs, {"pieces": pieces[own], "firsts": firsts[own]}) for own in calls]
-            return batch, [np.concatenate(own) for own in zip(*parts, strict=True)]
-
-        if self._threads == 1 or len(batches) < _FEWEST_FOR_THREADS:
+        batches = []
+        for batch in batches_of_one_length(lengths, pieces_per_batch=_PIECES_PER_BATCH):
+            has_words = bool(texts[batch[0]].firsts)
+            if has_words:
+                batches.append(batch)
+        score = partial(self._score, texts, outputs)
+        if self._threads == 1 or len(batches) < _MIN_BATCHES_FOR_THREADS:
             yield from map(score, batches)
         else:  # the networks are too small to share a call among threads, but whole calls run beside Python
             with ThreadPoolExecutor(self._threads) as pool:
                 yield from pool.map(score, batches)
+
+    def _score(self, texts: Sequence[Encoded], outputs: list[str], batch: list[int]) -> ScoredBatch:
+        pieces = np.array([texts[position].pieces for position in batch])
+        firsts = padded([texts[position].firsts for position in batch])
+        texts_per_call = 1 if self._one_by_one else len(batch)
+        results = []
+        for first in range(0, len(batch), texts_per_call):
+            rows = slice(first, first + texts_per_call)
+            results.append(self._session.run(outputs, {"pieces": pieces[rows], "firsts": firsts[rows]}))
+        results_by_output = zip(*results, strict=True)
+        return batch, [np.concatenate(arrays) for arrays in results_by_output]

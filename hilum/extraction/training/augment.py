@@ -1,186 +1,150 @@
 """Multiply annotated sentences: swap in the ontology's terms, lengthen lists, add slips, and run sentences together."""
 
 import random
-import re
-import string
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
-from hilum.extraction.records import Certainty, Entity, EntityType, Extraction, Relation
+from hilum.extraction.records import Certainty, EntityType, Extraction, Relation
 from hilum.extraction.sentences import MAX_WORDS
-from hilum.ontology import WORD, Concept, Kind, Linker
+from hilum.extraction.training.noise import invented_word, with_noise
+from hilum.extraction.training.sentence_edits import (
+    joined,
+    rewritten,
+    with_entity_inserted,
+    with_relations,
+    without_full_stop,
+)
+from hilum.extraction.training.substitutes import DISEASE, PLAIN_ADJECTIVE, Slot, slot_of, substitutes_by_slot
+from hilum.ontology import WORD, Linker
 
-# Chances, for a sentence:
-_JOIN, _NO_STOP, _NO_COMMAS, _LIST_SLIP, _LONGER_LIST, _MORE_ADJECTIVES = 0.1, 0.25, 0.04, 0.12, 0.15, 0.1
-# and for a word or an entity:
-_SWAP, _INVENT, _TYPO, _MASK = 0.3, 0.03, 0.02, 0.02
-# Words whose loss changes no annotation.
-_MASKABLE = {"the", "a", "is", "are", "seen", "noted", "there", "in", "of", "evidence", "again", "appears", "prior"}
-_ADJECTIVE_ENDING = re.compile(r"(?:ed|al|ar|ic|ous|ive|ary|ly|ing|ent|ac|y)$")
-_DISEASE, _PLAIN_ADJECTIVE = (EntityType.FEATURE, False, False), (EntityType.ADJECTIVE, False)
+# For a sentence:
+_JOIN_CHANCE = 0.1
+_NO_STOP_CHANCE = 0.25
+_NO_COMMAS_CHANCE = 0.04
+_MISWRITTEN_OR_CHANCE = 0.12
+_LONGER_LIST_CHANCE = 0.15
+_MORE_ADJECTIVES_CHANCE = 0.1
+# For an entity:
+_SWAP_CHANCES = (0, 0.3, 0.6)  # one is drawn for the whole sentence
+_INVENT_CHANCE = 0.03
+
+_JOINED_WORD_LIMIT = MAX_WORDS // 2
+_CLEAR_OPENINGS = ("No ", "There ", "The ")  # these start a statement even with no mark before them
+_OR_SEPARATORS = (" or ", ", or ")
+_LIST_SEPARATORS = (", ", *_OR_SEPARATORS)
+_MISWRITTEN_ORS = (", ", ", ", " of ", "/")
 
 
 class Augmenter:
-    def __init__(self, sentences: Sequence[Extraction], linker: Linker, rng: random.Random) -> None:
-        self._sentences, self._linker, self._rng = sentences, linker, rng
-        written: dict[object, list[str]] = defaultdict(list)
-        for sentence in sentences:
-            for position, entity in enumerate(sentence.entities):
-                words = sentence.words_of(position).lower()
-                written[self._slot(entity.type, words)].append(words)
-        types = {Kind.ANATOMY: EntityType.ANATOMY, Kind.MODIFIER: EntityType.ADJECTIVE}
-        known = {words for phrases in written.values() for words in phrases}
-        for concept in linker.ontology.concepts.values():
-            for term in (term.lower() for term in concept.terms if term.lower() not in known):
-                written[self._slot(types.get(concept.kind, EntityType.FEATURE), term)].append(term)
-        written.pop(None, None)
-        # Common phrases come up more often than rare ones, but less so than in the corpus.
-        self._fillers = {
-            slot: [words for words in sorted(set(phrases)) for _ in range(round(phrases.count(words) ** 0.6))]
-            for slot, phrases in written.items()
-        }
+    """Varies sentences at random, with phrases from the given ones and from the ontology."""
 
-    def _slot(self, type_: EntityType, words: str) -> object:
-        """What a phrase can be swapped with while its sentence keeps its meaning for the model, or None."""
-        terms = self._linker.lexicon.concepts_in(words)
-        concepts: tuple[Concept, ...] = terms[-1] if len(terms) == 1 else ()
-        above = {concept.id for concept in self._linker.ontology.above(*concepts)}
-        if type_ is EntityType.FEATURE:
-            if not self._linker.stands_alone(concepts) or above & {"resolved", "mimic", "technical_fault"}:
-                return None
-            return type_, "device" in above, words.endswith(("ed", "ous", "ic", "al", "ive"))
-        if type_ is EntityType.ADJECTIVE:
-            if not concepts or above & {"change", "side", "malpositioned", "well_placed", "broken", "other", "paired"}:
-                return None
-            return type_, words.endswith("ly")
-        is_adjective = bool(_ADJECTIVE_ENDING.search(words))
-        return (type_, is_adjective, "side" in above) if concepts or type_ is EntityType.LOCATION else None
+    def __init__(self, sentences: Sequence[Extraction], linker: Linker, rng: random.Random) -> None:
+        self._sentences = sentences
+        self._linker = linker
+        self._rng = rng
+        self._substitutes = substitutes_by_slot(sentences, linker)
 
     def vary(self, sentence: Extraction) -> Extraction:
-        rng = self._rng
+        """A variation of the sentence, with annotations that fit it."""
         varied = self._reword(sentence)
-        if rng.random() < _JOIN:
-            other = self._reword(rng.choice(self._sentences))
-            if len(WORD.findall(varied.text + other.text)) < MAX_WORDS // 2 and varied.text.endswith("."):
-                opens_plainly = other.text.startswith(("No ", "There ", "The "))
-                varied = _joined(varied, rng.choice([". ", "; ", " "] if opens_plainly else [". ", "; "]), other)
-        if rng.random() < _NO_STOP and varied.text.endswith(".") and varied.entities:
-            return varied._replace(text=varied.text[: max(len(varied.text) - 1, varied.entities[-1].end)])
+        if self._rng.random() < _JOIN_CHANCE:
+            varied = self._with_another_sentence(varied)
+        if self._rng.random() < _NO_STOP_CHANCE and varied.text.endswith(".") and varied.entities:
+            varied = without_full_stop(varied)
         return varied
+
+    def _with_another_sentence(self, sentence: Extraction) -> Extraction:
+        other = self._reword(self._rng.choice(self._sentences))
+        word_count = len(WORD.findall(sentence.text + other.text))
+        if word_count >= _JOINED_WORD_LIMIT or not sentence.text.endswith("."):
+            return sentence
+        separators = [". ", "; "]
+        if other.text.startswith(_CLEAR_OPENINGS):
+            separators.append(" ")
+        return joined(sentence, self._rng.choice(separators), other)
 
     def _reword(self, sentence: Extraction) -> Extraction:
         rng = self._rng
-        if rng.random() < _LONGER_LIST:
+        if rng.random() < _LONGER_LIST_CHANCE:
             sentence = self._with_longer_list(sentence)
-        if rng.random() < _MORE_ADJECTIVES:
+        if rng.random() < _MORE_ADJECTIVES_CHANCE:
             sentence = self._with_another_adjective(sentence)
-        swap = rng.choice([0, _SWAP, 2 * _SWAP])
-        all_denied = {entity.certainty for entity in sentence.entities} - {None} == {Certainty.ABSENT}
-        comma = "" if all_denied and rng.random() < _NO_COMMAS else ","
-        or_ = rng.choice([", ", ", ", " of ", "/"]) if all_denied and rng.random() < _LIST_SLIP else None
+        swap_chance = rng.choice(_SWAP_CHANCES)
+        # A list of denials means the same however badly it is punctuated.
+        certainties = {entity.certainty for entity in sentence.entities if entity.certainty}
+        all_denied = certainties == {Certainty.ABSENT}
+        drops_commas = all_denied and rng.random() < _NO_COMMAS_CHANCE
+        miswritten_or = None
+        if all_denied and rng.random() < _MISWRITTEN_OR_CHANCE:
+            miswritten_or = rng.choice(_MISWRITTEN_ORS)
 
-        def between(text: str) -> str:
-            return self._with_noise(or_ if or_ and text in (" or ", ", or ") else text.replace(",", comma), masks=True)
+        def rewrite_gap(text: str) -> str:
+            if miswritten_or and text in _OR_SEPARATORS:
+                text = miswritten_or
+            elif drops_commas:
+                text = text.replace(",", "")
+            return with_noise(text, rng, masks=True)
 
-        def inside(type_: EntityType, words: str) -> str:
-            fillers = self._fillers.get(self._slot(type_, words.lower()))
-            if fillers and rng.random() < _INVENT:  # so that a term that nobody has seen is read from its place
-                return self._invented()
-            return self._with_noise(rng.choice(fillers) if fillers and rng.random() < swap else words, masks=False)
+        def rewrite_entity(entity_type: EntityType, words: str) -> str:
+            return self._reword_entity(entity_type, words, swap_chance)
 
-        return _rewritten(sentence, between, inside)
+        return rewritten(sentence, rewrite_gap, rewrite_entity)
+
+    def _reword_entity(self, entity_type: EntityType, words: str, swap_chance: float) -> str:
+        slot = slot_of(entity_type, words, self._linker)
+        if slot and slot in self._substitutes:
+            if self._rng.random() < _INVENT_CHANCE:  # so that a term that nobody has seen is read from its place
+                return invented_word(self._rng)
+            if self._rng.random() < swap_chance:
+                words = self._rng.choice(self._substitutes[slot])
+        return with_noise(words, self._rng, masks=False)
 
     def _with_longer_list(self, sentence: Extraction) -> Extraction:
         """Add an item to "no A, B or C", after one that a comma or an "or" already follows."""
-        entities = sentence.entities
-        features = [n for n, entity in enumerate(entities) if entity.certainty]
-        listed = [
-            n
-            for n, following in pairwise(features)
-            if entities[n].certainty is entities[following].certainty is not Certainty.PRESENT
-            and sentence.text[entities[n].end : entities[n + 1].start] in (", ", " or ", ", or ")
-            and self._slot(EntityType.FEATURE, sentence.words_of(n).lower()) == _DISEASE
-        ]
-        if not listed:
+        items = self._list_items(sentence)
+        if not items:
             return sentence
-        last = self._rng.choice(listed)
-        longer = _inserted(sentence, last, ", ", self._rng.choice(self._fillers[_DISEASE]))
+        item = self._rng.choice(items)
+        longer = with_entity_inserted(sentence, item, ", ", self._rng.choice(self._substitutes[DISEASE]))
         # Whatever suggests the item before it suggests this one too.
-        suggesting = [s for s, feature in longer.relations if feature == last and longer.entities[s].certainty]
-        return longer._replace(relations=(*longer.relations, *(Relation(source, last + 1) for source in suggesting)))
+        suggestions = []
+        for source, feature in longer.relations:
+            if feature == item and longer.entities[source].certainty:
+                suggestions.append(Relation(source, item + 1))
+        return with_relations(longer, suggestions)
+
+    def _list_items(self, sentence: Extraction) -> list[int]:
+        """The positions of the diseases that are listed before another feature, with which they share a cue."""
+        entities = sentence.entities
+        features = [position for position, entity in enumerate(entities) if entity.certainty]
+        items = []
+        for position, following in pairwise(features):
+            certainty = entities[position].certainty
+            shares_cue = certainty is not Certainty.PRESENT and entities[following].certainty is certainty
+            is_listed = shares_cue and _gap_after(sentence, position) in _LIST_SEPARATORS
+            if is_listed and self._slot_at(sentence, position) == DISEASE:
+                items.append(position)
+        return items
 
     def _with_another_adjective(self, sentence: Extraction) -> Extraction:
-        entities = sentence.entities
-        before_nouns = [
-            n
-            for n, entity in enumerate(entities[:-1])
-            if self._slot(entity.type, sentence.words_of(n).lower()) == _PLAIN_ADJECTIVE
-            and sentence.text[entity.end : entities[n + 1].start] == " "
-        ]
-        if not before_nouns:
+        """Add an adjective after one that stands right before another entity, to describe the same features."""
+        adjectives = []
+        for position in range(len(sentence.entities) - 1):
+            if self._slot_at(sentence, position) == PLAIN_ADJECTIVE and _gap_after(sentence, position) == " ":
+                adjectives.append(position)
+        if not adjectives:
             return sentence
-        last, mark = self._rng.choice(before_nouns), self._rng.choice([", ", ", ", " "])
-        longer = _inserted(sentence, last, mark, self._rng.choice(self._fillers[_PLAIN_ADJECTIVE]))
-        described = [feature for source, feature in longer.relations if source == last]
-        return longer._replace(relations=(*longer.relations, *(Relation(last + 1, feature) for feature in described)))
+        adjective = self._rng.choice(adjectives)
+        separator = self._rng.choice([", ", ", ", " "])
+        words = self._rng.choice(self._substitutes[PLAIN_ADJECTIVE])
+        longer = with_entity_inserted(sentence, adjective, separator, words)
+        described = [feature for source, feature in longer.relations if source == adjective]
+        return with_relations(longer, [Relation(adjective + 1, feature) for feature in described])
 
-    def _invented(self) -> str:
-        rng = self._rng
-        syllables = (rng.choice("bcdfglmnprstvz") + rng.choice("aeiou") for _ in range(rng.randint(2, 4)))
-        return "".join(syllables) + rng.choice(["", "", "n", "sis", "ma", "tion", "l"])
-
-    def _with_noise(self, text: str, *, masks: bool) -> str:
-        def noisy(found: re.Match[str]) -> str:
-            word, chance = found[0], self._rng.random()
-            if masks and chance < _MASK and word.lower() in _MASKABLE:
-                return "XXXX"
-            return self._typo(word) if chance > 1 - _TYPO and len(word) > 4 else word
-
-        return re.sub(r"[A-Za-z]+", noisy, text)
-
-    def _typo(self, word: str) -> str:
-        at = self._rng.randrange(1, len(word) - 1)
-        slips = ["", word[at] * 2, self._rng.choice(string.ascii_lowercase)]
-        swapped = word[:at] + word[at + 1] + word[at] + word[at + 2 :]
-        return self._rng.choice([swapped, *(word[:at] + slip + word[at + 1 :] for slip in slips)])
+    def _slot_at(self, sentence: Extraction, position: int) -> Slot | None:
+        return slot_of(sentence.entities[position].type, sentence.words_of(position), self._linker)
 
 
-def _shifted(entities: Sequence[Entity], by: int) -> tuple[Entity, ...]:
-    return tuple(entity._replace(start=entity.start + by, end=entity.end + by) for entity in entities)
-
-
-def _inserted(sentence: Extraction, after: int, mark: str, words: str) -> Extraction:
-    """The sentence with one more entity, of the same type and certainty as the one that it follows."""
-    text, entities, relations, _ = sentence
-    at, added = entities[after].end, mark + words
-    new = entities[after]._replace(start=at + len(mark), end=at + len(added))
-    return Extraction(
-        text[:at] + added + text[at:],
-        (*entities[: after + 1], new, *_shifted(entities[after + 1 :], len(added))),
-        tuple(Relation(source + (source > after), feature + (feature > after)) for source, feature in relations),
-    )
-
-
-def _rewritten(
-    sentence: Extraction, between: Callable[[str], str], inside: Callable[[EntityType, str], str]
-) -> Extraction:
-    text, entities, done = "", [], 0
-    for position, entity in enumerate(sentence.entities):
-        text += between(sentence.text[done : entity.start])
-        text += " " if text[-1:].isalnum() else ""
-        words = inside(entity.type, sentence.words_of(position))
-        entities.append(Entity(entity.type, len(text), len(text) + len(words), entity.certainty))
-        text += words + (" " if sentence.text[entity.end : entity.end + 1].isalnum() else "")
-        done = entity.end
-    return Extraction(text + between(sentence.text[done:]), tuple(entities), sentence.relations)
-
-
-def _joined(first: Extraction, mark: str, second: Extraction) -> Extraction:
-    opening = first.text[: max([len(first.text) - 1, *(entity.end for entity in first.entities)])] + mark
-    count = len(first.entities)
-    return Extraction(
-        opening + second.text,
-        first.entities + _shifted(second.entities, len(opening)),
-        first.relations + tuple(Relation(source + count, feature + count) for source, feature in second.relations),
-    )
+def _gap_after(sentence: Extraction, position: int) -> str:
+    """The text between this entity and the next."""
+    return sentence.text[sentence.entities[position].end : sentence.entities[position + 1].start]

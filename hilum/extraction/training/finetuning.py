@@ -1,9 +1,9 @@
 """Fine-tune on a site's own annotated sentences, and judge the result on some that were held out."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
+from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -13,37 +13,85 @@ from hilum.extraction.bert.extractor import BertExtractor
 from hilum.extraction.bert.model_files import SHIPPED_MODEL
 from hilum.extraction.formats.markup import read_markup
 from hilum.extraction.formats.radgraph import read_radgraph
-from hilum.extraction.records import Entity, Extraction
-from hilum.extraction.scoring import score_extractions
+from hilum.extraction.records import Extraction, Extractor
+from hilum.extraction.scoring import FEATURES_WITH_CERTAINTY, score_extractions
 from hilum.extraction.training.corpus import read_corpus
+from hilum.extraction.training.replay import plan_epochs
 from hilum.files import replacing
 from hilum.ontology import Linker, load_ontology
+from hilum.progress import Progress, no_progress
 
 FEWEST_SENTENCES = 10
-_HELD_OUT, _OWN, _SCORE, _MOST_FORGOTTEN = "held out", "hilum's own", "features with certainty", 0.015
-_MOST_REPEATS = 16
-_FEWEST_REPLAYED = 256  # of the project's sentences in each epoch, so that the model forgets nothing
+DEFAULT_EPOCHS = 10
+DEFAULT_LEARNING_RATE = 2e-4
+DEFAULT_HELD_OUT = 0.2
+
+_HELD_OUT_TEST = "held out"
+_CORPUS_TEST = "hilum's own"
+_MAX_LOSS_ON_CORPUS = 0.015  # of F1
 
 
 def finetune(
-    annotated: Sequence[str | Path], output: str | Path, *, model: str | Path | None = None, **options: Any
+    annotated: Sequence[str | Path],
+    output: str | Path,
+    *,
+    model: str | Path | None = None,
+    base: str | None = None,
+    epochs: int = DEFAULT_EPOCHS,
+    learning_rate: float = DEFAULT_LEARNING_RATE,
+    held_out: float = DEFAULT_HELD_OUT,
+    with_corpus: bool = True,
+    seed: int = 0,
+    on_progress: Progress = no_progress,
 ) -> pd.DataFrame:
-    """Train on files of markup or RadGraph JSON, save a model folder, and return its F1 beside the current model's.
+    """Teach the BERT some annotated sentences, save it, and score it beside the current model. Needs the `train` extra.
 
-    Training continues from `model`, by default the shipped one. The options are those of `train_on`.
+    Args:
+        annotated: Files with at least 10 sentences in all, as RadGraph JSON (.json) or in the markup of docs/markup.md.
+        output: The new model's folder. It must not exist yet, but its parent must.
+        model: The current model's folder, from which training continues. By default the shipped model.
+        base: Start from this Hugging Face BERT instead, by name or folder. `model` is then only compared with.
+        epochs: Passes over the sentences.
+        learning_rate: The encoder's peak learning rate.
+        held_out: The share of the sentences that is kept for scoring, and not trained on.
+        with_corpus: Mix in hilum's own training sentences, so that the model does not forget them.
+        seed: Decides which sentences are held out, and every random draw of training.
+        on_progress: Called after each step of training with the share that is done.
+
+    Returns:
+        A row for each `test` ("held out", "hilum's own") and `model` ("current", "new"), with the test's `size` in
+        sentences and the F1 of `entities`, `features with certainty` and `relations`.
+
+    Example:
+        >>> import hilum
+        >>> scores = hilum.finetune(["site.txt"], "my-model", epochs=4)  # doctest: +SKIP
+        >>> labels = hilum.label(["Left pneumothorax."], model="my-model")  # doctest: +SKIP
     """
     return train_on(
-        [], annotated, Path(output), model=Path(model or SHIPPED_MODEL), linker=Linker(load_ontology()), **options
+        [],
+        annotated,
+        Path(output),
+        model=Path(model or SHIPPED_MODEL),
+        linker=Linker(load_ontology()),
+        base=base,
+        epochs=epochs,
+        learning_rate=learning_rate,
+        held_out=held_out,
+        with_corpus=with_corpus,
+        seed=seed,
+        on_progress=on_progress,
     )
 
 
 def is_better(scores: pd.DataFrame) -> bool:
     """Better on the held-out sentences, hardly worse on hilum's own, and no worse on any evaluation task."""
-    f1 = scores.assign(f1=scores[_SCORE].fillna(scores.get("labels", 0))).pivot(
-        index="test", columns="model", values="f1"
-    )
-    gains = f1["new"] - f1["current"]
-    return bool(gains[_HELD_OUT] > 0 and gains[_OWN] >= -_MOST_FORGOTTEN and not (gains.drop(_OWN) < 0).any())
+    f1 = scores[FEATURES_WITH_CERTAINTY].fillna(scores.get("labels", 0))  # a task's rows score labels, not features
+    by_test = scores.assign(f1=f1).pivot(index="test", columns="model", values="f1")
+    gains = by_test["new"] - by_test["current"]
+    has_learnt = gains[_HELD_OUT_TEST] > 0
+    remembers_corpus = gains[_CORPUS_TEST] >= -_MAX_LOSS_ON_CORPUS
+    is_worse_elsewhere = (gains.drop(_CORPUS_TEST) < 0).any()
+    return bool(has_learnt and remembers_corpus and not is_worse_elsewhere)
 
 
 def train_on(
@@ -54,73 +102,87 @@ def train_on(
     model: Path,
     linker: Linker,
     base: str | None = None,
-    epochs: int = 10,
-    learning_rate: float = 2e-4,
-    held_out: float = 0.2,
+    epochs: int = DEFAULT_EPOCHS,
+    learning_rate: float = DEFAULT_LEARNING_RATE,
+    held_out: float = DEFAULT_HELD_OUT,
     with_corpus: bool = True,
     seed: int = 0,
-    on_progress: Callable[[float], None] = lambda _: None,
+    on_progress: Progress = no_progress,
 ) -> pd.DataFrame:
-    """Training continues from `model`, or starts from the Hugging Face encoder `base`."""
+    """As `finetune`, but on `sentences` as well as the files, and with the ontology of `linker`."""
     need_extra("train", "Fine-tuning", "torch", "transformers", "onnx", "onnxscript")
-    if output.exists() or not output.parent.is_dir():
-        raise InputError(f"{output} cannot be the new model's folder. Give a new name, inside a folder that exists.")
-    if epochs < 1 or not 0 < held_out < 1 or not 0 < learning_rate < 1:
-        raise InputError("Give at least 1 epoch, and a held-out share and a learning rate between 0 and 1.")
-    rng, from_files = random.Random(seed), [group for path in annotated for group in _read(Path(path), linker)]
-    train, test = _split([*([own] for own in sentences), *from_files], held_out, rng)
-    before = BertExtractor(linker, model)
+    _check_options(output, epochs, learning_rate, held_out)
+    rng = random.Random(seed)
+    train, test = _split(_gather_groups(sentences, annotated, linker), held_out, rng)
+    current = BertExtractor(linker, model)
 
     import torch
 
-    from hilum.extraction.training.export import load_model, save_model
     from hilum.extraction.training.fitting import fit
+    from hilum.extraction.training.onnx_export import load_model, save_model
     from hilum.extraction.training.pretrained import load_pretrained
 
     torch.manual_seed(seed)
     network, tokenizer = load_pretrained(base) if base else load_model(model)
-    unseen = {sentence.text for sentence in test}
-    corpus = [sentence for sentence in read_corpus("train") if sentence.text not in unseen] if with_corpus else []
-    replayed = len(corpus) if base else min(len(corpus), max(_FEWEST_REPLAYED, len(train)))
-    # What the model gets wrong is repeated, or the rest would drown it.
-    found = before.extract([sentence.text for sentence in train])
-    wrong = [own for own, read in zip(train, found, strict=True) if _findings(own) != _findings(read)]
-    repeated = train + wrong * min(_MOST_REPEATS, replayed // max(1, len(wrong)))
-    schedule = [repeated + rng.sample(corpus, replayed) for _ in range(epochs)]
-    fit(network, Encoder(tokenizer), linker, schedule, learning_rate=learning_rate, seed=seed, on_progress=on_progress)
+    corpus = _corpus_without(test) if with_corpus else []
+    plan = plan_epochs(train, corpus, current, epochs=epochs, whole_corpus=bool(base), rng=rng)
+    fit(network, Encoder(tokenizer), linker, plan, learning_rate=learning_rate, seed=seed, on_progress=on_progress)
+    base_name = Path(base).name if base else "a hilum model"
+    provenance = {"base": base_name, "sentences": len(train), "epochs": epochs, "seed": seed}
     with replacing(output) as draft:
-        provenance = {"base": Path(base).name if base else "a hilum model", "sentences": len(train), "epochs": epochs}
-        save_model(network, tokenizer, draft, provenance={**provenance, "seed": seed})
-    extractors = {"current": before, "new": BertExtractor(linker, output)}
-    return pd.DataFrame(
-        {"test": name, "size": len(sentences), "model": which}
-        | score_extractions(extractor.extract([sentence.text for sentence in sentences]), sentences)
-        for name, sentences in {_HELD_OUT: test, _OWN: read_corpus("test")}.items()
-        for which, extractor in extractors.items()
-    )
+        save_model(network, tokenizer, draft, provenance=provenance)
+    return _score_table({"current": current, "new": BertExtractor(linker, output)}, test)
 
 
-def _findings(sentence: Extraction) -> list[Entity]:
-    return [entity for entity in sentence.entities if entity.certainty]
+def _check_options(output: Path, epochs: int, learning_rate: float, held_out: float) -> None:
+    if output.exists() or not output.parent.is_dir():
+        raise InputError(f"{output} cannot be the new model's folder. Give a new name, inside a folder that exists.")
+    if epochs < 1 or not 0 < held_out < 1 or not 0 < learning_rate < 1:
+        raise InputError("Give at least 1 epoch, and a held-out share and a learning rate between 0 and 1.")
 
 
-def _read(path: Path, linker: Linker) -> list[list[Extraction]]:
+def _gather_groups(
+    sentences: Sequence[Extraction], files: Sequence[str | Path], linker: Linker
+) -> list[list[Extraction]]:
     """Groups of sentences that stay side by side when shuffled, as those of one report do."""
-    if path.suffix.lower() == ".json":
-        return read_radgraph(path, linker)
-    return [[sentence] for sentence in read_markup(path)]
+    groups = [[sentence] for sentence in sentences]
+    for path in map(Path, files):
+        if path.suffix.lower() == ".json":
+            groups += read_radgraph(path, linker)
+        else:
+            groups += [[sentence] for sentence in read_markup(path)]
+    return groups
 
 
 def _split(
-    groups: list[list[Extraction]], share: float, rng: random.Random
+    groups: list[list[Extraction]], held_out: float, rng: random.Random
 ) -> tuple[list[Extraction], list[Extraction]]:
     """Sentences to train on and to test on. A repeated sentence counts once, so none is on both sides."""
     rng.shuffle(groups)
-    sentences = list({sentence.text: sentence for group in groups for sentence in group}.values())
-    if len(sentences) < FEWEST_SENTENCES or not any(sentence.entities for sentence in sentences):
+    by_text = {sentence.text: sentence for sentence in chain.from_iterable(groups)}
+    sentences = list(by_text.values())
+    annotated_count = sum(1 for sentence in sentences if sentence.entities)
+    if len(sentences) < FEWEST_SENTENCES or annotated_count == 0:
         raise InputError(
-            f"The files hold {sum(bool(sentence.entities) for sentence in sentences)} different annotated sentences. "
+            f"The files hold {annotated_count} different annotated sentences. "
             f"Give at least {FEWEST_SENTENCES}, in the markup of docs/markup.md or as RadGraph JSON."
         )
-    cut = min(max(1, round(share * len(sentences))), len(sentences) - 1)
-    return sentences[cut:], sentences[:cut]
+    test_size = max(1, round(held_out * len(sentences)))
+    test_size = min(test_size, len(sentences) - 1)
+    return sentences[test_size:], sentences[:test_size]
+
+
+def _corpus_without(test: list[Extraction]) -> list[Extraction]:
+    test_texts = {sentence.text for sentence in test}
+    return [sentence for sentence in read_corpus("train") if sentence.text not in test_texts]
+
+
+def _score_table(extractors: Mapping[str, Extractor], held_out: list[Extraction]) -> pd.DataFrame:
+    tests = {_HELD_OUT_TEST: held_out, _CORPUS_TEST: read_corpus("test")}
+    rows = []
+    for test_name, sentences in tests.items():
+        texts = [sentence.text for sentence in sentences]
+        for model_name, extractor in extractors.items():
+            scores = score_extractions(extractor.extract(texts), sentences)
+            rows.append({"test": test_name, "size": len(sentences), "model": model_name, **scores})
+    return pd.DataFrame(rows)

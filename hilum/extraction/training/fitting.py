@@ -1,32 +1,30 @@
 """The training loop."""
 
+import math
 import random
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from hilum.extraction.bert.encoding import Encoder, begin_tag, padded
-from hilum.extraction.records import Certainty, Extraction
-from hilum.extraction.sentences import MAX_WORDS
+from hilum.extraction.bert.encoding import Encoder, padded
+from hilum.extraction.records import Extraction
 from hilum.extraction.training.augment import Augmenter
+from hilum.extraction.training.examples import IGNORED, Example, make_example
 from hilum.extraction.training.network import Network
-from hilum.ontology import WORD, Linker
+from hilum.ontology import Linker
+from hilum.progress import Progress
 
-_IGNORED = -100
-_SENTENCES_A_BATCH = 48
-_HEAD_SPEEDUP = 5
-
-
-class _Example(NamedTuple):
-    pieces: list[int]
-    firsts: list[int]
-    tags: list[int]
-    certainties: list[int]
-    relations: NDArray[np.int8]  # [source word, feature word]: 1, 0 or ignored
+_SENTENCES_PER_BATCH = 48
+_LENGTH_JITTER = 4  # pieces, so that batches of like length still differ from epoch to epoch
+_HEAD_SPEEDUP = 5  # the heads start untrained, so they learn this much faster than the encoder
+_WEIGHT_DECAY = 0.01
+_WARM_UP_SHARE = 0.05
+_MAX_GRADIENT_NORM = 1.0
+_CERTAINTY_WEIGHT = 2
+_LOSS_SCALE = 10 * _SENTENCES_PER_BATCH  # about the words of a batch
 
 
 def fit(
@@ -37,28 +35,25 @@ def fit(
     *,
     learning_rate: float,
     seed: int,
-    on_progress: Callable[[float], None],
+    on_progress: Progress,
 ) -> None:
     """Train on each epoch's sentences, varied anew each time, on a GPU if there is one."""
     rng = random.Random(seed)
-    device, half = training_device()
+    device, use_bfloat16 = training_device()
     network.to(device).train()
-    heads = [parameter for name, parameter in network.named_parameters() if not name.startswith("encoder.")]
-    groups: list[dict[str, object]] = [
-        {"params": list(network.encoder.parameters())},
-        {"params": heads, "lr": learning_rate * _HEAD_SPEEDUP},
-    ]
-    optimizer = torch.optim.AdamW(groups, lr=learning_rate, weight_decay=0.01, fused=True)
-    steps = sum(-(-len(sentences) // _SENTENCES_A_BATCH) for sentences in epochs)
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda n: min((n + 1) / (0.05 * steps), 1 - n / steps))
-    augmenter = Augmenter(list(dict.fromkeys(s for sentences in epochs for s in sentences)), linker, rng)
+    optimizer = _make_optimizer(network, learning_rate)
+    steps = sum(math.ceil(len(sentences) / _SENTENCES_PER_BATCH) for sentences in epochs)
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimizer, lambda step: learning_rate_share(step, steps, warm_up_steps=_WARM_UP_SHARE * steps)
+    )
+    different_sentences = list(dict.fromkeys(chain.from_iterable(epochs)))
+    augmenter = Augmenter(different_sentences, linker, rng)
     for sentences in epochs:
-        examples = [_example(augmenter.vary(sentence), encoder, linker) for sentence in sentences]
-        for batch in _batches(examples, rng):
-            with torch.autocast(device.type, torch.bfloat16, enabled=half):
+        examples = [make_example(augmenter.vary(sentence), encoder, linker) for sentence in sentences]
+        for batch in _shuffled_batches(examples, rng):
+            with torch.autocast(device.type, torch.bfloat16, enabled=use_bfloat16):
                 loss = _loss(network, batch, device)
-            loss.backward()  # type: ignore[no-untyped-call]
-            torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
+            backpropagate(loss, network)
             optimizer.step()
             optimizer.zero_grad()
             schedule.step()
@@ -74,49 +69,58 @@ def training_device() -> tuple[torch.device, bool]:
     return device, device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
-def _example(sentence: Extraction, encoder: Encoder, linker: Linker) -> _Example:
-    found = list(WORD.finditer(sentence.text))[:MAX_WORDS]
-    words = [word[0] for word in found]
-    tags, certainties = [0] * len(words), [_IGNORED] * len(words)
-    owner = np.full(len(words), -1)
-    for position, entity in enumerate(sentence.entities):
-        covered = [n for n, word in enumerate(found) if word.start() < entity.end and entity.start < word.end()]
-        owner[covered] = position
-        for n in covered:
-            tags[n] = begin_tag(entity.type) + (n != covered[0])
-            certainties[n] = list(Certainty).index(entity.certainty) if entity.certainty else _IGNORED
-    # Labelling also offers the network the lexicon's terms, so it learns which of those describe nothing.
-    asked = owner >= 0
-    for term in linker.lexicon.find(words):
-        asked[term.first : term.stop] = True
-    related = np.zeros((len(sentence.entities) + 1,) * 2, dtype=np.int8)
-    for source, feature in sentence.relations:
-        related[source, feature] = 1
-    counted = asked[:, None] & (np.array(certainties) != _IGNORED)[None] & (owner[:, None] != owner[None])
-    relations = np.where(counted, related[owner][:, owner], _IGNORED).astype(np.int8)
-    return _Example(*encoder.encode(words), tags, certainties, relations)
+def learning_rate_share(step: int, steps: int, *, warm_up_steps: float) -> float:
+    """The share of the peak learning rate at a step: a straight rise, and then a straight fall to 0."""
+    return min((step + 1) / warm_up_steps, 1 - step / steps)
 
 
-def _batches(examples: list[_Example], rng: random.Random) -> list[list[_Example]]:
-    ordered = sorted(examples, key=lambda example: len(example.pieces) + 4 * rng.random())
-    batches = [ordered[first : first + _SENTENCES_A_BATCH] for first in range(0, len(ordered), _SENTENCES_A_BATCH)]
+def backpropagate(loss: torch.Tensor, network: Network) -> None:
+    """Work out the network's gradients, and clip them."""
+    loss.backward()  # type: ignore[no-untyped-call]
+    torch.nn.utils.clip_grad_norm_(network.parameters(), _MAX_GRADIENT_NORM, foreach=True)
+
+
+def _make_optimizer(network: Network, learning_rate: float) -> torch.optim.Optimizer:
+    heads = [parameter for name, parameter in network.named_parameters() if not name.startswith("encoder.")]
+    groups: list[dict[str, object]] = [
+        {"params": list(network.encoder.parameters())},
+        {"params": heads, "lr": learning_rate * _HEAD_SPEEDUP},
+    ]
+    return torch.optim.AdamW(groups, lr=learning_rate, weight_decay=_WEIGHT_DECAY, fused=True)
+
+
+def _shuffled_batches(examples: list[Example], rng: random.Random) -> list[list[Example]]:
+    """Each batch holds examples of like length, which need little padding."""
+    ordered = sorted(examples, key=lambda example: len(example.pieces) + _LENGTH_JITTER * rng.random())
+    batches = [ordered[first : first + _SENTENCES_PER_BATCH] for first in range(0, len(ordered), _SENTENCES_PER_BATCH)]
     return rng.sample(batches, len(batches))
 
 
-def _loss(network: Network, batch: list[_Example], device: torch.device) -> torch.Tensor:
-    def tensor(rows: Sequence[Sequence[int]], fill: int = 0) -> torch.Tensor:
+def _loss(network: Network, batch: list[Example], device: torch.device) -> torch.Tensor:
+    def as_tensor(rows: Sequence[Sequence[int]], fill: int = 0) -> torch.Tensor:
         return torch.from_numpy(padded(rows, fill)).to(device)
 
-    pieces, firsts, tags, certainties, relations = zip(*batch, strict=True)
-    mask = tensor([[1] * len(own) for own in pieces])
-    tag_scores, certainty_scores, relation_scores, _ = network(tensor(pieces), tensor(firsts), mask)
-    width = relation_scores.shape[1]
-    pairs = np.stack([np.pad(own, (0, width - len(own)), constant_values=_IGNORED) for own in relations])
-    truth = torch.from_numpy(pairs).to(device)
-    counted = truth != _IGNORED
+    pieces = as_tensor([example.pieces for example in batch])
+    firsts = as_tensor([example.firsts for example in batch])
+    mask = as_tensor([[1] * len(example.pieces) for example in batch])
+    tags = as_tensor([example.tags for example in batch], IGNORED)
+    certainties = as_tensor([example.certainties for example in batch], IGNORED)
+    relations = _padded_relations(batch, width=firsts.shape[1]).to(device)
+    counted = relations != IGNORED
+
+    tag_scores, certainty_scores, relation_scores, _ = network(pieces, firsts, mask)
     # Sums, not means, so that a word weighs the same in a batch of short sentences as in one of long ones.
-    return (
-        cross_entropy(tag_scores.float().transpose(1, 2), tensor(tags, _IGNORED), reduction="sum")
-        + 2 * cross_entropy(certainty_scores.float().transpose(1, 2), tensor(certainties, _IGNORED), reduction="sum")
-        + binary_cross_entropy_with_logits(relation_scores[counted].float(), truth[counted].float(), reduction="sum")
-    ) / (10 * _SENTENCES_A_BATCH)
+    tag_loss = cross_entropy(tag_scores.float().transpose(1, 2), tags, reduction="sum")
+    certainty_loss = cross_entropy(certainty_scores.float().transpose(1, 2), certainties, reduction="sum")
+    relation_loss = binary_cross_entropy_with_logits(
+        relation_scores[counted].float(), relations[counted].float(), reduction="sum"
+    )
+    return (tag_loss + _CERTAINTY_WEIGHT * certainty_loss + relation_loss) / _LOSS_SCALE
+
+
+def _padded_relations(batch: list[Example], width: int) -> torch.Tensor:
+    relations = np.full((len(batch), width, width), IGNORED, np.int8)
+    for row, example in enumerate(batch):
+        word_count = len(example.relations)
+        relations[row, :word_count, :word_count] = example.relations
+    return torch.from_numpy(relations)

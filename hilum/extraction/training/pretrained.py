@@ -3,6 +3,8 @@
 import json
 from collections import Counter
 from collections.abc import Iterable
+from itertools import chain
+from operator import itemgetter
 
 import torch
 from tokenizers import Tokenizer
@@ -14,10 +16,12 @@ from hilum.extraction.training.network import Network
 from hilum.ontology import WORD
 
 _COMMON_PIECES = 7000  # BERT's vocabulary is in order of frequency
-_WHOLE_WORD_FROM = 3  # occurrences
+_MAX_SUFFIX_LENGTH = 5  # with its "##". Short suffixes are kept, since any new word can be spelt with them
+_MIN_COUNT_FOR_WHOLE_WORD = 3
 
 
 def load_pretrained(name: str) -> tuple[Network, Tokenizer]:
+    """A network with untrained heads on the encoder of this name or folder, and the encoder's tokenizer."""
     logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
@@ -37,23 +41,35 @@ def fit_vocabulary(network: Network, tokenizer: Tokenizer, texts: Iterable[str])
     The model gets smaller and its inputs shorter. A new piece starts as the scaled sum of those that it replaces.
     """
     spec = json.loads(tokenizer.to_str())
-    old: dict[str, int] = spec["model"]["vocab"]
     counts = Counter(word.lower() for text in texts for word in WORD.findall(text))
-    split = {word: tokenizer.encode(word, add_special_tokens=False).ids for word in sorted(counts)}
-    used = {piece for pieces in split.values() for piece in pieces}
-    special = max(token["id"] for token in spec["added_tokens"])  # these keep their ids
-    sources = {
-        piece: [id_]
-        for piece, id_ in sorted(old.items(), key=lambda item: item[1])
-        if id_ <= special
-        or id_ in used
-        or (piece.isascii() and piece[0] != "[" and (id_ < _COMMON_PIECES or (piece[:2] == "##" and len(piece) <= 5)))
-    }
-    frequent = (word for word in split if counts[word] >= _WHOLE_WORD_FROM and word.isascii() and word.isalpha())
-    sources |= {word: split[word] for word in frequent if word not in sources}
-    vectors = network.encoder.get_input_embeddings().get_parameter("weight").detach()
-    rows = [vectors[ids].sum(0) / len(ids) ** 0.5 for ids in sources.values()]
-    network.encoder.set_input_embeddings(torch.nn.Embedding.from_pretrained(torch.stack(rows), freeze=False))  # type: ignore[no-untyped-call]
-    network.encoder.config.vocab_size = len(sources)
-    spec["model"]["vocab"] = {piece: id_ for id_, piece in enumerate(sources)}
+    ids_of_word = {word: tokenizer.encode(word, add_special_tokens=False).ids for word in sorted(counts)}
+    used_ids = set(chain.from_iterable(ids_of_word.values()))
+    last_special_id = max(token["id"] for token in spec["added_tokens"])  # all up to it keep their ids
+
+    old_ids_of_piece = {}  # for each piece of the new vocabulary, the old pieces that it replaces
+    for piece, old_id in sorted(spec["model"]["vocab"].items(), key=itemgetter(1)):
+        if old_id <= last_special_id or old_id in used_ids or _is_generally_useful(piece, old_id):
+            old_ids_of_piece[piece] = [old_id]
+    for word, old_ids in ids_of_word.items():
+        is_frequent = counts[word] >= _MIN_COUNT_FOR_WHOLE_WORD
+        if is_frequent and word.isascii() and word.isalpha() and word not in old_ids_of_piece:
+            old_ids_of_piece[word] = old_ids
+
+    _replace_embeddings(network, list(old_ids_of_piece.values()))
+    spec["model"]["vocab"] = {piece: new_id for new_id, piece in enumerate(old_ids_of_piece)}
     return Tokenizer.from_str(json.dumps(spec))
+
+
+def _is_generally_useful(piece: str, piece_id: int) -> bool:
+    if not piece.isascii() or piece.startswith("["):  # BERT reserves pieces such as "[unused5]"
+        return False
+    is_short_suffix = piece.startswith("##") and len(piece) <= _MAX_SUFFIX_LENGTH
+    return piece_id < _COMMON_PIECES or is_short_suffix
+
+
+def _replace_embeddings(network: Network, old_ids_by_new_id: list[list[int]]) -> None:
+    old_vectors = network.encoder.get_input_embeddings().get_parameter("weight").detach()
+    vectors = [old_vectors[old_ids].sum(0) / len(old_ids) ** 0.5 for old_ids in old_ids_by_new_id]
+    embeddings = torch.nn.Embedding.from_pretrained(torch.stack(vectors), freeze=False)  # type: ignore[no-untyped-call]
+    network.encoder.set_input_embeddings(embeddings)
+    network.encoder.config.vocab_size = len(vectors)

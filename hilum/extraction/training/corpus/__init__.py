@@ -6,12 +6,25 @@ from typing import Literal
 from hilum.extraction.formats.markup import read_markup
 from hilum.extraction.records import Extraction
 
+__all__ = ["read_corpus", "read_plain"]
+
 
 def read_corpus(part: Literal["train", "test"]) -> list[Extraction]:
-    return [sentence for path in sorted(Path(__file__).with_name(part).glob("*.txt")) for sentence in read_markup(path)]
+    """The annotated sentences."""
+    sentences = []
+    for path in _files_of(part):
+        sentences += read_markup(path)
+    return sentences
 
 
 def read_plain() -> list[str]:
     """Sentences with no annotation, for distilling."""
-    texts = (path.read_text(encoding="utf-8") for path in sorted(Path(__file__).with_name("plain").glob("*.txt")))
-    return [line for text in texts for line in text.splitlines() if line and not line.startswith("#")]
+    sentences = []
+    for path in _files_of("plain"):
+        lines = path.read_text(encoding="utf-8").splitlines()
+        sentences += [line for line in lines if line and not line.startswith("#")]
+    return sentences
+
+
+def _files_of(part: str) -> list[Path]:
+    return sorted(Path(__file__).with_name(part).glob("*.txt"))

@@ -1,0 +1,53 @@
+"""What real reports do to single words: typos, masks, and words that nobody has seen."""
+
+import random
+import re
+import string
+
+MASK = "XXXX"  # what de-identification leaves of a word
+_MASK_CHANCE = 0.02
+_TYPO_CHANCE = 0.02
+_MIN_LETTERS_FOR_TYPO = 5
+# Words whose loss changes no annotation.
+_MASKABLE = {"the", "a", "is", "are", "seen", "noted", "there", "in", "of", "evidence", "again", "appears", "prior"}
+_LETTERS = re.compile(r"[A-Za-z]+")
+
+_CONSONANTS = "bcdfglmnprstvz"
+_VOWELS = "aeiou"
+_ENDINGS = ("", "", "n", "sis", "ma", "tion", "l")
+_MIN_SYLLABLES = 2
+_MAX_SYLLABLES = 4
+
+
+def with_noise(text: str, rng: random.Random, *, masks: bool) -> str:
+    """The text with a typo here and there and, if `masks`, with some of its small words masked."""
+
+    def noisy_word(match: re.Match[str]) -> str:
+        word = match[0]
+        draw = rng.random()
+        if masks and draw < _MASK_CHANCE and word.lower() in _MASKABLE:
+            return MASK
+        if draw > 1 - _TYPO_CHANCE and len(word) >= _MIN_LETTERS_FOR_TYPO:
+            return _with_typo(word, rng)
+        return word
+
+    return _LETTERS.sub(noisy_word, text)
+
+
+def invented_word(rng: random.Random) -> str:
+    word = ""
+    for _ in range(rng.randint(_MIN_SYLLABLES, _MAX_SYLLABLES)):
+        word += rng.choice(_CONSONANTS) + rng.choice(_VOWELS)
+    return word + rng.choice(_ENDINGS)
+
+
+def _with_typo(word: str, rng: random.Random) -> str:
+    position = rng.randrange(1, len(word) - 1)
+    before = word[:position]
+    letter = word[position]
+    after = word[position + 1 :]
+    swapped = before + after[0] + letter + after[1:]
+    dropped = before + after
+    doubled = before + letter + letter + after
+    mistyped = before + rng.choice(string.ascii_lowercase) + after
+    return rng.choice([swapped, dropped, doubled, mistyped])

@@ -16,11 +16,13 @@ FINDINGS = ["effusion", "pneumothorax", "edema", "nodule", "atelectasis", "conso
 def annotated(tmp_path):
     """A site at which "code green" denies a finding."""
     frames = ["[{}|l] [{}|-] code green.", "[{}|l] [{}|+] code red."]
-    lines = (frame.format(side, name) for frame, side, name in product(frames, ["Left", "Right"], FINDINGS))
-    (tmp_path / "site.txt").write_text("\n".join(lines))
-    return tmp_path / "site.txt"
+    lines = [frame.format(side, name) for frame, side, name in product(frames, ["Left", "Right"], FINDINGS)]
+    path = tmp_path / "site.txt"
+    path.write_text("\n".join(lines))
+    return path
 
 
+@pytest.mark.slow
 def test_the_shipped_model_learns_a_sites_wording_and_keeps_the_rest(run, annotated):
     texts = ["Left pneumothorax code green.", "Left pneumothorax code red.", "No pneumothorax."]
     result = run("finetune", annotated, "-o", "model", "--epochs", "4")
@@ -37,6 +39,7 @@ def test_the_shipped_model_learns_a_sites_wording_and_keeps_the_rest(run, annota
     assert hilum.label(texts[:1], workspace="site")["pneumothorax"].tolist() == [0]
 
 
+@pytest.mark.slow
 def test_any_bert_in_a_folder_can_be_the_start(tmp_path, annotated):
     from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
@@ -44,8 +47,9 @@ def test_any_bert_in_a_folder_can_be_the_start(tmp_path, annotated):
     shape = {"hidden_size": 128, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 96}
     BertModel(BertConfig(vocab_size=len(tokenizer), **shape)).save_pretrained(tmp_path / "tiny")
     tokenizer.save_pretrained(tmp_path / "tiny")
-    options = {"epochs": 80, "learning_rate": 2e-3, "with_corpus": False}
-    scores = hilum.finetune([annotated], tmp_path / "model", base=str(tmp_path / "tiny"), **options)
+    scores = hilum.finetune(
+        [annotated], tmp_path / "model", base=str(tmp_path / "tiny"), epochs=80, learning_rate=2e-3, with_corpus=False
+    )
     held_out = scores[scores["test"] == "held out"].set_index("model")["features with certainty"]
     assert held_out["new"] > 0.9
 
@@ -60,27 +64,41 @@ def test_bad_sentences_are_refused_before_training(tmp_path, content, message):
     assert not (tmp_path / "model").exists()
 
 
+def answer_an_evaluation(site, sentences):
+    """Ana reads four reports for an evaluation. Returns their ids, which are positions among the sentences."""
+    task = site.review.create("e", readers=["Ana"], labels="nih14", sample="evaluation", size=4)
+    evaluation = site.review.open(task.name)
+    for report in evaluation.task.cases:
+        text = sentences[int(report)].text
+        mentioned = hilum.label(text, labels="nih14").iloc[0].drop("report_id").dropna()
+        cell = 1 if "code red" in text else 0
+        evaluation.answer("Ana", report, dict.fromkeys(mentioned.index, cell))
+    return [int(report) for report in evaluation.task.cases]
+
+
+@pytest.mark.slow
 def test_a_workspace_learns_from_corrections_but_never_from_an_evaluation(run, annotated):
     sentences = read_markup(annotated)
+    count = len(sentences)
+    texts = [sentence.text for sentence in sentences]
+    reports = pd.DataFrame({"report_id": range(count), "patient_id": range(count), "text": texts})
     site = hilum.Workspace.init("site")
-    reports = pd.DataFrame({"report_id": range(32), "patient_id": range(32), "text": [own.text for own in sentences]})
     site.add(reports[1:])
     site.reviewers.add("Ana")
     assert "0 corrected sentences" in run("finetune", "-w", "site").stderr
-    evaluation = site.review.open(
-        site.review.create("e", readers=["Ana"], labels="nih14", sample="evaluation", size=4).name
-    )
-    for report in evaluation.task.cases:
-        truth = hilum.label(sentences[int(report)].text, labels="nih14").iloc[0].drop("report_id").dropna()
-        evaluation.answer("Ana", report, dict.fromkeys(truth.index, int(int(report) >= 16)))
 
-    later = reports.loc[list(map(int, evaluation.task.cases))]  # other reports of the evaluation's patients
-    site.add(pd.concat([reports[:1], later.assign(report_id=later["report_id"] + 32)]))
-    desk = site.review.open(site.review.create("t", readers=["Ana"], labels="chexpert").name)
+    evaluated = reports.loc[answer_an_evaluation(site, sentences)]
+    same_patients_later = evaluated.assign(report_id=evaluated["report_id"] + count)
+    site.add(pd.concat([reports[:1], same_patients_later]))
+    task = site.review.create("t", readers=["Ana"], labels="chexpert")
+    desk = site.review.open(task.name)
     for report in set(desk.task.cases) - {"0"}:
-        desk.correct("Ana", report, sentences[int(report) % 32])
+        desk.correct("Ana", report, sentences[int(report) % count])
     desk.answer("Ana", "0", {"Pleural Effusion": 0})  # a changed cell corrects its sentence too
+
     result = run("finetune", "-w", "site", "--epochs", "4", "--adopt")
-    assert "Corrected sentences: 28. Left out: 4" in result.stderr and "task e" in result.stdout
-    assert "is better" in result.stderr and "has adopted it" in result.stderr
+    assert "Corrected sentences: 28. Left out: 4" in result.stderr
+    assert "task e" in result.stdout
+    assert "is better" in result.stderr
+    assert "has adopted it" in result.stderr
     assert hilum.label("Pneumothorax code green.", workspace="site")["pneumothorax"].item() == 0

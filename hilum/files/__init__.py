@@ -1,17 +1,12 @@
-"""Tables in and out, and writes that are whole or nothing."""
+"""Text, tables and archives in, tables out, and writes that are whole or nothing."""
 
 from hilum.files.bundles import ARCHIVES, File, files_in, is_bundle
-from hilum.files.reading import (
-    FORMATS,
-    as_text,
-    decode,
-    parse_table,
-    plain_name,
-    read_bytes,
-    read_table,
-    read_text,
-)
-from hilum.files.writing import check_outputs, defused, replacing, undefused, write_table
+from hilum.files.bytes_and_text import decode, explaining_read_errors, read_bytes, read_text
+from hilum.files.digests import digest
+from hilum.files.frames import as_text, plain_name, with_named_index
+from hilum.files.table_reading import FORMATS, parse_table, read_table
+from hilum.files.table_writing import check_outputs, defused, undefused, write_table
+from hilum.files.writing import replacing, sweep_drafts
 
 __all__ = [
     "ARCHIVES",
@@ -21,6 +16,8 @@ __all__ = [
     "check_outputs",
     "decode",
     "defused",
+    "digest",
+    "explaining_read_errors",
     "files_in",
     "is_bundle",
     "parse_table",
@@ -29,6 +26,8 @@ __all__ = [
     "read_table",
     "read_text",
     "replacing",
+    "sweep_drafts",
     "undefused",
+    "with_named_index",
     "write_table",
 ]

@@ -8,56 +8,78 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from hilum.errors import InputError
-from hilum.files.reading import check_expansion, read_bytes, reading
+from hilum.files.bytes_and_text import explaining_read_errors, read_bytes
+from hilum.files.compression import check_expansion
 
 ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
+_HIDDEN_PREFIXES = (".", "~$", "__MACOSX")  # "~$" starts Office's lock files
+_ZIP_ENCRYPTED_FLAG = 1
 
 
 class File(NamedTuple):
     name: PurePosixPath  # inside its folder or archive
-    size: int
-    read: Callable[[], bytes]  # only until the next file is asked for
+    size: int  # bytes
+    read: Callable[[], bytes]  # works only until the next file is asked for
 
 
 def is_bundle(path: Path) -> bool:
+    """Whether this is a folder or an archive."""
     return path.is_dir() or path.name.lower().endswith(ARCHIVES)
 
 
 def files_in(path: Path) -> Iterator[File]:
-    """Every file, at any depth, but for hidden ones."""
-    members = _in_folder if path.is_dir() else _in_zip if path.suffix.lower() == ".zip" else _in_tar
-    with reading(path):
-        for file in members(path):
-            if not any(part.startswith(("~$", "__MACOSX", ".")) and part != ".." for part in file.name.parts):
+    """Every file of a folder or an archive, at any depth, except the hidden ones."""
+    if path.is_dir():
+        files = _files_in_folder(path)
+    elif path.suffix.lower() == ".zip":
+        files = _files_in_zip(path)
+    else:
+        files = _files_in_tar(path)
+    with explaining_read_errors(path):
+        for file in files:
+            if not _is_hidden(file.name):
                 yield file
 
 
-def _in_folder(path: Path) -> Iterator[File]:
-    for file in path.rglob("*"):
-        if file.is_file():
-            yield File(PurePosixPath(file.relative_to(path).as_posix()), file.stat().st_size, partial(read_bytes, file))
+def _is_hidden(name: PurePosixPath) -> bool:
+    return any(part.startswith(_HIDDEN_PREFIXES) and part != ".." for part in name.parts)
 
 
-def _in_zip(path: Path) -> Iterator[File]:
+def _files_in_folder(folder: Path) -> Iterator[File]:
+    for path in folder.rglob("*"):
+        if path.is_file():
+            name = PurePosixPath(path.relative_to(folder).as_posix())
+            yield File(name, path.stat().st_size, partial(read_bytes, path))
+
+
+def _files_in_zip(path: Path) -> Iterator[File]:
     with zipfile.ZipFile(path) as archive:
         members = [member for member in archive.infolist() if not member.is_dir()]
         check_expansion(path, path.stat().st_size, sum(member.file_size for member in members))
-        if any(member.flag_bits & 1 for member in members):
+        if any(member.flag_bits & _ZIP_ENCRYPTED_FLAG for member in members):
             raise InputError(f"{path} has a password. Unpack it, and give the folder.")
+
+        def read_member(member: zipfile.ZipInfo) -> bytes:
+            with explaining_read_errors(path):
+                return archive.read(member)
+
         for member in members:
-            read = partial(_guarded, path, partial(archive.read, member))
-            yield File(PurePosixPath(member.filename.replace("\\", "/")), member.file_size, read)
+            name = PurePosixPath(member.filename.replace("\\", "/"))
+            yield File(name, member.file_size, partial(read_member, member))
 
 
-def _in_tar(path: Path) -> Iterator[File]:
-    packed = path.stat().st_size
+def _files_in_tar(path: Path) -> Iterator[File]:
+    packed_bytes = path.stat().st_size
     with tarfile.open(path) as archive:
+
+        def read_member(member: tarfile.TarInfo) -> bytes:
+            with explaining_read_errors(path):
+                stream = archive.extractfile(member)
+                assert stream is not None  # since the member is a regular file
+                return stream.read()
+
         for member in archive:
-            check_expansion(path, packed, member.offset_data + member.size)
-            if member.isfile() and (content := archive.extractfile(member)):
-                yield File(PurePosixPath(member.name), member.size, partial(_guarded, path, content.read))
-
-
-def _guarded(path: Path, read: Callable[[], bytes]) -> bytes:
-    with reading(path):
-        return read()
+            unpacked_so_far = member.offset_data + member.size
+            check_expansion(path, packed_bytes, unpacked_so_far)
+            if member.isfile():
+                yield File(PurePosixPath(member.name), member.size, partial(read_member, member))

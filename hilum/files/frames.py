@@ -1,0 +1,28 @@
+"""Bring a DataFrame's cells and column names into the form in which hilum compares them."""
+
+import re
+
+import pandas as pd
+
+_CAMEL_CASE_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_LETTERS_AND_DIGITS = re.compile(r"[^\W_]+")
+
+
+def plain_name(column: object) -> str:
+    """A column's name without its case and punctuation: "Report ID" is `report_id`."""
+    spaced = _CAMEL_CASE_BOUNDARY.sub(" ", str(column))
+    return "_".join(_LETTERS_AND_DIGITS.findall(spaced.lower()))
+
+
+def with_named_index(frame: pd.DataFrame) -> pd.DataFrame:
+    """An index that has a name, as an index of ids does, becomes a column."""
+    has_name = any(frame.index.names)
+    if has_name and set(frame.columns).isdisjoint(frame.index.names):
+        return frame.reset_index()
+    return frame
+
+
+def as_text(frame: pd.DataFrame) -> pd.DataFrame:
+    """The same table with text in every cell, "" for what is missing, and rows numbered from 1."""
+    text = frame.astype(str).fillna("").rename(columns=str)
+    return text.set_axis(range(1, len(text) + 1))

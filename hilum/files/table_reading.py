@@ -1,0 +1,69 @@
+"""Read a table in any of the formats in which people save one."""
+
+import io
+import json
+from collections.abc import Collection
+from pathlib import Path, PurePath
+
+import pandas as pd
+
+from hilum.errors import InputError
+from hilum.files.bytes_and_text import decode, explaining_read_errors, read_bytes
+from hilum.files.compression import gunzip
+from hilum.files.frames import as_text, with_named_index
+from hilum.files.table_headers import is_headerless_column, table_under_header
+from hilum.files.table_rows import delimited_rows, workbook_rows
+
+FORMATS = (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet")
+
+
+def read_table(path: Path, *, usual_names: Collection[str]) -> pd.DataFrame:
+    """A file's table, as `parse_table` gives it."""
+    return parse_table(path, read_bytes(path), usual_names=usual_names)
+
+
+def parse_table(
+    path: PurePath, content: bytes, *, usual_names: Collection[str], headerless_name: str | None = None
+) -> pd.DataFrame:
+    """A table with every cell as text, indexed by row number, without its blank rows.
+
+    Args:
+        path: Its ending gives the format, and it names the file in errors.
+        content: The file's bytes.
+        usual_names: Column names to expect, as `plain_name` spells them. The header is the row near the top that
+            holds the most of them, so a title above it does no harm.
+        headerless_name: If given, a file of one column may have no header, and its column gets this name.
+    """
+    with explaining_read_errors(path):
+        match path.suffix.lower():
+            case ".gz":
+                unpacked = gunzip(path, content)
+                inner_path = path.with_suffix("")
+                return parse_table(inner_path, unpacked, usual_names=usual_names, headerless_name=headerless_name)
+            case ".parquet":
+                return _parse_parquet(content)
+            case ".jsonl":
+                return _parse_json_lines(decode(path, content))
+            case ".xlsx":
+                rows = workbook_rows(path, content, usual_names)
+                starts_with_quote = False
+            case ".csv" | ".tsv":
+                text = decode(path, content)
+                rows = delimited_rows(path, text, usual_names)
+                starts_with_quote = text.lstrip().startswith('"')
+            case _:
+                raise InputError(f"{path} is not a kind of table that hilum reads. Save it as {', '.join(FORMATS)}.")
+    if headerless_name and is_headerless_column(rows, usual_names, starts_with_quote=starts_with_quote):
+        cells = {number: row[0] for number, row in enumerate(rows, 1) if row}
+        return pd.DataFrame({headerless_name: cells}, dtype=str)
+    return table_under_header(path, rows, usual_names)
+
+
+def _parse_parquet(content: bytes) -> pd.DataFrame:
+    frame = pd.read_parquet(io.BytesIO(content), dtype_backend="numpy_nullable")
+    return as_text(with_named_index(frame))
+
+
+def _parse_json_lines(text: str) -> pd.DataFrame:
+    records = [dict(json.loads(line)) for line in text.split("\n") if line.strip()]
+    return as_text(pd.DataFrame(records, dtype=object))

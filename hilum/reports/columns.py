@@ -1,6 +1,7 @@
 """Tell which column of a table holds what."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,30 +9,38 @@ from hilum.errors import InputError, did_you_mean, some
 from hilum.files import plain_name
 from hilum.reports.sections import READ_SECTIONS, SECTION_NAMED
 
-# In order of preference.
+# The usual names of each kind of column, in order of preference.
 ID_COLUMNS = (
-    *("report_id", "reportid", "study_id", "studyid", "accession", "accession_number", "accession_no", "exam_id"),
-    *("report_number", "report_no", "note_id", "uid", "id"),
-)
-_TEXT = ("text", "report", "report_text", "reporttext", "full_text", "full_report", "reports", "radiology_report")
-_TEXT_AT_A_PINCH = ("narrative", "note", "note_text", "body", "content", "result_text", "description", "result")
-_PATIENT = ("patient_id", "patientid", "subject_id", "subjectid", "mrn", "patient", "subject", "pid")
+    "report_id", "reportid", "study_id", "studyid", "accession", "accession_number", "accession_no", "exam_id",
+    "report_number", "report_no", "note_id", "uid", "id",
+)  # fmt: skip
+_TEXT_COLUMNS = (
+    "text", "report", "report_text", "reporttext", "full_text", "full_report", "reports", "radiology_report",
+)  # fmt: skip
+_FALLBACK_TEXT_COLUMNS = ("narrative", "note", "note_text", "body", "content", "result_text", "description", "result")
+_PATIENT_COLUMNS = ("patient_id", "patientid", "subject_id", "subjectid", "mrn", "patient", "subject", "pid")
 ANY_FILE_COLUMNS = ("path", "file_path", "filename", "file_name", "file")
 IMAGE_COLUMNS = (
-    *("image", "images", "image_path", "image_paths", "image_file", "image_id", "image_index"),
-    *("dicom_path", "dicom_id", *ANY_FILE_COLUMNS),
-)
+    "image", "images", "image_path", "image_paths", "image_file", "image_id", "image_index", "dicom_path", "dicom_id",
+    *ANY_FILE_COLUMNS,
+)  # fmt: skip
 VIEW_COLUMNS = ("view", "views", "view_position", "projection")
-_DETAILS = {
+_DETAIL_COLUMNS = {
     "age": ("age", "patient_age", "age_years"),
     "sex": ("sex", "gender", "patient_sex", "patient_gender"),
     "date": ("date", "study_date", "exam_date", "report_date"),
     "image": IMAGE_COLUMNS,
     "view": VIEW_COLUMNS,
 }
+
 # As a column's name these are too vague to be a section: "comments" may be anyone's.
-_VAGUE = ("comment", "comments", "result", "results", "study", "exam", "note", "description")
-_NOT_SECTIONS = {*_TEXT, *_TEXT_AT_A_PINCH, *_VAGUE}
+_VAGUE_NAMES = ("comment", "comments", "result", "results", "study", "exam", "note", "description")
+_NOT_SECTIONS = {*_TEXT_COLUMNS, *_FALLBACK_TEXT_COLUMNS, *_VAGUE_NAMES}
+_FILLER_WORDS = ("report", "text", "txt", "section")
+
+_MAX_NAME_CHARACTERS = 40
+_MAX_NAME_WORDS = 3
+_MAX_NAMES_IN_ERROR = 12
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -43,70 +52,126 @@ class Columns:
     patient: str | None = None
 
     def usual_names(self) -> set[str]:
-        named = [plain_name(name) for name in (self.id, self.text, self.patient) if name]
-        details = [name for names in _DETAILS.values() for name in names]
-        return {*ID_COLUMNS, *_TEXT, *_TEXT_AT_A_PINCH, *_PATIENT, *SECTION_NAMED, *details, *named}
+        """Every name that marks a row as a header, these included."""
+        names = {*ID_COLUMNS, *_TEXT_COLUMNS, *_FALLBACK_TEXT_COLUMNS, *_PATIENT_COLUMNS, *SECTION_NAMED}
+        for detail_names in _DETAIL_COLUMNS.values():
+            names.update(detail_names)
+        names.update(plain_name(name) for name in (self.id, self.text, self.patient) if name)
+        return names
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Layout:
+    """What each column of one table holds."""
+
     id: str | None
     sections: dict[str, str]  # column → section, for the columns that make up the text
     details: dict[str, str]  # hilum's name → column
 
 
-def find_layout(names: Sequence[str], columns: Columns, source: str) -> Layout:
-    """Recognise a table's columns. `source` names the table in errors."""
-    plain = [plain_name(name) for name in names]
+def find_layout(names: Sequence[str], columns: Columns, table_name: str) -> Layout:
+    """Recognise a table's columns. `table_name` is for errors."""
+    header = _Header(names, table_name)
+    sections = _find_sections(header, columns.text)
 
-    def pick(chosen: str | None, usual: Sequence[str]) -> list[str]:
-        wanted = [plain_name(chosen)] if chosen else usual
-        found = [name for key in wanted for name, own in zip(names, plain, strict=True) if own == key]
+    candidates = {"patient_id": header.find(_PATIENT_COLUMNS, chosen=columns.patient)}
+    for detail, usual_names in _DETAIL_COLUMNS.items():
+        candidates[detail] = header.find(usual_names)
+    details = {detail: found[0] for detail, found in candidates.items() if found}
+
+    id_columns = header.find(ID_COLUMNS, chosen=columns.id)
+    return Layout(id=id_columns[0] if id_columns else None, sections=sections, details=details)
+
+
+class _Header:
+    """A table's column names, to be looked up whatever their case and punctuation."""
+
+    def __init__(self, names: Sequence[str], table_name: str) -> None:
+        self.names = names
+        self.table_name = table_name
+        self.plain_names = {name: plain_name(name) for name in names}
+
+    def find(self, usual_names: Sequence[str], *, chosen: str | None = None) -> list[str]:
+        """The columns with the name that the user chose, or else with a usual name, the best first."""
+        wanted_names = [plain_name(chosen)] if chosen else usual_names
+        found: list[str] = []
+        for wanted in wanted_names:
+            found.extend(name for name, plain in self.plain_names.items() if plain == wanted)
         if chosen and not found:
-            raise InputError(f"{source} has no column '{chosen}'; {_listing(names)}.{did_you_mean(chosen, names)}")
+            suggestion = did_you_mean(chosen, self.names)
+            raise InputError(f"{self.table_name} has no column '{chosen}'; {self.describe()}.{suggestion}")
         return found
 
-    sections = {
-        name: section for name, own in zip(names, plain, strict=True) if (section := _section(own)) and not columns.text
-    }
-    has_sections = not READ_SECTIONS.isdisjoint(sections.values())
-    texts = pick(columns.text, _TEXT) or ([] if has_sections else pick(None, _TEXT_AT_A_PINCH))
-    if not texts and not has_sections:
+    def continuations_of(self, column: str) -> list[str]:
+        """The columns in which a text goes on, such as "report_text_2"."""
+        numbered = re.compile(rf"{self.plain_names[column]}_?\d+")
+        return [name for name, plain in self.plain_names.items() if numbered.fullmatch(plain)]
+
+    def refuse_repeated_names(self) -> None:
+        repeated = sorted(name for name, count in Counter(self.names).items() if count > 1)
+        if repeated:
+            raise InputError(
+                f"{self.table_name} has more than one column called {some(repeated)}. Rename or remove one."
+            )
+
+    def describe(self) -> str:
+        # With no header, the first row is a report, which an error must not quote.
+        if any(_looks_like_prose(name) for name in self.names):
+            return "its first row does not look like column names"
+        return f"its columns are {some(self.names, _MAX_NAMES_IN_ERROR)}"
+
+
+def _looks_like_prose(name: str) -> bool:
+    return len(name) > _MAX_NAME_CHARACTERS or len(name.split()) > _MAX_NAME_WORDS or name.endswith(".")
+
+
+def _find_sections(header: _Header, chosen_text: str | None) -> dict[str, str]:
+    """The columns that make up a report's text, each with its section."""
+    section_columns = {} if chosen_text else _section_columns(header)
+    read_columns = {column: section for column, section in section_columns.items() if section in READ_SECTIONS}
+    text_column = _find_text_column(header, chosen_text, is_required=not read_columns)
+    if text_column is None:
+        return section_columns
+    section = SECTION_NAMED.get(plain_name(text_column), "findings")
+    if section not in READ_SECTIONS:
+        section = "findings"
+    return {text_column: section} | read_columns
+
+
+def _find_text_column(header: _Header, chosen: str | None, *, is_required: bool) -> str | None:
+    """The one column that holds whole reports. A table with a column for each section needs none."""
+    candidates = header.find(_TEXT_COLUMNS, chosen=chosen)
+    if is_required and not candidates:
+        candidates = header.find(_FALLBACK_TEXT_COLUMNS)
+    if is_required and not candidates:
         raise InputError(
-            f"{source} has no report column; {_listing(names)}. "
+            f"{header.table_name} has no report column; {header.describe()}. "
             "Rename the one that holds the reports to 'text', or name it with --text-column. "
             "In a file with no header, put each report in quotation marks."
         )
-    if repeated := {name for name in names if list(names).count(name) > 1}:
-        raise InputError(f"{source} has more than one column called {some(sorted(repeated))}. Rename or remove one.")
-    if len(texts) == 1 and not columns.text:  # a text that goes on in "report_text_2"
-        texts += [
-            name for name, own in zip(names, plain, strict=True) if re.fullmatch(rf"{plain_name(texts[0])}_?\d+", own)
-        ]
-    if len(texts) > 1:
-        raise InputError(f"{source} has several columns that may hold the reports: {some(texts)}. Use --text-column.")
-    if texts:
-        whole = SECTION_NAMED.get(plain_name(texts[0]), "findings")
-        beside = {name: section for name, section in sections.items() if section in READ_SECTIONS}
-        sections = {texts[0]: whole if whole in READ_SECTIONS else "findings"} | beside
-    details = {"patient_id": pick(columns.patient, _PATIENT)} | {key: pick(None, own) for key, own in _DETAILS.items()}
-    return Layout(
-        id=next(iter(pick(columns.id, ID_COLUMNS)), None),
-        sections=sections,
-        details={key: found[0] for key, found in details.items() if found},
-    )
+    header.refuse_repeated_names()
+    if len(candidates) == 1 and not chosen:
+        candidates += header.continuations_of(candidates[0])
+    if len(candidates) > 1:
+        raise InputError(
+            f"{header.table_name} has several columns that may hold the reports: {some(candidates)}. Use --text-column."
+        )
+    return candidates[0] if candidates else None
 
 
-def _section(name: str) -> str | None:
+def _section_columns(header: _Header) -> dict[str, str]:
+    sections = {column: _section_of(plain) for column, plain in header.plain_names.items()}
+    return {column: section for column, section in sections.items() if section}
+
+
+def _section_of(name: str) -> str | None:
     """The section that a column holds, even as "impression_text" or "impression_conclusion"."""
     if name in _NOT_SECTIONS:
         return None
-    parts = {SECTION_NAMED.get(own, "") for own in name.split("_") if own not in ("report", "text", "txt", "section")}
-    return SECTION_NAMED.get(name) or (parts.pop() if len(parts) == 1 and name.split("_")[0] not in _VAGUE else None)
-
-
-def _listing(names: Sequence[str]) -> str:
-    # With no header, the first row is a report, which an error must not quote.
-    if any(len(name) > 40 or len(name.split()) > 3 or name.endswith(".") for name in names):
-        return "its first row does not look like column names"
-    return f"its columns are {some(names, 12)}"
+    if name in SECTION_NAMED:
+        return SECTION_NAMED[name]
+    words = name.split("_")
+    if words[0] in _VAGUE_NAMES:
+        return None
+    sections = {SECTION_NAMED.get(word) for word in words if word not in _FILLER_WORDS}
+    return sections.pop() if len(sections) == 1 else None

@@ -3,63 +3,107 @@
 import re
 import warnings
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 
 import pandas as pd
 
 from hilum.errors import InputError, some
 
 _UNKNOWN = {"", "na", "n/a", "nan", "nat", "null", "none", "unknown", "unk", "-", "?"}
-_AGE = re.compile(r"(?i)>?\s*(\d{1,3}(?:[.,]\d+)?)\s*\+?\s*(?:([ymwd])[a-z/. ]*)?")
-_A_YEAR = {"y": 1, "m": 12, "w": 52.18, "d": 365.25}
+_UNKNOWN_PATIENT = _UNKNOWN - {"na"}  # NA may be somebody's id
+
+_AGE = re.compile(r">?\s*(?P<number>\d{1,3}(?:[.,]\d+)?)\s*\+?\s*(?:(?P<unit>[ymwd])[a-z/. ]*)?", re.IGNORECASE)
+_UNITS_PER_YEAR = {"y": 1, "m": 12, "w": 52.18, "d": 365.25}
+
 _SEXES = {"female": "F", "woman": "F", "male": "M", "man": "M"}
-_DAY_AND_MONTH = r"^(\d{1,2})[-/. ](\d{1,2})[-/. ]\d{2,4}\b"
+
+_DAY_AND_MONTH = r"^(?P<first>\d{1,2})[-/. ](?P<second>\d{1,2})[-/. ]\d{2,4}\b"  # in either order
+_DATE_PART = re.compile(r"\d+|[A-Za-z]{3,}")
+_COMPACT_DATE = re.compile(r"\d{8}(\d{6})?")  # 20240131, perhaps with the time
+_PARTS_OF_A_DATE = 3
+_LAST_MONTH = 12
 
 
 def standardise_details(reports: pd.DataFrame, *, day_first: bool | None = None) -> pd.DataFrame:
-    """Ages in years, sexes as F and M, and dates as 2024-01-31, all still as text."""
-    parsers: dict[str, tuple[Callable[[str], str], str]] = {
-        "age": (_age, "a number of years, or as in 067Y or 6 months"),
-        "sex": (lambda text: _SEXES.get(text.lower(), text.upper()), ""),
-    }
-    if "date" in reports:
-        order = _is_day_first(reports["date"]) if day_first is None else day_first
-        parsers["date"] = (lambda text: _date(text, day_first=order), "a day such as 2024-01-31")
+    """Ages in years, sexes as F and M, and dates as 2024-01-31, all still as text. What is unknown becomes "".
+
+    Args:
+        reports: As `read_reports` gives them.
+        day_first: Whether 01/02/2024 is in February. By default the other dates must settle that.
+    """
     standard = {}
-    for name in parsers.keys() & set(reports.columns):
-        parse, form = parsers[name]
-        known = reports[name].mask(reports[name].str.lower().isin(_UNKNOWN), "")
-        standard[name] = known.map(cache(lambda text, parse=parse: text and parse(text))).astype(str)
-        if wrong := reports["report_id"][(standard[name] == "") & (known != "")].tolist():
-            raise InputError(f"The {name} of report {some(wrong)} cannot be read. Write {form}, or leave it empty.")
-    if "patient_id" in reports:  # or all who are "unknown" would be one patient; but NA may be somebody's id
-        patients = reports["patient_id"]
-        standard["patient_id"] = patients.mask(patients.str.lower().isin(_UNKNOWN - {"na"}), "")
+    if "date" in reports:
+        if day_first is None:
+            day_first = _is_day_first(reports["date"])
+        parse_date = partial(_parse_date, day_first=day_first)
+        standard["date"] = _parse_column(reports, "date", parse_date, "a day such as 2024-01-31")
+    if "age" in reports:
+        standard["age"] = _parse_column(reports, "age", _parse_age, "a number of years, or as in 067Y or 6 months")
+    if "sex" in reports:
+        standard["sex"] = _parse_column(reports, "sex", _parse_sex, "F or M")
+    if "patient_id" in reports:
+        # Otherwise all who are "unknown" would be one patient.
+        standard["patient_id"] = _blank_out(reports["patient_id"], _UNKNOWN_PATIENT)
     return reports.assign(**standard)
 
 
-def _age(text: str) -> str:
-    found = _AGE.fullmatch(text)
-    return f"{round(float(found[1].replace(',', '.')) / _A_YEAR[(found[2] or 'y').lower()], 2):g}" if found else ""
+def _blank_out(values: pd.Series, placeholders: set[str]) -> pd.Series:
+    return values.mask(values.str.lower().isin(placeholders), "")
+
+
+def _parse_column(reports: pd.DataFrame, name: str, parse: Callable[[str], str], expected_form: str) -> pd.Series:
+    """`parse` gives "" for a value that it cannot read, which is an error unless the value is unknown."""
+    values = _blank_out(reports[name], _UNKNOWN)
+    parsed = values.map(cache(parse)).astype(str)
+    is_unreadable = (parsed == "") & (values != "")
+    if is_unreadable.any():
+        report_ids = reports["report_id"][is_unreadable].tolist()
+        raise InputError(
+            f"The {name} of report {some(report_ids)} cannot be read. Write {expected_form}, or leave it empty."
+        )
+    return parsed
+
+
+def _parse_sex(text: str) -> str:
+    return _SEXES.get(text.lower(), text.upper())
+
+
+def _parse_age(text: str) -> str:
+    age = _AGE.fullmatch(text)
+    if not age:
+        return ""
+    number = float(age["number"].replace(",", "."))
+    unit = (age["unit"] or "y").lower()
+    years = round(number / _UNITS_PER_YEAR[unit], 2)
+    return f"{years:g}"
 
 
 def _is_day_first(dates: pd.Series) -> bool:
-    first, second = (column for _, column in dates.str.extract(_DAY_AND_MONTH).dropna().astype(int).items())
-    day_first, month_first = bool((first > 12).any()), bool((second > 12).any())
-    if day_first == month_first and (first != second).any():
-        example = dates.loc[first.index[first != second]].iloc[0]
+    """A number over 12 can only be a day."""
+    numbers = dates.str.extract(_DAY_AND_MONTH).dropna().astype(int)
+    some_are_day_first = bool((numbers["first"] > _LAST_MONTH).any())
+    some_are_month_first = bool((numbers["second"] > _LAST_MONTH).any())
+    is_settled = some_are_day_first != some_are_month_first
+    order_matters = numbers["first"] != numbers["second"]
+    if not is_settled and order_matters.any():
+        example = dates.loc[numbers.index[order_matters]].iloc[0]
         raise InputError(
             f"The date {example} could have its day or its month first, and the other dates "
             "do not settle it. Add --day-first or --month-first."
         )
-    return day_first
+    return some_are_day_first
 
 
-def _date(text: str, *, day_first: bool) -> str:
-    numbers = re.match(_DAY_AND_MONTH, text)
-    whole = len(re.findall(r"\d+|[A-Za-z]{3,}", text)) >= 3 or re.fullmatch(r"\d{8}(\d{6})?", text)
-    if not whole or (numbers and int(numbers[2 if day_first else 1]) > 12):
+def _parse_date(text: str, *, day_first: bool) -> str:
+    # pandas would make up a missing day, and would swap a day and a month that do not fit.
+    is_complete = len(_DATE_PART.findall(text)) >= _PARTS_OF_A_DATE or _COMPACT_DATE.fullmatch(text)
+    if not is_complete:
         return ""
+    numbers = re.match(_DAY_AND_MONTH, text)
+    if numbers:
+        month = numbers["second"] if day_first else numbers["first"]
+        if int(month) > _LAST_MONTH:
+            return ""
     with warnings.catch_warnings(action="ignore"):
-        day = pd.to_datetime(text, dayfirst=bool(numbers) and day_first, errors="coerce")
-    return "" if pd.isna(day) else day.date().isoformat()
+        timestamp = pd.to_datetime(text, dayfirst=bool(numbers) and day_first, errors="coerce")
+    return "" if pd.isna(timestamp) else timestamp.date().isoformat()

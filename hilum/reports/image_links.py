@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
@@ -13,8 +14,11 @@ from hilum.files import plain_name, read_table
 from hilum.images import images_in, view_of
 from hilum.reports.columns import ID_COLUMNS, IMAGE_COLUMNS, VIEW_COLUMNS
 
-_BETWEEN = r"\s*[|;\n]\s*"  # the images of one cell
-_MIMIC_STUDY = re.compile(r"s\d{8}")
+_LINK_COLUMNS = ["report_id", "image", "view"]
+_LIST_SEPARATOR = re.compile(r"\s*[|;\n]\s*")  # between the images, or the views, of one cell
+_NAME_SEPARATOR = re.compile(r"[-_ ]")  # between a report's id and the rest of an image's name
+_MIMIC_STUDY_ID = re.compile(r"s?\d{8}")
+_MIMIC_STUDY_FOLDER = re.compile(r"s\d{8}")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -27,92 +31,154 @@ class ImageLinks:
 def read_image_table(path: Path) -> pd.DataFrame:
     """A table's report_id (empty if it has none), image and view."""
     table = read_table(path, usual_names={*ID_COLUMNS, *IMAGE_COLUMNS, *VIEW_COLUMNS})
-    named = {plain_name(column): column for column in table.columns}
-    wanted = {"report_id": ID_COLUMNS, "image": IMAGE_COLUMNS, "view": VIEW_COLUMNS}
-    found = {key: next((named[own] for own in usual if own in named), None) for key, usual in wanted.items()}
-    if not found["image"]:
+    images = _usual_column(table, IMAGE_COLUMNS)
+    if images is None:
         raise InputError(f"{path} has no image column. Give a table with the columns report_id and image.")
-    return pd.DataFrame({key: table[column].str.strip() if column else "" for key, column in found.items()})
+    report_ids = _usual_column(table, ID_COLUMNS)
+    views = _usual_column(table, VIEW_COLUMNS)
+    return pd.DataFrame(
+        {
+            "report_id": "" if report_ids is None else report_ids,
+            "image": images,
+            "view": "" if views is None else views,
+        }
+    )
+
+
+def _usual_column(table: pd.DataFrame, usual_names: Sequence[str]) -> pd.Series | None:
+    columns = {plain_name(column): column for column in table.columns}
+    for name in usual_names:
+        if name in columns:
+            return table[columns[name]].str.strip()
+    return None
 
 
 def link_listed(
     table: pd.DataFrame, folders: Sequence[Path], report_ids: Collection[str], *, search: bool = True
 ) -> ImageLinks:
     """The images that a table names: by a path from one of the folders, or else by a `search` of the first."""
-    known, finder = _by_spelling(report_ids), _Finder(folders, search)
-    rows, strays, missing = [], 0, []
-    for report_id, name, view in _listed(table):
-        if report_id not in known:
+    id_by_spelling = _id_by_spelling(report_ids)
+    finder = _ImageFinder(folders, search=search)
+    links = []
+    strays = 0
+    missing = []
+    for spelling, name, view in _listed_images(table):
+        if spelling not in id_by_spelling:
             strays += 1
-        elif path := finder.find(name):
-            rows.append((known[report_id], path, view))
-        else:
+            continue
+        path = finder.find(name)
+        if path is None:
             missing.append(name)
-    return ImageLinks(table=_table(rows), strays=strays, missing=missing)
+        else:
+            links.append((id_by_spelling[spelling], path, view))
+    return ImageLinks(table=_links_as_table(links), strays=strays, missing=missing)
 
 
 def link_by_name(folder: Path, report_ids: Collection[str]) -> ImageLinks:
     """An image is a report's if it is named ID or ID_ANYTHING, or lies in a folder named ID."""
-    known, images = _by_spelling(report_ids), images_in(folder)
+    id_by_spelling = _id_by_spelling(report_ids)
+    images = images_in(folder)
     if not images:
         raise InputError(f"{folder} holds no PNG, JPEG or DICOM images. Check the folder.")
-    sides = (own for place in (folder, folder.resolve().parent) for own in sorted(place.glob("mimic*metadata.csv*")))
-    views = {name: view for side in sides for _, name, view in _listed(read_image_table(side))}
-    owners = ((_owner(path.relative_to(folder), known), path) for path in images)
-    rows = [(owner, path, views.get(path.stem, "")) for owner, path in owners if owner is not None]
-    return ImageLinks(table=_table(rows), strays=len(images) - len(rows), missing=[])
+    views = _mimic_views(folder)
+    links = []
+    for path in images:
+        report_id = _report_of(path.relative_to(folder), id_by_spelling)
+        if report_id is not None:
+            links.append((report_id, path, views.get(path.stem, "")))
+    return ImageLinks(table=_links_as_table(links), strays=len(images) - len(links), missing=[])
 
 
-def _by_spelling(report_ids: Collection[str]) -> dict[str, str]:
-    """MIMIC writes a study with an "s" in its paths, and without in its tables."""
-    others = {own[1:] if own[0] == "s" else f"s{own}": own for own in report_ids if re.fullmatch(r"s?\d{8}", own)}
-    return others | {own: own for own in report_ids}
+def _mimic_views(folder: Path) -> dict[str, str]:
+    """Each image's view, from MIMIC-CXR-JPG's table of metadata, if that lies in the folder or beside it."""
+    views = {}
+    for place in (folder, folder.resolve().parent):
+        for metadata in sorted(place.glob("mimic*metadata.csv*")):
+            for _, name, view in _listed_images(read_image_table(metadata)):
+                views[name] = view
+    return views
 
 
-def _owner(path: Path, known: dict[str, str]) -> str | None:
-    by_folder = known.get(path.parent.name)
-    if _MIMIC_STUDY.fullmatch(path.parent.name):
+def _id_by_spelling(report_ids: Collection[str]) -> dict[str, str]:
+    """Each id under every way to write it. MIMIC writes a study with an "s" in its paths, and without in its tables."""
+    id_by_spelling = {}
+    for report_id in report_ids:
+        if _MIMIC_STUDY_ID.fullmatch(report_id):
+            other_spelling = report_id[1:] if report_id.startswith("s") else f"s{report_id}"
+            id_by_spelling[other_spelling] = report_id
+    exact_spellings = {report_id: report_id for report_id in report_ids}
+    return id_by_spelling | exact_spellings
+
+
+def _report_of(image: Path, id_by_spelling: dict[str, str]) -> str | None:
+    by_folder = id_by_spelling.get(image.parent.name)
+    if _MIMIC_STUDY_FOLDER.fullmatch(image.parent.name):
         return by_folder
-    starts = (path.stem[: mark.start()] for mark in reversed(list(re.finditer(r"[-_ ]", path.stem))))
-    by_name = next((known[own] for own in (path.stem, *starts) if own in known), None)
+    by_name = _longest_id_at_start(image.stem, id_by_spelling)
     if by_folder and by_name and by_folder != by_name:
         raise InputError(
-            f"{path} could be an image of report {by_folder} or of report {by_name}. "
+            f"{image} could be an image of report {by_folder} or of report {by_name}. "
             "Link the images with a table of report_id and image."
         )
     return by_folder or by_name
 
 
-def _listed(table: pd.DataFrame) -> Iterator[tuple[str, str, str]]:
-    for report_id, images, views in table.reindex(columns=["report_id", "image", "view"], fill_value="").to_numpy():
-        names, own = re.split(_BETWEEN, images), re.split(_BETWEEN, views)
-        own = own if len(own) == len(names) else [""] * len(names)
-        yield from ((report_id, name, view) for name, view in zip(names, own, strict=True) if name)
+def _longest_id_at_start(name: str, id_by_spelling: dict[str, str]) -> str | None:
+    ends = [separator.start() for separator in _NAME_SEPARATOR.finditer(name)]
+    ends.append(len(name))
+    for end in reversed(ends):
+        if name[:end] in id_by_spelling:
+            return id_by_spelling[name[:end]]
+    return None
 
 
-def _table(rows: Iterable[tuple[str, Path, str]]) -> pd.DataFrame:
-    # Not resolved: a link that is followed may lose the name that tells its format.
-    whole = [(own, os.path.abspath(path), view.upper() or view_of(path)) for own, path, view in rows]  # noqa: PTH100
-    return pd.DataFrame(whole, columns=["report_id", "image", "view"], dtype=str)
+def _listed_images(table: pd.DataFrame) -> Iterator[tuple[str, str, str]]:
+    """The report id, name and view of each image. One cell may list several."""
+    rows = table.reindex(columns=_LINK_COLUMNS, fill_value="").to_numpy()
+    for report_id, image_cell, view_cell in rows:
+        names = _LIST_SEPARATOR.split(image_cell)
+        views = _LIST_SEPARATOR.split(view_cell)
+        if len(views) != len(names):
+            views = [""] * len(names)
+        for name, view in zip(names, views, strict=True):
+            if name:
+                yield report_id, name, view
 
 
-class _Finder:
-    def __init__(self, folders: Sequence[Path], search: bool) -> None:
-        self._folders, self._search = folders, search
-        self._by_name: dict[str, set[Path]] | None = None
+def _links_as_table(links: Iterable[tuple[str, Path, str]]) -> pd.DataFrame:
+    rows = []
+    for report_id, path, view in links:
+        # Not resolved: a symbolic link that is followed may lose the name that tells its format.
+        absolute_path = os.path.abspath(path)  # noqa: PTH100
+        rows.append((report_id, absolute_path, view.upper() or view_of(path)))
+    return pd.DataFrame(rows, columns=_LINK_COLUMNS, dtype=str)
+
+
+class _ImageFinder:
+    """Finds an image by its path from any of the folders or, with `search`, by its name anywhere in the first."""
+
+    def __init__(self, folders: Sequence[Path], *, search: bool) -> None:
+        self._folders = folders
+        self._search = search
 
     def find(self, name: str) -> Path | None:
-        written = Path(name.replace("\\", "/"))
-        paths = (folder / written for folder in self._folders)
-        if path := next((own for own in paths if os.path.isfile(own)), None):  # noqa: PTH113 (it never raises)
-            return path
-        if len(written.parts) > 1 or not self._search:
+        relative_path = Path(name.replace("\\", "/"))
+        for folder in self._folders:
+            path = folder / relative_path
+            if os.path.isfile(path):  # noqa: PTH113 (it never raises)
+                return path
+        if len(relative_path.parts) > 1 or not self._search:
             return None
-        if self._by_name is None:
-            self._by_name = {}
-            for own in images_in(self._folders[0]):
-                for key in (own.name, own.stem):
-                    self._by_name.setdefault(key, set()).add(own)
-        if len(found := sorted(self._by_name.get(name, ()))) > 1:
-            raise InputError(f"The image {name} could be {some(found, 2)}. Give its path from {self._folders[0]}.")
-        return next(iter(found), None)
+        matches = sorted(self._images_by_name.get(name, ()))
+        if len(matches) > 1:
+            raise InputError(f"The image {name} could be {some(matches, 2)}. Give its path from {self._folders[0]}.")
+        return matches[0] if matches else None
+
+    @cached_property
+    def _images_by_name(self) -> dict[str, set[Path]]:
+        """The first folder's images, by their names with and without the extension."""
+        images: dict[str, set[Path]] = {}
+        for path in images_in(self._folders[0]):
+            images.setdefault(path.name, set()).add(path)
+            images.setdefault(path.stem, set()).add(path)
+        return images

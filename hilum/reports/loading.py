@@ -1,0 +1,137 @@
+"""Make one table of reports, with hilum's own columns, from the tables of any source."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from hilum.errors import InputError, some
+from hilum.files import plain_name
+from hilum.images import IMAGE_SUFFIXES
+from hilum.reports.columns import ANY_FILE_COLUMNS, Columns, Layout, find_layout
+from hilum.reports.limits import MAX_REPORT_CHARACTERS, report_too_long
+from hilum.reports.readers import NamedTable
+from hilum.reports.repeated_ids import join_rows_by_id, merge_image_rows, refuse_repeated_ids
+from hilum.reports.sections import READ_SECTIONS, Section, split_sections
+from hilum.reports.sources import Source, tables_of
+
+_RESERVED_NAMES = ("report_id", "id", "status", "text", "sections", "sentences", "patient_id", "age", "sex", "date")
+_TOTAL_ROW_IDS = ("total", "totals", "grand_total", "sum")
+
+
+def read_reports(source: Source, *, columns: Columns | None = None, join_rows: bool = False) -> pd.DataFrame:
+    """A row a report, in input order: `report_id`, `text`, `sections`, then whatever else is known, as text.
+
+    Reports with no id are numbered from 1, and then `attrs["numbered"]` is true.
+
+    Args:
+        source: Texts, a DataFrame, or paths. A string is a report, never a file's name.
+        columns: The names of columns that are not called anything usual.
+        join_rows: Take rows that share an id as the parts of one report.
+    """
+    columns = columns or Columns()
+    parts = []
+    is_numbered = False
+    for table_name, table in tables_of(source, columns):
+        layout = find_layout(list(table.columns), columns, table_name)
+        if layout.id is None:
+            is_numbered = True
+        parts.append(NamedTable(table_name, _standardise(table, layout, table_name, join_rows=join_rows)))
+    refuse_repeated_ids(parts)
+
+    reports = pd.concat([part.table for part in parts], ignore_index=True)
+    text_columns = reports.columns.drop("sections")
+    reports = reports.fillna(dict.fromkeys(text_columns, ""))  # where only some tables have a column
+    reports.attrs["numbered"] = is_numbered
+    return reports
+
+
+def _standardise(table: pd.DataFrame, layout: Layout, table_name: str, *, join_rows: bool) -> pd.DataFrame:
+    """One table with hilum's columns, still indexed by its row numbers."""
+    if layout.id:
+        table = _without_total_row(table, layout, table_name)
+        rows_without_id = list(table.index[table[layout.id].str.strip() == ""])
+        if rows_without_id:
+            raise InputError(
+                f"{table_name} has no {layout.id} in row {some(rows_without_id)}. Give every report an id."
+            )
+    layout = _without_false_image_column(table, layout)
+    if layout.id and "image" in layout.details:
+        table = merge_image_rows(table, layout)
+    if join_rows:
+        table = join_rows_by_id(table, layout, table_name)
+    return pd.concat([_report_columns(table, layout, table_name), _detail_columns(table, layout)], axis="columns")
+
+
+def _without_total_row(table: pd.DataFrame, layout: Layout, table_name: str) -> pd.DataFrame:
+    """A spreadsheet's last row may be a total."""
+    if layout.id is None or len(table) <= 1:
+        return table
+    last_row = table.iloc[-1]
+    has_text = any(last_row[column].strip() for column in layout.sections)
+    if has_text or plain_name(last_row[layout.id]) not in _TOTAL_ROW_IDS:
+        return table
+    logger = logging.getLogger("hilum")
+    logger.warning("%s, row %s is a total with no report, and was not read.", table_name, table.index[-1])
+    return table.iloc[:-1]
+
+
+def _without_false_image_column(table: pd.DataFrame, layout: Layout) -> Layout:
+    """A column called "path" or "file" may name something other than images, such as the report's own file."""
+    column = layout.details.get("image")
+    if column is None or plain_name(column) not in ANY_FILE_COLUMNS:
+        return layout
+    file_names = table[column].str.strip().str.lower()
+    if file_names.str.endswith(IMAGE_SUFFIXES).any():
+        return layout
+    details = dict(layout.details)
+    del details["image"]
+    return replace(layout, details=details)
+
+
+def _report_columns(table: pd.DataFrame, layout: Layout, table_name: str) -> pd.DataFrame:
+    """The columns `report_id`, `text` and `sections`."""
+    section_names = list(layout.sections.values())
+    cells_by_column = [table[column].tolist() for column in layout.sections]
+    cells_by_row = zip(*cells_by_column, strict=True)
+    texts = []
+    sections_by_report = []
+    for row, cells in zip(table.index, cells_by_row, strict=True):
+        if sum(map(len, cells)) > MAX_REPORT_CHARACTERS:
+            raise report_too_long(f"{table_name}, row {row}")
+        text, sections = _compose(cells, section_names)
+        texts.append(text)
+        sections_by_report.append(sections)
+
+    ids = table[layout.id].tolist() if layout.id else [str(number) for number in range(1, len(table) + 1)]
+    reports = pd.DataFrame({"report_id": ids, "text": texts, "sections": sections_by_report}, index=table.index)
+    return reports.astype({"report_id": str, "text": str})
+
+
+def _compose(cells: Sequence[str], names: Sequence[str]) -> tuple[str, list[Section]]:
+    """A report's text and sections. Several columns become one text, each under its heading."""
+    if len(cells) == 1:
+        return cells[0], split_sections(cells[0], default=names[0])
+    text, sections = "", []
+    for cell, name in zip(cells, names, strict=True):
+        if cell.strip():
+            text += ("\n\n" if text else "") + f"{name.upper()}: "
+            if name in READ_SECTIONS:
+                parts = split_sections(cell, default=name)
+                sections += [Section(part.name, part.start + len(text), part.end + len(text)) for part in parts]
+            text += cell
+    return text, sections
+
+
+def _detail_columns(table: pd.DataFrame, layout: Layout) -> pd.DataFrame:
+    """The details that hilum knows, under its names for them, and then every other column, under a free name."""
+    details = {name: table[column].str.strip() for name, column in layout.details.items()}
+    text_columns = [column for column, section in layout.sections.items() if section in READ_SECTIONS]
+    used_columns = [layout.id or "", *text_columns, *layout.details.values()]
+    for column in table.columns.difference(used_columns, sort=False):
+        name = plain_name(column) or "column"
+        while name in details or name in _RESERVED_NAMES:
+            name = f"source_{name}"
+        details[name] = table[column].str.strip()
+    return pd.DataFrame(details, index=table.index)

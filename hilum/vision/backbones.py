@@ -1,5 +1,6 @@
-"""Pretrained backbones, from timm."""
+"""Pretrained backbones, from timm. They are typed `Any`, since timm's models share methods but no class."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import timm
@@ -9,14 +10,33 @@ from torch import Tensor, nn
 from hilum.errors import InputError, reason_of
 
 
-def create_backbone(name: str, size: int, *, pretrained: bool, **options: Any) -> nn.Module:
+def create_classifying_backbone(name: str, size: int, label_count: int, *, pretrained: bool) -> Any:
+    """A backbone with a new last layer, which gives a logit for each label."""
+    return _create(name, size, {"num_classes": label_count}, pretrained=pretrained)
+
+
+def create_feature_backbone(name: str, size: int, *, pretrained: bool, layers: Sequence[int] | None = None) -> Any:
+    """A backbone that gives the feature maps of these layers, or else of those that timm chooses."""
+    timm_options: dict[str, Any] = {"features_only": True}
+    if layers is not None:
+        timm_options["out_indices"] = layers
+    return _create(name, size, timm_options, pretrained=pretrained)
+
+
+def count_feature_layers(name: str, size: int) -> int:
+    with torch.device("meta"):  # where no weights are made
+        backbone = _create(name, size, {}, pretrained=False)
+    return len(backbone.feature_info)
+
+
+def _create(name: str, size: int, timm_options: dict[str, Any], *, pretrained: bool) -> Any:
     if not timm.is_model(name):
-        raise InputError(f"'{name}' is no model of timm. Give a name such as resnet18.a1_in1k.")
+        raise InputError(f"Unknown backbone '{name}'. Give the name of a model in timm, such as resnet18.a1_in1k.")
     # A transformer is made for one size, and a convolutional network takes any.
     if getattr(timm.get_pretrained_cfg(name), "fixed_input_size", False):
-        options["img_size"] = size
+        timm_options = timm_options | {"img_size": size}
     try:
-        return timm.create_model(name, pretrained=pretrained, **options)
+        return timm.create_model(name, pretrained=pretrained, **timm_options)
     except Exception as error:  # timm, the hub's client and its HTTP library share no error class
         raise InputError(
             f"The backbone {name} could not be made ({reason_of(error)}). Check its name and the image size. "
@@ -24,8 +44,8 @@ def create_backbone(name: str, size: int, *, pretrained: bool, **options: Any) -
         ) from error
 
 
-class Colours(nn.Module):
-    """Grey levels from 0 to 1 [batch, 1, row, column], as the three channels that a backbone was trained on."""
+class GreyToColour(nn.Module):
+    """From grey levels [batch, 1, row, column], 0 to 1, to the three normalised channels that a backbone expects."""
 
     mean: Tensor
     std: Tensor
@@ -33,45 +53,9 @@ class Colours(nn.Module):
     def __init__(self, backbone: nn.Module) -> None:
         super().__init__()
         config = timm.data.resolve_model_data_config(backbone)  # type: ignore[attr-defined,no-untyped-call]
-        for name in ("mean", "std"):
-            self.register_buffer(name, torch.tensor(config[name])[:, None, None])
+        self.register_buffer("mean", torch.tensor(config["mean"])[:, None, None])
+        self.register_buffer("std", torch.tensor(config["std"])[:, None, None])
 
     def forward(self, grey: Tensor) -> Tensor:
-        return ((grey - self.mean) / self.std).contiguous(memory_format=torch.channels_last)
-
-
-class Member(nn.Module):
-    """One network of an ensemble. Grad-CAM looks between its two halves."""
-
-    def maps(self, inputs: Tensor) -> Tensor:
-        raise NotImplementedError
-
-    def logits(self, maps: Tensor) -> Tensor:
-        raise NotImplementedError
-
-    def output_layer(self) -> nn.Module:
-        raise NotImplementedError
-
-    def forward(self, inputs: Tensor) -> Tensor:
-        return self.logits(self.maps(inputs))
-
-
-class Plain(Member):
-    """A backbone whose last layer gives our labels."""
-
-    def __init__(self, name: str, size: int, labels: int, *, pretrained: bool) -> None:
-        super().__init__()
-        self.backbone: Any = create_backbone(name, size, pretrained=pretrained, num_classes=labels)
-        self.colours = Colours(self.backbone)
-
-    def maps(self, inputs: Tensor) -> Tensor:
-        maps: Tensor = self.backbone.forward_features(self.colours(inputs))
-        return maps
-
-    def logits(self, maps: Tensor) -> Tensor:
-        logits: Tensor = self.backbone.forward_head(maps)
-        return logits
-
-    def output_layer(self) -> nn.Module:
-        layer: nn.Module = self.backbone.get_classifier()
-        return layer
+        colours = (grey - self.mean) / self.std
+        return colours.contiguous(memory_format=torch.channels_last)

@@ -1,16 +1,19 @@
 """The quick recipe's two parts: a frozen backbone that every fold shares, and a linear head."""
 
-from typing import Any
-
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import layer_norm
 
-from hilum.vision.backbones import Colours, Member, create_backbone
+from hilum.vision.backbones import GreyToColour, count_feature_layers, create_feature_backbone
+from hilum.vision.members import Member
 
 # A radiograph's parts lie in known places, and a backbone's middle layers say more of them than its last.
-_DEPTHS, _GRID, _BLUR = (1 / 2, 2 / 3), 6, 0.09
-_SHARING = 1.0
+_LAYER_DEPTHS = (1 / 2, 2 / 3)  # as shares of the backbone's depth
+_GRID_SIDE = 6
+_BLUR_SIGMA = 0.09  # as a share of the image's side
+
+_LOGIT_GAIN = 2
+_SHARING_STRENGTH = 1.0
 
 
 class GridFeatures(nn.Module):
@@ -21,52 +24,69 @@ class GridFeatures(nn.Module):
 
     def __init__(self, name: str, size: int, *, pretrained: bool) -> None:
         super().__init__()
-        with torch.device("meta"):
-            shape: Any = create_backbone(name, size, pretrained=False)
-        layers = sorted({max(0, round(depth * len(shape.feature_info)) - 1) for depth in _DEPTHS})
-        backbone: Any = create_backbone(name, size, pretrained=pretrained, features_only=True, out_indices=layers)
-        self.backbone, self.colours = backbone, Colours(backbone)
-        self.shape = (sum(backbone.feature_info.channels()), _GRID, _GRID)
+        layer_count = count_feature_layers(name, size)
+        layers = {max(0, round(depth * layer_count) - 1) for depth in _LAYER_DEPTHS}
+        self.backbone = create_feature_backbone(name, size, pretrained=pretrained, layers=sorted(layers))
+        self.colours = GreyToColour(self.backbone)
+        channels = sum(self.backbone.feature_info.channels())
+        self.shape = (channels, _GRID_SIDE, _GRID_SIDE)
         self.register_buffer("mean", torch.zeros(self.shape))
         self.register_buffer("std", torch.ones(self.shape))
 
     def forward(self, images: Tensor) -> Tensor:
-        layers = (own.permute(0, 2, 3, 1).float() for own in self.backbone(self.colours(images)))
+        maps_by_layer = self.backbone(self.colours(images))
+        pooled = []
         with torch.autocast(images.device.type, enabled=False):
-            pooled = [_on_grid(layer_norm(own, own.shape[-1:])) for own in layers]
+            for maps in maps_by_layer:
+                channels_last = maps.permute(0, 2, 3, 1).float()
+                normalised = layer_norm(channels_last, channels_last.shape[-1:])
+                pooled.append(_pool_on_grid(normalised))
         return (torch.cat(pooled, 1) - self.mean) / self.std
 
 
-def _on_grid(maps: Tensor) -> Tensor:
-    """From [batch, row, column, channel], a Gaussian mean around each point of the grid."""
-    points, cells = ((torch.arange(n, device=maps.device) + 0.5) / n for n in (_GRID, maps.shape[1]))
-    weights = (-((points[:, None] - cells) ** 2) / (2 * _BLUR**2)).softmax(1)
+def _pool_on_grid(maps: Tensor) -> Tensor:
+    """From [batch, row, column, channel] to [batch, channel, row, column]: a Gaussian mean around each grid point."""
+    grid_points = _cell_centres(_GRID_SIDE, maps.device)
+    map_points = _cell_centres(maps.shape[1], maps.device)
+    squared_distances = (grid_points[:, None] - map_points) ** 2
+    weights = (-squared_distances / (2 * _BLUR_SIGMA**2)).softmax(1)
     return torch.einsum("brck,yr,xc->bkyx", maps, weights, weights)
 
 
+def _cell_centres(count: int, device: torch.device) -> Tensor:
+    """Of `count` equal cells between 0 and 1."""
+    return (torch.arange(count, device=device) + 0.5) / count
+
+
 class LinearHead(Member):
-    mixing: Tensor
+    """Logistic regression on the grid's features."""
 
-    def __init__(self, features: int, labels: int) -> None:
+    mixing: Tensor  # [label, label]: how much of each label's score goes into each other's, outside training
+
+    def __init__(self, feature_count: int, label_count: int) -> None:
         super().__init__()
-        self.output = nn.Linear(features, labels)
+        self.output = nn.Linear(feature_count, label_count)
         nn.init.zeros_(self.output.weight)
-        self.register_buffer("mixing", torch.eye(labels))
+        self.register_buffer("mixing", torch.eye(label_count))
 
-    def share(self, targets: Tensor) -> None:
+    def share_between_labels(self, targets: Tensor) -> None:
         """Once trained, a label borrows from the rest, along the direction in which the labels go together."""
-        together = torch.corrcoef(targets.nan_to_num().T).reshape(self.mixing.shape).nan_to_num()
-        direction = torch.linalg.eigh(together).eigenvectors[:, -1].sign() / len(together) ** 0.5
-        self.mixing += _SHARING * torch.outer(direction, direction)
+        correlations = torch.corrcoef(targets.nan_to_num().T).reshape(self.mixing.shape).nan_to_num()
+        main_component = torch.linalg.eigh(correlations).eigenvectors[:, -1]
+        direction = main_component.sign() / len(correlations) ** 0.5
+        self.mixing += _SHARING_STRENGTH * torch.outer(direction, direction)
 
-    def maps(self, inputs: Tensor) -> Tensor:
+    def feature_maps(self, inputs: Tensor) -> Tensor:
         return inputs
 
     def logits(self, maps: Tensor) -> Tensor:
         with torch.autocast(maps.device.type, enabled=False):
             features = maps.flatten(1).float()
-            own = features @ self.output.weight.T * (2 / features.shape[1] ** 0.5)
-            return torch.add(own if self.training else own @ self.mixing, self.output.bias)
+            scale = _LOGIT_GAIN / features.shape[1] ** 0.5
+            scores = features @ self.output.weight.T * scale
+            if not self.training:
+                scores = scores @ self.mixing
+            return torch.add(scores, self.output.bias)
 
     def output_layer(self) -> nn.Module:
         return self.output

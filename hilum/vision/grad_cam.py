@@ -6,54 +6,88 @@ from typing import cast
 import numpy as np
 import torch
 from matplotlib import colormaps
+from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 from torch import Tensor
 from torch.nn.functional import interpolate
 
 from hilum.errors import InputError
 from hilum.files import plain_name, replacing
-from hilum.images import load_image
-from hilum.vision.backbones import Member
+from hilum.images import Pixels, load_image
 from hilum.vision.classifier import Classifier
 from hilum.vision.frozen import LinearHead
-from hilum.vision.model_files import Card
+from hilum.vision.members import Member
+from hilum.vision.model_files import ModelCard
 
-_SIDE = 512
+_PICTURE_SIDE = 512  # pixels
+_MIN_PEAK = 1e-12  # so that a map with no heat is not divided by zero
+_MAX_OPACITY = 0.55
+_CAPTION_POSITION = (8, 6)
+_MAX_STEM_CHARACTERS = 80
 
 
 def heat_maps(classifier: Classifier, image: Tensor, labels: list[int]) -> Tensor:
     """From grey levels [1, row, column] to [label, row, column], from 0 to 1, averaged over the members."""
     with torch.no_grad():
         inputs = classifier.stem(image[None])
-    heat = torch.stack([_of_member(cast(Member, member), inputs, labels) for member in classifier.members]).mean(0)
-    heat = interpolate(heat[None], (_SIDE, _SIDE), mode="bicubic")[0].relu()
-    return heat / heat.amax((1, 2), keepdim=True).clamp(min=1e-12)
+    heat_by_member = [_member_heat(cast(Member, member), inputs, labels) for member in classifier.members]
+    coarse_heat = torch.stack(heat_by_member).mean(0)
+    heat = interpolate(coarse_heat[None], (_PICTURE_SIDE, _PICTURE_SIDE), mode="bicubic")[0].relu()
+    peaks = heat.amax((1, 2), keepdim=True)
+    return heat / peaks.clamp(min=_MIN_PEAK)
 
 
-def _of_member(member: Member, inputs: Tensor, labels: list[int]) -> Tensor:
+def _member_heat(member: Member, inputs: Tensor, labels: list[int]) -> Tensor:
     with torch.no_grad():
-        maps = member.maps(inputs).clone()
-    if maps.ndim != 4 or maps.shape[2] != maps.shape[3]:
+        maps = member.feature_maps(inputs).clone()
+    is_square_grid = maps.ndim == 4 and maps.shape[2] == maps.shape[3]  # [batch, channel, row, column]
+    if not is_square_grid:
         raise InputError("Grad-CAM needs a convolutional backbone, or the quick recipe. Predict without it.")
-    logits = member.logits(maps.requires_grad_())[0]
+    maps.requires_grad_()
+    logits = member.logits(maps)[0]
     gradients = torch.cat([torch.autograd.grad(logits[label], maps, retain_graph=True)[0] for label in labels])
-    # A linear head weighs each place in its own way, which the usual mean over places would hide.
+    # A linear head weighs each place differently, which the usual mean over places would hide.
     weights = gradients if isinstance(member, LinearHead) else gradients.mean((2, 3), keepdim=True)
     return (weights * maps.detach()).sum(1)
 
 
 def save_pictures(
-    classifier: Classifier, card: Card, image: Tensor, probabilities: Tensor, path: Path, folder: Path, row: int
+    classifier: Classifier, card: ModelCard, image: Tensor, probabilities: Tensor, *, path: Path, folder: Path, row: int
 ) -> None:
-    """A picture for each label that is called or, if none is, for the one that came nearest."""
-    margins = probabilities - torch.tensor(card.thresholds)
-    labels = (margins >= 0).nonzero().flatten().tolist() or [int(margins.argmax())]
-    grey = load_image(path, _SIDE)[..., None]
+    """Draw a picture for each label that is called or, if none is, for the one that came nearest.
+
+    Args:
+        image: The grey levels [1, row, column] that the classifier was given.
+        probabilities: What it gave for them.
+        path: The image's file.
+        folder: Where the pictures go.
+        row: The image's row among the predictions, from 1, which starts each picture's name.
+    """
+    labels = _labels_to_draw(probabilities, card.thresholds)
+    grey = load_image(path, _PICTURE_SIDE)
     folder.mkdir(exist_ok=True)
-    for label, heat in zip(labels, heat_maps(classifier, image, labels).cpu().numpy(), strict=True):
-        cover = 0.55 * heat[..., None]
-        picture = Image.fromarray(np.uint8(255 * ((1 - cover) * grey + cover * colormaps["inferno"](heat)[..., :3])))
-        caption = f"{card.labels[label]} {probabilities[label]:.2f}, threshold {card.thresholds[label]:.2f}"
-        ImageDraw.Draw(picture).text((8, 6), caption, "white", font_size=16, stroke_width=2, stroke_fill="black")
-        with replacing(folder / f"{row:05}_{path.stem[:80]}_{plain_name(card.labels[label])}.png") as draft:
+    heat_by_label = heat_maps(classifier, image, labels).cpu().numpy()
+    for label, heat in zip(labels, heat_by_label, strict=True):
+        label_name = card.labels[label]
+        caption = f"{label_name} {probabilities[label]:.2f}, threshold {card.thresholds[label]:.2f}"
+        picture = _draw(grey, heat, caption)
+        file_name = f"{row:05}_{path.stem[:_MAX_STEM_CHARACTERS]}_{plain_name(label_name)}.png"
+        with replacing(folder / file_name) as draft:
             picture.save(draft)
+
+
+def _labels_to_draw(probabilities: Tensor, thresholds: list[float]) -> list[int]:
+    margins = probabilities - torch.tensor(thresholds)
+    called: list[int] = (margins >= 0).nonzero().flatten().tolist()
+    if called:
+        return called
+    return [int(margins.argmax())]
+
+
+def _draw(grey: Pixels, heat: NDArray[np.float32], caption: str) -> Image.Image:
+    opacity = _MAX_OPACITY * heat[..., None]
+    colours = colormaps["inferno"](heat)[..., :3]  # without alpha
+    blended = (1 - opacity) * grey[..., None] + opacity * colours
+    picture = Image.fromarray((255 * blended).astype(np.uint8))
+    ImageDraw.Draw(picture).text(_CAPTION_POSITION, caption, "white", font_size=16, stroke_width=2, stroke_fill="black")
+    return picture

@@ -5,11 +5,20 @@ from accelerate import Accelerator
 from accelerate.utils import AutocastKwargs
 
 
+def has_gpu() -> bool:
+    return torch.accelerator.is_available()
+
+
 def accelerator_for(*, mixed_precision: bool) -> Accelerator:
-    """A GPU if there is one, in the 16-bit format that the hardware is quick in, if any."""
-    has_gpu = torch.accelerator.is_available()
+    """A GPU if there is one, or else the CPU."""
+    autocast = AutocastKwargs(enabled=mixed_precision)
+    return Accelerator(cpu=not has_gpu(), mixed_precision=_quick_half_precision(), kwargs_handlers=[autocast])
+
+
+def _quick_half_precision() -> str:
+    """The 16-bit format that the hardware is quick in, or "no"."""
     if torch.cuda.is_available():
-        half = "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
-    else:
-        half = "bf16" if not has_gpu and torch.cpu.get_capabilities().get("avx512_bf16") else "no"
-    return Accelerator(cpu=not has_gpu, mixed_precision=half, kwargs_handlers=[AutocastKwargs(enabled=mixed_precision)])
+        return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
+    if not has_gpu() and torch.cpu.get_capabilities().get("avx512_bf16"):
+        return "bf16"
+    return "no"

@@ -11,15 +11,22 @@ from hilum.files import read_table, undefused
 from hilum.vision.recipe import Recipe
 
 FORMAT = 1
-CARD, WEIGHTS = "model.json", "model.safetensors"
-HELD_OUT, SUSPECTS, HISTORY, SEEN = "out_of_fold.csv", "suspects.csv", "history.csv", "seen.csv"
+CARD = "model.json"
+WEIGHTS = "model.safetensors"
+HELD_OUT = "out_of_fold.csv"
+SUSPECTS = "suspects.csv"
+HISTORY = "history.csv"
+SEEN = "seen.csv"
+PROBABILITY_DECIMALS = 6
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Card:
+class ModelCard:
+    """All that is needed, besides the weights, to run a classifier."""
+
     labels: list[str]
     thresholds: list[float]
-    members: int
+    members: int  # how many
     recipe: Recipe
     dataset: str  # its hash
 
@@ -29,13 +36,15 @@ class Card:
         return json.dumps({"format": FORMAT, **asdict(self), "preprocessing": preprocessing}, indent=2) + "\n"
 
     @classmethod
-    def read(cls, folder: Path) -> "Card":
+    def read(cls, folder: Path) -> "ModelCard":
         try:
             saved = json.loads((folder / CARD).read_bytes())
-            if (version := saved.pop("format")) != FORMAT:
+            version = saved.pop("format")
+            if version != FORMAT:
                 raise InputError(f"{folder} is a model of format {version}; this hilum reads {FORMAT}. Upgrade hilum.")
-            del saved["preprocessing"]
-            return cls(**saved | {"recipe": Recipe(**saved["recipe"])})
+            del saved["preprocessing"]  # which is there for people to read
+            saved["recipe"] = Recipe(**saved["recipe"])
+            return cls(**saved)
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise InputError(
                 f"{folder} is not a finished classifier ({reason_of(error)}). Give a folder that `hilum train` wrote."
@@ -43,24 +52,27 @@ class Card:
 
 
 def with_calls(rows: pd.DataFrame, probabilities: pd.DataFrame, thresholds: list[float]) -> pd.DataFrame:
-    """The table of predictions. Calls are made on the probabilities as they are written."""
-    written = probabilities.astype(float).round(6)
-    calls = (written >= thresholds).astype(int).add_suffix("_call")
-    return pd.concat([rows[["report_id", "image"]].reset_index(drop=True), written, calls], axis="columns")
+    """The table of predictions. Calls are made on the probabilities as they are written, after rounding."""
+    ids = rows[["report_id", "image"]].reset_index(drop=True)
+    rounded = probabilities.astype(float).round(PROBABILITY_DECIMALS)
+    calls = (rounded >= thresholds).astype(int).add_suffix("_call")
+    return pd.concat([ids, rounded, calls], axis="columns")
 
 
-def seen_before(folder: Path, table: pd.DataFrame) -> int:
+def count_seen_reports(folder: Path, table: pd.DataFrame) -> int:
     """How many of these reports the model was trained or tuned on. A model may be shared without that list."""
     if not (folder / SEEN).exists():
         return 0
-    return len(
-        read_table(folder / SEEN, usual_names=["report_id"])
-        .apply(undefused)
-        .merge(table[["report_id", "subject_id"]].drop_duplicates())
-    )
+    seen = _read_model_table(folder / SEEN)
+    reports = table[["report_id", "subject_id"]].drop_duplicates()
+    return len(seen.merge(reports))
 
 
 def read_suspects(folder: Path) -> pd.DataFrame:
     """The cells that the out-of-fold predictions contradict, the most strongly first."""
-    Card.read(folder)
-    return read_table(folder / SUSPECTS, usual_names=["report_id"]).apply(undefused)
+    ModelCard.read(folder)  # to refuse a folder that is not a finished classifier
+    return _read_model_table(folder / SUSPECTS)
+
+
+def _read_model_table(path: Path) -> pd.DataFrame:
+    return read_table(path, usual_names=["report_id"]).apply(undefused)

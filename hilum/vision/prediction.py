@@ -1,79 +1,73 @@
 """Run a saved classifier on images."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
 import torch
+from torch import Tensor
 
-from hilum.datasets import Dataset
-from hilum.datasets.dataset import is_dataset
-from hilum.datasets.splits import TEST
 from hilum.errors import InputError
-from hilum.files import FORMATS, undefused
-from hilum.images import images_in
-from hilum.reports.image_links import read_image_table
+from hilum.progress import Progress
 from hilum.vision.classifier import Classifier
 from hilum.vision.hardware import accelerator_for
-from hilum.vision.inputs import as_input, batch_size, decoded
-from hilum.vision.model_files import Card, seen_before, with_calls
+from hilum.vision.image_batches import ImageBatches, as_input
+from hilum.vision.image_lists import list_images
+from hilum.vision.model_files import ModelCard, with_calls
 
 
-def predict(
-    model: Path, paths: Sequence[Path], pictures: Path | None, on_progress: Callable[[float], None]
+@dataclass(slots=True)
+class _Results:
+    positions: list[int] = field(default_factory=list)  # of the images that were read
+    probabilities: list[Tensor] = field(default_factory=list)  # [image, label] for each batch
+    causes: list[str] = field(default_factory=list)  # of the images that were not read
+
+
+def predict_images(
+    model: Path, paths: Sequence[Path], *, grad_cam_folder: Path | None, on_progress: Progress
 ) -> pd.DataFrame:
-    card = Card.read(model)
-    if not paths or (table := pd.concat([_listed(path, model, card) for path in paths], ignore_index=True)).empty:
+    """The work of `hilum.predict`, which documents it."""
+    card = ModelCard.read(model)
+    table = list_images(paths, model, card)
+    if grad_cam_folder and (grad_cam_folder.is_file() or not grad_cam_folder.parent.is_dir()):
         raise InputError(
-            "No image was found. Give PNG, JPEG or DICOM files, a folder of them, or a table that lists them."
+            f"{grad_cam_folder} cannot be the folder for the pictures. Name one inside a folder that exists."
         )
-    if pictures and (pictures.is_file() or not pictures.parent.is_dir()):
-        raise InputError(f"{pictures} cannot be the folder for the pictures. Name one inside a folder that exists.")
-    accelerator, size = accelerator_for(mixed_precision=card.recipe.mixed_precision), card.recipe.size
-    classifier = Classifier.load(model, card).to(accelerator.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    unreadable, read, found = dict[int, str](), [], []
-    for positions, batch in decoded(list(table["path"]), size, batch_size(size, accelerator.device), unreadable):
-        images = as_input(batch, accelerator.device)
-        with torch.no_grad(), accelerator.autocast():
-            found.append(classifier(images).cpu())
-        read += positions
-        if pictures:
-            from hilum.vision.grad_cam import save_pictures
 
-            for n, (position, image) in enumerate(zip(positions, images, strict=True)):
-                row = len(read) - len(positions) + n + 1
-                save_pictures(classifier, card, image, found[-1][n], Path(table["path"][position]), pictures, row)
-        on_progress((positions[-1] + 1) / len(table))
-    causes = [unreadable[position] for position in sorted(unreadable)]
-    if not read:
-        raise InputError(f"None of the {len(table):,} images can be read. {causes[0]}")
-    predictions = with_calls(
-        table.iloc[read], pd.DataFrame(torch.cat(found).numpy(), columns=card.labels), card.thresholds
-    )
-    predictions.attrs["unreadable"] = causes
+    results = _run_classifier(model, card, list(table["path"]), grad_cam_folder, on_progress)
+    if not results.positions:
+        raise InputError(f"None of the {len(table):,} images can be read. {results.causes[0]}")
+    probabilities = pd.DataFrame(torch.cat(results.probabilities).numpy(), columns=card.labels)
+    predictions = with_calls(table.iloc[results.positions], probabilities, card.thresholds)
+    predictions.attrs["unreadable"] = results.causes
     return predictions
 
 
-def _listed(path: Path, model: Path, card: Card) -> pd.DataFrame:
-    """The report_id and image to write, and the path to read. With no table, a file's name is its report's id."""
-    if is_dataset(path):
-        table = Dataset(path).load(TEST, views=card.recipe.views, imageless=False)
-        if seen := seen_before(model, table):
-            raise InputError(
-                f"The model has learnt from {seen:,} reports of the test split of {path}, so its scores would be too "
-                f"good. Train on this dataset. To predict all the same, give {path / 'images.csv'}."
-            )
-        return table[["report_id", "image"]].assign(path=table["image"])
-    if path.suffix.lower() in FORMATS:
-        table = read_image_table(path).apply(undefused)
-        found = [
-            own if (own := path.parent / name).exists() or not Path(name).exists() else name for name in table["image"]
-        ]
-        stems = table["image"].map(lambda name: Path(name).stem)
-        return table.assign(
-            report_id=table["report_id"].mask(table["report_id"] == "", stems), path=list(map(str, found))
-        )
-    if not path.exists():
-        raise InputError(f"{path} does not exist. Check the name and the folder.")
-    images = images_in(path) if path.is_dir() else [path]
-    return pd.DataFrame([(own.stem, str(own), str(own)) for own in images], columns=["report_id", "image", "path"])
+def _run_classifier(
+    model: Path, card: ModelCard, image_paths: list[str], grad_cam_folder: Path | None, on_progress: Progress
+) -> _Results:
+    accelerator = accelerator_for(mixed_precision=card.recipe.mixed_precision)
+    classifier = Classifier.load(model, card)
+    classifier.to(accelerator.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    results = _Results()
+    batches = ImageBatches(image_paths, card.recipe.size, accelerator.device)
+    for positions, image_bytes in batches:
+        images = as_input(image_bytes, accelerator.device)
+        with torch.no_grad(), accelerator.autocast():
+            probabilities = classifier(images).cpu()
+        if grad_cam_folder:
+            from hilum.vision.grad_cam import save_pictures  # which imports matplotlib
+
+            for index, position in enumerate(positions):
+                path = Path(image_paths[position])
+                row = len(results.positions) + index + 1
+                save_pictures(
+                    classifier, card, images[index], probabilities[index], path=path, folder=grad_cam_folder, row=row
+                )
+        results.positions.extend(positions)
+        results.probabilities.append(probabilities)
+        on_progress((positions[-1] + 1) / len(image_paths))
+    results.causes = [cause for _, cause in sorted(batches.unreadable.items())]
+    return results

@@ -11,9 +11,8 @@ import pandas as pd
 
 from hilum.datasets.splits import SPLITS
 from hilum.errors import InputError, some
-from hilum.files import read_bytes, undefused
+from hilum.files import explaining_read_errors, read_bytes, undefused
 from hilum.files.digests import digest
-from hilum.files.reading import reading
 from hilum.images import is_frontal
 
 FORMAT = 1
@@ -34,7 +33,7 @@ class Dataset:
         self.path = Path(path)
         if not is_dataset(self.path):
             raise InputError(f"{path} is not a dataset. Give a folder that `hilum export` wrote.")
-        with reading(self.path / MANIFEST):
+        with explaining_read_errors(self.path / MANIFEST):
             self.manifest: dict[str, Any] = json.loads((self.path / MANIFEST).read_bytes())
             if (version := self.manifest["format"]) != FORMAT:
                 raise InputError(f"{path} is a dataset of format {version}; this hilum reads {FORMAT}. Upgrade hilum.")
@@ -47,7 +46,7 @@ class Dataset:
     def table(self, name: str, numbers: list[str] | None = None) -> pd.DataFrame:
         """Every column is text, but for `numbers`, which are small whole ones."""
         path = self.path / f"{name}.csv"
-        with reading(path):
+        with explaining_read_errors(path):
             header = pd.read_csv(path, nrows=0).columns
             names = list(undefused(header.to_series()))
             types = {own: "float32" if own in (numbers or ()) else "str" for own in names}
@@ -73,7 +72,7 @@ class Dataset:
     def sentences(self) -> pd.DataFrame:
         if not (self.path / SENTENCES).exists():
             raise InputError(f"{self.path} holds no report text. Export it again, --with-text.")
-        with reading(self.path / SENTENCES):
+        with explaining_read_errors(self.path / SENTENCES):
             return pd.read_parquet(self.path / SENTENCES)
 
     def load(

@@ -8,12 +8,11 @@ import pandas as pd
 import streamlit as st
 
 from hilum.errors import InputError
-from hilum.files import ARCHIVES, FORMATS
 from hilum.labeling import MIN_SUBJECTS
 from hilum.labeling.rollup import count_subjects, exempt_labels
 from hilum.labeling_ui import drawing
 from hilum.labeling_ui.visit import Visit
-from hilum.reports.sources import DOCUMENTS
+from hilum.reports import SUFFIXES
 
 _DATE_ORDERS = {"Tell from the file": None, "Day first": True, "Month first": False}
 
@@ -73,7 +72,7 @@ def _chart(counts: pd.DataFrame) -> alt.LayerChart:
 
 def _draw_upload(visit: Visit) -> None:
     with st.form("upload", border=False):
-        files = st.file_uploader("Reports", type=[*FORMATS, *DOCUMENTS, ".gz", *ARCHIVES], accept_multiple_files=True)
+        files = st.file_uploader("Reports", type=list(SUFFIXES), accept_multiple_files=True)
         own_patient = st.checkbox("Each report is from a different patient (the table has no patient column)")
         join_rows = st.checkbox("Rows that share an id are parts of one report")
         dates = st.radio("Dates such as 01/02/2024", list(_DATE_ORDERS), horizontal=True)

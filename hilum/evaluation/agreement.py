@@ -8,34 +8,49 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hilum.evaluation.confusion import ratio
 from hilum.evaluation.metrics import Floats
 
 
-def cohen_kappas(one: Floats, other: Floats) -> Floats:
-    """
+def cohen_kappas(first: Floats, second: Floats) -> Floats:
+    """The agreement of two readers, on the cases that both answered.
+
     >>> cohen_kappas(np.array([[1.0], [0], [0], [0]]), np.array([[1.0], [1], [0], [0]])).tolist()
     [0.5, 0.5]
     """
-    both = ~np.isnan(one + other)
-    first, second = _share(one == 1, both), _share(other == 1, both)
-    return _kappas(_share(one == other, both), first * second + (1 - first) * (1 - second))
+    answered = ~np.isnan(first + second)
+    first_yes_rate = _mean_by_label(first == 1, answered)
+    second_yes_rate = _mean_by_label(second == 1, answered)
+    observed = _mean_by_label(first == second, answered)
+    expected = first_yes_rate * second_yes_rate + (1 - first_yes_rate) * (1 - second_yes_rate)
+    return _kappas(observed, expected)
 
 
 def fleiss_kappas(readers: Sequence[Floats]) -> Floats:
-    """On the cases that every reader answered."""
-    yes, count = np.sum(readers, axis=0), len(readers)
-    answered = ~np.isnan(yes)
-    agreeing_pairs = (yes * (yes - 1) + (count - yes) * (count - yes - 1)) / (count * (count - 1))
-    share = _share(yes / count, answered)
-    return _kappas(_share(agreeing_pairs, answered), share**2 + (1 - share) ** 2)
+    """The agreement of any number of readers, on the cases that every reader answered."""
+    reader_count = len(readers)
+    yes_votes = np.sum(readers, axis=0)
+    no_votes = reader_count - yes_votes
+    answered = ~np.isnan(yes_votes)
+
+    agreeing_pairs = yes_votes * (yes_votes - 1) + no_votes * (no_votes - 1)
+    all_pairs = reader_count * (reader_count - 1)
+    observed = _mean_by_label(agreeing_pairs / all_pairs, answered)
+    yes_rate = _mean_by_label(yes_votes / reader_count, answered)
+    expected = yes_rate**2 + (1 - yes_rate) ** 2
+    return _kappas(observed, expected)
 
 
-def _share(values: np.ndarray, counted: np.ndarray) -> Floats:
-    with np.errstate(invalid="ignore"):
-        return np.asarray(np.where(counted, values, 0).sum(0) / counted.sum(0))
+def _mean_by_label(values: np.ndarray, answered: np.ndarray) -> Floats:
+    totals = np.where(answered, values, 0).sum(axis=0)
+    return ratio(totals, answered.sum(axis=0))
 
 
 def _kappas(observed: Floats, expected: Floats) -> Floats:
-    beyond_chance, possible = (np.append(own, np.nansum(own)) for own in (observed - expected, 1 - expected))
-    with np.errstate(invalid="ignore"):
-        return np.asarray(beyond_chance / possible)
+    beyond_chance = _with_total(observed - expected)
+    possible = _with_total(1 - expected)
+    return ratio(beyond_chance, possible)
+
+
+def _with_total(by_label: Floats) -> Floats:
+    return np.append(by_label, np.nansum(by_label))

@@ -6,13 +6,16 @@ import numpy as np
 import pandas as pd
 
 from hilum.errors import InputError, some
-from hilum.evaluation.metrics import Floats
+from hilum.evaluation.metrics import ABSENT, PRESENT, UNCERTAIN, Floats
 from hilum.files import as_text, plain_name, read_table, undefused
 
 Table = str | Path | pd.DataFrame
-_IDS = ("report_id", "study_id", "id")
+
+DEFAULT_THRESHOLD = 0.5
+_CALL_SUFFIX = "_call"
+_ID_COLUMNS = ("report_id", "study_id", "id")
 _NOT_LABELS = {
-    *_IDS,
+    *_ID_COLUMNS,
     "subject_id",
     "patient_id",
     "split",
@@ -26,81 +29,124 @@ _NOT_LABELS = {
 
 
 class Matrix:
+    """A label matrix, or a classifier's predictions.
+
+    Columns are looked up by their plain name, so "Pleural Effusion" in one table is "pleural_effusion" in another.
+    A heading is a column's name as the table spells it.
+
+    Attributes:
+        source: What messages call the table: its path, or its `role` if it was given as a DataFrame.
+        table: Every cell, as text.
+        ids: Each row's report.
+        names: Every heading, by its plain name.
+        labels: The labels' headings, by their plain names.
+        calls: The headings of the `_call` columns, by the plain names of their labels.
+    """
+
     def __init__(self, table: Table, role: str) -> None:
-        self.source = role if isinstance(table, pd.DataFrame) else str(table)
-        self.table = as_text(table) if isinstance(table, pd.DataFrame) else read_table(Path(table), usual_names=_IDS)
-        self.names = {plain_name(column): column for column in self.table.columns}
+        if isinstance(table, pd.DataFrame):
+            self.source = role
+            self.table = as_text(table)
+        else:
+            self.source = str(table)
+            self.table = read_table(Path(table), usual_names=_ID_COLUMNS)
+
+        self.names = {plain_name(heading): heading for heading in self.table.columns}
         if len(self.names) < len(self.table.columns):
-            raise InputError(f"{self.source} has two columns of the same name. Rename or remove one.")
-        id_column = next((self.names[name] for name in _IDS if name in self.names), None)
-        if id_column is None or self.table.empty:
-            raise InputError(f"{self.source} has no report_id column with rows under it. Give a label matrix.")
-        self.ids = pd.Index(undefused(self.table[id_column].str.strip()))
-        self.calls = {own.removesuffix("_call"): column for own, column in self.names.items() if own.endswith("_call")}
-        self.calls = {name: column for name, column in self.calls.items() if name in self.names}
-        others = {*_NOT_LABELS, *(f"{name}_call" for name in self.calls)}
-        self.labels = {name: column for name, column in self.names.items() if name not in others}
+            raise InputError(f"{self.source} has two columns with the same name. Rename or remove one.")
+
+        ids = self.column(*_ID_COLUMNS)
+        if ids is None or self.table.empty:
+            raise InputError(f"{self.source} has no report_id column, or has no rows. Give a label matrix.")
+        self.ids = pd.Index(undefused(ids))
+
+        self.calls = {name: self.names[name + _CALL_SUFFIX] for name in self.names if name + _CALL_SUFFIX in self.names}
+        not_labels = _NOT_LABELS | {name + _CALL_SUFFIX for name in self.calls}
+        self.labels = {name: heading for name, heading in self.names.items() if name not in not_labels}
 
     def column(self, *names: str) -> pd.Series | None:
-        """The first of these that the table has."""
-        return next(
-            (self.table[self.names[own]].str.strip() for own in map(plain_name, names) if own in self.names), None
-        )
+        """The first of these columns that the table has, as stripped text."""
+        for name in names:
+            heading = self.names.get(plain_name(name))
+            if heading is not None:
+                return self.table[heading].str.strip()
+        return None
+
+    def headings(self, labels: list[str]) -> list[str]:
+        return [self.labels[name] for name in labels]
 
     def has_probabilities(self, labels: list[str]) -> bool:
-        numbers = self._numbers([self.labels[name] for name in labels])
-        return bool(self.calls) or bool(((numbers > 0) & (numbers < 1)).any() and not (numbers == -1).any())
+        """Whether these are a classifier's predictions: they have calls, or fractions and no uncertain cell."""
+        if self.calls:
+            return True
+        numbers = self._numbers(self.headings(labels))
+        has_fractions = ((numbers > 0) & (numbers < 1)).any()
+        has_uncertain = (numbers == UNCERTAIN).any()
+        return bool(has_fractions and not has_uncertain)
 
     def holds_cells(self, name: str) -> bool:
-        numbers = self._numbers([self.labels[name]])
-        return bool(((np.abs(numbers) <= 1) | np.isnan(numbers)).all() and (np.abs(numbers) > 0).any())
+        """Whether a column looks like a label's: its cells are empty or from -1 to 1, and some are not 0."""
+        magnitudes = np.abs(self._numbers([self.labels[name]]))
+        is_in_range = (magnitudes <= 1) | np.isnan(magnitudes)
+        return bool(is_in_range.all() and (magnitudes > 0).any())
 
     def rows_of(self, ids: pd.Index) -> np.ndarray:
+        """Each report's row, or -1 if it has none. The table must have only one row for each report."""
         if self.ids.has_duplicates:
             repeated = self.ids[self.ids.duplicated()].unique()
             raise InputError(f"{self.source} repeats the id {some(repeated)}. Keep one row for each report.")
         return np.asarray(self.ids.get_indexer(ids))
 
     def cells(self, labels: list[str]) -> Floats:
-        """NaN is empty."""
-        columns = [self.labels[name] for name in labels]
-        numbers = self._numbers(columns)
-        return self._checked(columns, numbers, np.isin(numbers, [1, 0, -1]) | np.isnan(numbers), "1, 0, -1 or empty")
+        """Cells [row, label] of 1, 0, -1, or NaN for empty."""
+        headings = self.headings(labels)
+        numbers = self._numbers(headings)
+        is_valid = np.isin(numbers, [PRESENT, ABSENT, UNCERTAIN]) | np.isnan(numbers)
+        self._check(headings, is_valid, "1, 0, -1 or empty")
+        return numbers
 
     def probabilities(self, labels: list[str]) -> Floats:
-        columns = [self.labels[name] for name in labels]
-        numbers = self._numbers(columns)
-        return self._checked(columns, numbers, (numbers >= 0) & (numbers <= 1), "a probability from 0 to 1")
+        """Probabilities [row, label]."""
+        headings = self.headings(labels)
+        numbers = self._numbers(headings)
+        self._check(headings, (numbers >= 0) & (numbers <= 1), "a probability from 0 to 1")
+        return numbers
 
     def called(self, labels: list[str]) -> Floats:
-        """The table's own calls, or else those at 0.5."""
-        calls = (self.probabilities(labels) >= 0.5).astype(np.float64)
-        if given := [n for n, name in enumerate(labels) if name in self.calls]:
-            columns = [self.calls[labels[n]] for n in given]
-            numbers = self._numbers(columns)
-            calls[:, given] = self._checked(columns, numbers, np.isin(numbers, [1, 0]), "1 or 0")
+        """Calls [row, label] of 1 or 0: from a label's `_call` column if it has one, or else at a threshold of 0.5."""
+        calls = (self.probabilities(labels) >= DEFAULT_THRESHOLD).astype(np.float64)
+        for position, name in enumerate(labels):
+            if name in self.calls:
+                headings = [self.calls[name]]
+                numbers = self._numbers(headings)
+                self._check(headings, np.isin(numbers, [PRESENT, ABSENT]), "1 or 0")
+                calls[:, [position]] = numbers
         return calls
 
-    def _numbers(self, columns: list[str]) -> Floats:
-        """What is neither empty nor a number is infinite."""
-        numbers = np.empty((len(self.table), len(columns)))
-        for position, column in enumerate(columns):
-            codes, spellings = pd.factorize(self.table[column])
-            text = pd.Series(spellings).str.strip().str.replace("−", "-").str.replace(",", ".")
-            numbers[:, position] = (
-                pd.to_numeric(text, errors="coerce").fillna(np.inf).mask(text == "").to_numpy()[codes]
-            )
+    def _numbers(self, headings: list[str]) -> Floats:
+        numbers = np.empty((len(self.table), len(headings)))
+        for position, heading in enumerate(headings):
+            numbers[:, position] = _parse_numbers(self.table[heading])
         return numbers
 
-    def _checked(self, columns: list[str], numbers: Floats, is_valid: np.ndarray, wanted: str) -> Floats:
-        for column, valid in zip(columns, is_valid.T, strict=True):
-            if not valid.all():
-                rows = some(self.table.index[~valid])
-                raise InputError(f"{self.source}, column {column}, row {rows}: a cell must be {wanted}.")
-        return numbers
+    def _check(self, headings: list[str], is_valid: np.ndarray, expected: str) -> None:
+        for heading, is_valid_row in zip(headings, is_valid.T, strict=True):
+            if not is_valid_row.all():
+                rows = some(self.table.index[~is_valid_row])
+                raise InputError(f"{self.source}, column {heading}, row {rows}: a cell must be {expected}.")
 
 
-def shared_labels(ours: Matrix, theirs: Matrix) -> list[str]:
-    if not (shared := [name for name in ours.labels if name in theirs.labels]):
-        raise InputError(f"{ours.source} and {theirs.source} share no label column. Use the same label set for both.")
+def shared_labels(first: Matrix, second: Matrix) -> list[str]:
+    """The plain names of the labels that both tables have, in the order of the first."""
+    shared = [name for name in first.labels if name in second.labels]
+    if not shared:
+        raise InputError(f"{first.source} and {second.source} share no label column. Use the same label set for both.")
     return shared
+
+
+def _parse_numbers(column: pd.Series) -> Floats:
+    """An empty cell is NaN. One that is not a number is infinite, so that it fails every check of range."""
+    codes, spellings = pd.factorize(column)  # each spelling is parsed once
+    text = pd.Series(spellings).str.strip().str.replace("−", "-").str.replace(",", ".")
+    numbers = pd.to_numeric(text, errors="coerce").fillna(np.inf).mask(text == "")
+    return np.asarray(numbers.to_numpy()[codes], np.float64)

@@ -12,7 +12,19 @@ import pandas as pd
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-TEAL, ORANGE, GREY = "#0f6e84", "#e08a1e", "#b4c2c8"
+TEAL = "#0f6e84"
+ORANGE = "#e08a1e"
+GREY = "#b4c2c8"
+
+_PLOT_STYLE: dict[Any, object] = {
+    "svg.hashsalt": "hilum",  # the same plot gives the same bytes
+    "svg.fonttype": "none",
+    "text.parse_math": False,  # a label may hold a dollar sign
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+}
+_NO_METADATA = {"Date": None, "Creator": None, "Format": None, "Type": None}
 _FRAME = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
@@ -31,8 +43,11 @@ th {{ background: #f1f5f7 }} tr > :first-child {{ text-align: left }}
 
 
 class Page:
+    """Add parts from the top down, then call `html`."""
+
     def __init__(self, title: str) -> None:
-        self._title, self._parts = title, list[str]()
+        self._title = title
+        self._parts: list[str] = []
 
     def section(self, heading: str, text: str = "") -> None:
         self._parts.append(f"<h2>{escape(heading)}</h2>")
@@ -46,22 +61,18 @@ class Page:
         self._parts.append(f"<div>{html}</div>")
 
     @contextmanager
-    def figure(self, description: str, width: float, height: float) -> Iterator["Figure"]:
-        """Sizes are in inches."""
+    def figure(self, description: str, width_inches: float, height_inches: float) -> Iterator["Figure"]:
+        """Give a figure to draw on, and add it to the page afterwards. The description is its alt text."""
         from matplotlib import rc_context
         from matplotlib.figure import Figure
 
-        style: dict[Any, object] = {
-            "svg.hashsalt": "hilum",
-            "svg.fonttype": "none",
-            "text.parse_math": False,
-            "font.size": 9,
-        }
-        with rc_context(style | {"axes.spines.top": False, "axes.spines.right": False}):
-            figure, drawn = Figure((width, height), layout="constrained"), io.BytesIO()
+        svg = io.BytesIO()
+        with rc_context(_PLOT_STYLE):
+            figure = Figure((width_inches, height_inches), layout="constrained")
             yield figure
-            figure.savefig(drawn, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
-        source = f"data:image/svg+xml;base64,{base64.b64encode(drawn.getvalue()).decode()}"
+            figure.savefig(svg, format="svg", metadata=_NO_METADATA)
+        encoded = base64.b64encode(svg.getvalue()).decode()
+        source = f"data:image/svg+xml;base64,{encoded}"
         self._parts.append(f'<img alt="{escape(description)}" src="{source}">')
 
     def html(self) -> str:

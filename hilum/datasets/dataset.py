@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,16 +12,59 @@ import pandas as pd
 
 from hilum.datasets.splits import SPLITS
 from hilum.errors import InputError, some
+from hilum.evaluation.metrics import UNCERTAIN
 from hilum.files import read_bytes, undefused
 from hilum.files.digests import digest
 from hilum.files.reading import reading
 from hilum.images import is_frontal
 
 FORMAT = 1
-MANIFEST, SENTENCES = "manifest.json", "sentences.parquet"
+MANIFEST = "manifest.json"
+SENTENCES = "sentences.parquet"
 KEYS = ["report_id", "subject_id", "split", "fold"]
-_UNCERTAIN = {"mask": np.nan, "positive": 1.0, "negative": 0.0, "half": 0.5, "keep": -1.0}
-_UNMENTIONED = {"negative": 0.0, "mask": np.nan}
+EMPTY_CELL = 9  # stands for an empty cell where cells are compared, because a missing value equals nothing
+
+_VIEWS = ("frontal", "lateral", "all")
+_UNCERTAIN_VALUES = {"mask": np.nan, "positive": 1.0, "negative": 0.0, "half": 0.5, "keep": -1.0}
+_UNMENTIONED_VALUES = {"negative": 0.0, "mask": np.nan}
+
+
+def load_dataset(
+    path: str | Path,
+    split: str | None = None,
+    *,
+    views: str = "frontal",
+    unmentioned: str = "negative",
+    uncertain: str = "mask",
+    flagged: bool = False,
+    imageless: bool | None = None,
+) -> pd.DataFrame:
+    """Load an exported dataset as one table for training.
+
+    Args:
+        path: The folder that `hilum export` wrote.
+        split: "train", "validation" or "test". By default, all three.
+        views: Which images to keep: "frontal" (which includes unknown views), "lateral" or "all".
+        unmentioned: What an empty cell becomes: "negative" (0) or "mask" (NaN).
+        uncertain: What an uncertain cell becomes: "mask" (NaN), "positive" (1), "negative" (0), "half" (0.5)
+            or "keep" (-1).
+        flagged: Keep the reports that have a `flag`, such as empty ones.
+        imageless: Keep the reports that have no image of these views. By default they are left out, unless the
+            dataset has no images at all.
+
+    Returns:
+        A row for each image: `report_id`, `subject_id`, `split`, `fold`, `image` (a full path), `view`, the report's
+        details, and a column for each label. `attrs["labels"]` names the label columns.
+
+    Example::
+
+        train = hilum.load_dataset("dataset", "train", uncertain="positive")
+        paths = train["image"]
+        targets = train[train.attrs["labels"]]
+    """
+    return Dataset(path).load(
+        split, views=views, unmentioned=unmentioned, uncertain=uncertain, flagged=flagged, imageless=imageless
+    )
 
 
 def is_dataset(path: Path) -> bool:
@@ -28,7 +72,12 @@ def is_dataset(path: Path) -> bool:
 
 
 class Dataset:
-    """Tables are read from the CSV files, which is where a user would mend a path."""
+    """The folder of an exported dataset. Tables are read from the CSV files, where a user would correct a path.
+
+    Attributes:
+        manifest: The contents of manifest.json.
+        columns: The names of the label columns.
+    """
 
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path)
@@ -36,25 +85,36 @@ class Dataset:
             raise InputError(f"{path} is not a dataset. Give a folder that `hilum export` wrote.")
         with reading(self.path / MANIFEST):
             self.manifest: dict[str, Any] = json.loads((self.path / MANIFEST).read_bytes())
-            if (version := self.manifest["format"]) != FORMAT:
-                raise InputError(f"{path} is a dataset of format {version}; this hilum reads {FORMAT}. Upgrade hilum.")
+            version = self.manifest["format"]
+            if version != FORMAT:
+                raise InputError(
+                    f"{path} is a dataset of format {version}, but this version of hilum reads format {FORMAT}. "
+                    "Upgrade hilum."
+                )
             self.columns: list[str] = [label["column"] for label in self.manifest["labels"]]
 
     @cached_property
     def digest(self) -> str:
-        return digest(*(read_bytes(self.path / name) for name in (MANIFEST, "labels.csv")))
+        """A hash of the manifest and the labels."""
+        return digest(read_bytes(self.path / MANIFEST), read_bytes(self.path / "labels.csv"))
 
     def table(self, name: str, numbers: list[str] | None = None) -> pd.DataFrame:
-        """Every column is text, but for `numbers`, which are small whole ones."""
+        """Read NAME.csv. The columns in `numbers` hold small whole numbers or nothing, and all others hold text."""
+        number_columns = numbers or []
         path = self.path / f"{name}.csv"
         with reading(path):
             header = pd.read_csv(path, nrows=0).columns
-            names = list(undefused(header.to_series()))
-            types = {own: "float32" if own in (numbers or ()) else "str" for own in names}
-            empty = {own: [""] for own in numbers or ()}
-            table = pd.read_csv(path, header=0, names=names, dtype=types, keep_default_na=False, na_values=empty)
-            text = {own: undefused(table[own]) for own in names if own not in empty}
-            return table.astype(dict.fromkeys(empty, "Int8")).assign(**text)
+            columns = list(undefused(header.to_series()))
+            table = pd.read_csv(
+                path,
+                header=0,
+                names=columns,
+                dtype={column: "float32" if column in number_columns else "str" for column in columns},
+                keep_default_na=False,
+                na_values={column: [""] for column in number_columns},
+            )
+            text = {column: undefused(table[column]) for column in columns if column not in number_columns}
+            return table.astype(dict.fromkeys(number_columns, "Int8")).assign(**text)
 
     @cached_property
     def labels(self) -> pd.DataFrame:
@@ -66,15 +126,19 @@ class Dataset:
 
     @cached_property
     def images(self) -> pd.DataFrame:
-        images, folder = self.table("images"), str(self.path.resolve())
-        whole = [os.path.join(folder, image) for image in images["image"].tolist()]  # noqa: PTH118 (far quicker)
-        return images.assign(image=pd.Series(whole, dtype=str))
+        """The table of images, with full paths."""
+        images = self.table("images")
+        folder = str(self.path.resolve())
+        paths = [os.path.join(folder, image) for image in images["image"].tolist()]  # noqa: PTH118 (far quicker)
+        return images.assign(image=pd.Series(paths, dtype=str))
 
     def sentences(self) -> pd.DataFrame:
-        if not (self.path / SENTENCES).exists():
-            raise InputError(f"{self.path} holds no report text. Export it again, --with-text.")
-        with reading(self.path / SENTENCES):
-            return pd.read_parquet(self.path / SENTENCES)
+        """The reports' sentences, which only an export with text has."""
+        path = self.path / SENTENCES
+        if not path.exists():
+            raise InputError(f"{self.path} holds no report text. Export it again with --with-text.")
+        with reading(path):
+            return pd.read_parquet(path)
 
     def load(
         self,
@@ -86,35 +150,44 @@ class Dataset:
         flagged: bool = False,
         imageless: bool | None = None,
     ) -> pd.DataFrame:
-        for given, choices in [
-            (split or SPLITS[0], SPLITS),
-            (views, ("frontal", "lateral", "all")),
-            (unmentioned, _UNMENTIONED),
-            (uncertain, _UNCERTAIN),
-        ]:
-            if given not in choices:
-                raise InputError(f"'{given}' is not one of the choices here: {some(choices)}.")
-        cells = self.labels[self.columns].astype("float32")
-        cells = cells.fillna(_UNMENTIONED[unmentioned]).replace(-1.0, _UNCERTAIN[uncertain])
-        details = self.details.replace("", None).astype({"age": float})
-        table = self.labels[KEYS].join(cells).merge(details, how="left", on="report_id", suffixes=("", "_detail"))
-        table = table[table["flag"].isna() | flagged]
-        images = self.images
-        if views != "all":
-            images = images[images["view"].map(is_frontal).astype(bool) == (views == "frontal")]
-        keeps_all = self.images.empty if imageless is None else imageless
-        table = table.merge(images, how="left" if keeps_all else "inner", on="report_id")
-        first = [*KEYS, "image", "view"]
-        table = table[[*first, *table.columns.drop([*first, *self.columns]), *self.columns]]
-        table = (table[table["split"] == split] if split else table).reset_index(drop=True)
+        """`load_dataset`, for a dataset that is already open."""
+        if split:
+            _check_choice("split", split, SPLITS)
+        _check_choice("views", views, _VIEWS)
+        _check_choice("unmentioned", unmentioned, _UNMENTIONED_VALUES)
+        _check_choice("uncertain", uncertain, _UNCERTAIN_VALUES)
+
+        table = self._reports(unmentioned, uncertain)
+        if not flagged:
+            table = table[table["flag"].isna()]
+        if imageless is None:
+            imageless = self.images.empty
+        table = table.merge(self._images_of(views), how="left" if imageless else "inner", on="report_id")
+        if split:
+            table = table[table["split"] == split]
+
+        first_columns = [*KEYS, "image", "view"]
+        detail_columns = table.columns.drop([*first_columns, *self.columns])
+        table = table[[*first_columns, *detail_columns, *self.columns]].reset_index(drop=True)
         table.attrs["labels"] = self.columns
         return table
 
+    def _reports(self, unmentioned: str, uncertain: str) -> pd.DataFrame:
+        """A row for each report, with its cells as training targets, and its details."""
+        cells = self.labels[self.columns].astype("float32")
+        cells = cells.fillna(_UNMENTIONED_VALUES[unmentioned])
+        cells = cells.replace(UNCERTAIN, _UNCERTAIN_VALUES[uncertain])
+        details = self.details.replace("", None).astype({"age": float})
+        reports = self.labels[KEYS].join(cells)
+        return reports.merge(details, how="left", on="report_id", suffixes=("", "_detail"))
 
-def load_dataset(path: str | Path, split: str | None = None, **options: Any) -> pd.DataFrame:
-    """A row for each image, with its report's labels as 1, 0 or NaN (masked); `attrs["labels"]` names them.
+    def _images_of(self, views: str) -> pd.DataFrame:
+        if views == "all":
+            return self.images
+        frontal = self.images["view"].map(is_frontal).astype(bool)
+        return self.images[frontal] if views == "frontal" else self.images[~frontal]
 
-    By default: `views="frontal"` (or "lateral", "all"); `unmentioned="negative"` (or "mask"); `uncertain="mask"`
-    (or "positive", "negative", "half", "keep"); `flagged=False`; and `imageless=False`, unless no report has an image.
-    """
-    return Dataset(path).load(split, **options)
+
+def _check_choice(option: str, value: str, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise InputError(f"Unknown value '{value}' for {option}. Choose one of: {some(choices)}.")

@@ -5,24 +5,62 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from hilum.datasets.dataset import EMPTY_CELL
 from hilum.datasets.splits import SPLITS
-from hilum.evaluation.judgement import age_bands
-from hilum.evaluation.metrics import readable
+from hilum.evaluation.cohorts import UNKNOWN, age_bands
+from hilum.evaluation.metrics import ABSENT, PRESENT, UNCERTAIN, readable
 from hilum.evaluation.page import ORANGE, TEAL, Page
 
-_MOST_IN_HEAT_MAP = 30
+_BAR_CHART_WIDTH_INCHES = 9
+_BAR_CHART_MARGIN_INCHES = 0.8
+_BAR_INCHES = 0.22
+_HEAT_MAP_MARGIN_INCHES = 2.4
+_HEAT_MAP_CELL_INCHES = 0.32
+_MOST_LABELS_IN_HEAT_MAP = 30
+_DARK_CELL_SHARE = 0.5  # a cell of the heat map above this needs white text
 
 
 class Audited(NamedTuple):
+    """The labeler's accuracy on one evaluation task."""
+
     task: str
-    scope: str
+    scope: str  # what the scores can be taken for
     scores: pd.DataFrame
 
 
 def datasheet(
     manifest: dict[str, Any], labels: pd.DataFrame, details: pd.DataFrame, reviewed: pd.DataFrame, audits: list[Audited]
 ) -> str:
-    page, counts = Page(f"Datasheet: {manifest['label_set']} labels"), manifest["counts"]
+    """The page's HTML. `details` is row for row with `labels`."""
+    report_count = len(labels)
+    is_usable = (details["flag"] == "").to_numpy()
+    labels = labels[is_usable]
+    details = details[is_usable]
+    cells = labels[[label["column"] for label in manifest["labels"]]]
+    present = _cells_equal_to(cells, PRESENT)
+    uncertain = _cells_equal_to(cells, UNCERTAIN)
+
+    page = Page(f"Datasheet: {manifest['label_set']} labels")
+    _add_introduction(page, manifest)
+    page.section("Labels", "Reports in which each label is present or uncertain.")
+    _add_bar_chart(page, present.sum(), uncertain.sum())
+    page.table(_label_counts(cells, present, uncertain, labels["subject_id"]))
+    _add_prevalence(page, present, "split", labels["split"].astype(pd.CategoricalDtype(list(SPLITS))))
+    _add_prevalence(page, present, "sex", details["sex"].replace("", UNKNOWN))
+    _add_prevalence(page, present, "age", age_bands(details["age"]))
+    _add_co_occurrence(page, present)
+    _add_review_coverage(page, reviewed, report_count)
+    _add_audits(page, audits)
+    _add_definitions(page, manifest)
+    return page.html()
+
+
+def _cells_equal_to(cells: pd.DataFrame, value: int) -> pd.DataFrame:
+    return cells.eq(value).fillna(False).astype(bool)
+
+
+def _add_introduction(page: Page, manifest: dict[str, Any]) -> None:
+    counts = manifest["counts"]
     page.text(
         f"{counts['reports']:,} reports of {counts['subjects']:,} patients, with {counts['images']:,} images. "
         f"{counts['flagged']:,} reports were empty or not recognised, and are left out of the figures below. "
@@ -31,79 +69,94 @@ def datasheet(
     if manifest["where"]:
         page.text(f"Cohort: {manifest['where']}")
     if manifest["left_out"]:
-        named = ", ".join(f"{label} ({subjects})" for label, subjects in manifest["left_out"].items())
-        page.text(f"Left out, with fewer than {manifest['min_subjects']} patients: {named}.")
-    usable = (details["flag"] == "").to_numpy()
-    labels, details = labels[usable], details[usable]
-    cells = labels[[label["column"] for label in manifest["labels"]]]
-    present, uncertain = (cells.eq(value).fillna(False).astype(bool) for value in (1, -1))
+        left_out = ", ".join(f"{label} ({patients})" for label, patients in manifest["left_out"].items())
+        page.text(f"Labels left out because fewer than {manifest['min_subjects']} patients have them: {left_out}.")
 
-    page.section("Labels", "Reports in which each label is present or uncertain.")
-    with page.figure("Reports for each label", 9, 0.8 + 0.22 * cells.shape[1]) as figure:
-        axes, order = figure.subplots(), present.sum().sort_values(kind="stable").index
-        axes.barh(order, present.sum()[order], color=TEAL, label="present")
-        axes.barh(order, uncertain.sum()[order], left=present.sum()[order], color=ORANGE, label="uncertain")
+
+def _add_bar_chart(page: Page, present_counts: pd.Series, uncertain_counts: pd.Series) -> None:
+    present_counts = present_counts.sort_values(kind="stable")
+    labels = present_counts.index
+    height = _BAR_CHART_MARGIN_INCHES + _BAR_INCHES * len(labels)
+    with page.figure("Reports for each label", _BAR_CHART_WIDTH_INCHES, height) as figure:
+        axes = figure.subplots()
+        axes.barh(labels, present_counts, color=TEAL, label="present")
+        axes.barh(labels, uncertain_counts[labels], left=present_counts, color=ORANGE, label="uncertain")
         axes.margins(y=0.01)
         axes.legend(frameon=False, loc="lower right")
-    mentioned = (present | uncertain).sum()
-    overview = {
-        "patients": present.groupby(labels["subject_id"].to_numpy()).any().sum(),
+
+
+def _label_counts(
+    cells: pd.DataFrame, present: pd.DataFrame, uncertain: pd.DataFrame, patients: pd.Series
+) -> pd.DataFrame:
+    present_or_uncertain = (present | uncertain).sum()
+    uncertain_share = uncertain.sum() / present_or_uncertain
+    columns = {
+        "patients": present.groupby(patients.to_numpy()).any().sum(),
         "present": present.sum(),
         "uncertain": uncertain.sum(),
-        "uncertain, of present or uncertain": (uncertain.sum() / mentioned).map("{:.1%}".format).where(mentioned > 0),
-        "denied": cells.eq(0).sum(),
+        "uncertain, of present or uncertain": uncertain_share.map("{:.1%}".format).where(present_or_uncertain > 0),
+        "denied": cells.eq(ABSENT).sum(),
         "not mentioned": cells.isna().sum(),
-    }
-    page.table(pd.DataFrame(overview).reset_index(names="label"))
-    groupings = {
-        "split": labels["split"].astype(pd.CategoricalDtype(list(SPLITS))),
-        "sex": details["sex"].replace("", "unknown"),
-        "age": age_bands(details["age"]),
-    }
-    for name, groups in groupings.items():
-        is_known = bool((groups != "unknown").any())
-        page.section(f"Prevalence by {name}", "Reports in which the label is present." if is_known else "Not recorded.")
-        if is_known:
-            page.table(_prevalence(present, groups))
-    _draw_co_occurrence(page, present)
-    _draw_review(page, reviewed, len(usable), audits)
-    page.section("Definitions")
-    for label in manifest["labels"]:
-        page.text(f"{label['column']}: {label['definition'] or 'see its query in manifest.json.'}")
-    return page.html()
-
-
-def _prevalence(present: pd.DataFrame, groups: pd.Series) -> pd.DataFrame:
-    columns = {
-        f"{name} (n={len(own):,})": {label: f"{count:,} ({count / len(own):.1%})" for label, count in own.sum().items()}
-        for name, own in present.groupby(groups.array, observed=True)
     }
     return pd.DataFrame(columns).reset_index(names="label")
 
 
-def _draw_co_occurrence(page: Page, present: pd.DataFrame) -> None:
-    names = present.sum().nlargest(_MOST_IN_HEAT_MAP).index
-    has = present[names].to_numpy(np.float32)
-    together = (has.T @ has) / has.sum(0).clip(1)[:, None]
+def _add_prevalence(page: Page, present: pd.DataFrame, grouping: str, groups: pd.Series) -> None:
+    heading = f"Prevalence by {grouping}"
+    is_recorded = (groups != UNKNOWN).any()
+    if not is_recorded:
+        page.section(heading, "Not recorded.")
+        return
+
+    columns = {}
+    for group, reports in present.groupby(groups.array, observed=True):
+        size = len(reports)
+        counts = reports.sum().items()
+        columns[f"{group} (n={size:,})"] = {label: f"{count:,} ({count / size:.1%})" for label, count in counts}
+    page.section(heading, "Reports in which the label is present.")
+    page.table(pd.DataFrame(columns).reset_index(names="label"))
+
+
+def _add_co_occurrence(page: Page, present: pd.DataFrame) -> None:
+    labels = present.sum().nlargest(_MOST_LABELS_IN_HEAT_MAP).index
+    has_label = present[labels].to_numpy(np.float32)
+    reports_with_both = has_label.T @ has_label
+    reports_with_row_label = has_label.sum(axis=0).clip(min=1)[:, None]
+    shares = reports_with_both / reports_with_row_label
+
     page.section("Co-occurrence", "Of the reports with the row's label, the percentage that also have the column's.")
-    side = 2.4 + 0.32 * len(names)
+    side = _HEAT_MAP_MARGIN_INCHES + _HEAT_MAP_CELL_INCHES * len(labels)
+    positions = np.arange(len(labels))
     with page.figure("How often labels occur together", side, side) as figure:
         axes = figure.subplots()
-        axes.pcolormesh(*[np.arange(len(names))] * 2, together, cmap="Blues", vmin=0, vmax=1)
-        axes.set_xticks(range(len(names)), names, rotation=45, ha="right")
-        axes.set_yticks(range(len(names)), names)
+        axes.pcolormesh(positions, positions, shares, cmap="Blues", vmin=0, vmax=1)
+        axes.set_xticks(positions, labels, rotation=45, ha="right")
+        axes.set_yticks(positions, labels)
         axes.invert_yaxis()
-        for (row, column), share in np.ndenumerate(together):
-            axes.text(column, row, f"{100 * share:.0f}", ha="center", va="center", color="w" if share > 0.5 else "k")
+        for (row, column), share in np.ndenumerate(shares):
+            color = "white" if share > _DARK_CELL_SHARE else "black"
+            axes.text(column, row, f"{100 * share:.0f}", ha="center", va="center", color=color)
 
 
-def _draw_review(page: Page, reviewed: pd.DataFrame, reports: int, audits: list[Audited]) -> None:
-    seen = reviewed["report_id"].nunique()
-    page.section("Review coverage", f"Reviewers have settled cells of {seen:,} reports ({seen / reports:.1%}).")
-    if seen:
-        changed = reviewed["value"].fillna(9) != reviewed["machine"].fillna(9)
-        page.table(changed.groupby(reviewed["label"]).agg(reviewed="size", changed="sum").reset_index())
+def _add_review_coverage(page: Page, reviewed: pd.DataFrame, report_count: int) -> None:
+    reviewed_count = reviewed["report_id"].nunique()
+    share = reviewed_count / report_count
+    page.section("Review coverage", f"Reviewers have settled cells of {reviewed_count:,} reports ({share:.1%}).")
+    if reviewed_count:
+        is_changed = reviewed["value"].fillna(EMPTY_CELL) != reviewed["machine"].fillna(EMPTY_CELL)
+        by_label = is_changed.groupby(reviewed["label"]).agg(reviewed="size", changed="sum")
+        page.table(by_label.reset_index())
+
+
+def _add_audits(page: Page, audits: list[Audited]) -> None:
     page.section("Audited accuracy", "" if audits else "No evaluation task has been settled, so accuracy is not known.")
     for audit in audits:
         page.text(f"Task {audit.task}. {audit.scope} Uncertain cells count as positive; intervals are 95%.")
         page.table(readable(audit.scores, ["precision", "recall", "f1"]))
+
+
+def _add_definitions(page: Page, manifest: dict[str, Any]) -> None:
+    page.section("Definitions")
+    for label in manifest["labels"]:
+        definition = label["definition"] or "see its query in manifest.json."
+        page.text(f"{label['column']}: {definition}")

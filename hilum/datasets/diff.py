@@ -1,4 +1,4 @@
-"""What changed between two exports, and why it may have."""
+"""What changed between two exports, and what may have caused it."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -6,9 +6,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from hilum.datasets.dataset import Dataset
+from hilum.datasets.dataset import EMPTY_CELL, Dataset
 from hilum.errors import some
+from hilum.evaluation.metrics import PRESENT
 
+# By the key of a hash in the manifest.
 _CAUSES = {
     "ontology": "The ontology's files changed.",
     "decisions": "A decision on a term changed.",
@@ -16,50 +18,122 @@ _CAUSES = {
     "reviews": "A review changed.",
     "inputs": "The reports changed.",
 }
-_EMPTY = 9
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Diff:
+    """How two datasets differ."""
+
     cells: pd.DataFrame  # report_id, label, before, after, and whether the cell was reviewed in either
     labels: pd.DataFrame  # a row for each label that has changed cells or another query
     notes: list[str]  # what else differs
 
 
 def diff(before: str | Path, after: str | Path) -> Diff:
-    """Compare the cells of the reports and labels that both datasets have."""
-    old, new = Dataset(before), Dataset(after)
-    then, now = (own.labels.set_index("report_id") for own in (old, new))
-    ids, columns = then.index.intersection(now.index), pd.Index([own for own in old.columns if own in new.columns])
-    was, is_ = (own.loc[ids, columns].to_numpy(np.int8, na_value=_EMPTY) for own in (then, now))
-    rows, labels = np.nonzero(was != is_)
-    values = {"before": was[rows, labels], "after": is_[rows, labels]}
-    cells = pd.DataFrame(
-        {"report_id": ids[rows], "label": columns[labels]}
-        | {name: pd.arrays.IntegerArray(own, own == _EMPTY) for name, own in values.items()}
-    )
-    reviewed = pd.concat(own.table("reviewed")[["report_id", "label"]] for own in (old, new))
-    cells["reviewed"] = pd.MultiIndex.from_frame(cells[["report_id", "label"]]).isin(pd.MultiIndex.from_frame(reviewed))
+    """Compare two exported datasets, on the reports and labels that both have.
 
-    queries = [{label["column"]: label["digest"] for label in own.manifest["labels"]} for own in (old, new)]
-    counted = {
-        "changed": (was != is_).sum(0),
-        "became_present": ((was != 1) & (is_ == 1)).sum(0),
-        "no_longer_present": ((was == 1) & (is_ != 1)).sum(0),
-        "by_review": np.bincount(labels[cells["reviewed"]], minlength=len(columns)),
-        "query_changed": np.array([queries[0][own] != queries[1][own] for own in columns], bool),
-    }
-    by_label = pd.DataFrame({"label": columns, **counted})
-    differing = {
-        "The query changed of": list(columns[counted["query_changed"]]),
-        "Labels added:": [own for own in new.columns if own not in columns],
-        "Labels removed:": [own for own in old.columns if own not in columns],
-        "Reports added:": list(now.index.difference(ids)),
-        "Reports removed:": list(then.index.difference(ids)),
-        "Reports in another split:": list(ids[then.loc[ids, "split"] != now.loc[ids, "split"]]),
-    }
-    notes = [f"{what} {some(items)}." for what, items in differing.items() if items]
-    notes += [note for key, note in _CAUSES.items() if old.manifest["hashes"][key] != new.manifest["hashes"][key]]
-    if old.manifest["hilum"] != new.manifest["hilum"]:
-        notes.append(f"hilum changed, from {old.manifest['hilum']} to {new.manifest['hilum']}.")
-    return Diff(cells=cells, labels=by_label.query("changed > 0 or query_changed").reset_index(drop=True), notes=notes)
+    Args:
+        before: The folder of the earlier export.
+        after: The folder of the later export.
+
+    Returns:
+        A `Diff`. Its `cells` has a row for each changed cell, and its `labels` counts them by label. Its `notes` name
+        what else differs, such as a query, the model, or the set of reports.
+
+    Example::
+
+        changes = hilum.diff("first", "second")
+        print(changes.labels[["label", "became_present", "no_longer_present"]])
+        print(changes.notes)
+    """
+    pair = _DatasetPair(Dataset(before), Dataset(after))
+    cells = pair.changed_cells()
+    return Diff(cells=cells, labels=pair.changed_labels(cells), notes=pair.content_notes() + pair.cause_notes())
+
+
+class _DatasetPair:
+    """Two datasets, lined up on the reports and labels that they share."""
+
+    def __init__(self, old: Dataset, new: Dataset) -> None:
+        self._old = old
+        self._new = new
+        self._old_table = old.labels.set_index("report_id")
+        self._new_table = new.labels.set_index("report_id")
+        self._ids = self._old_table.index.intersection(self._new_table.index)
+        self._labels = pd.Index([label for label in old.columns if label in new.columns])
+
+        self._old_cells = self._shared_cells(self._old_table)
+        self._new_cells = self._shared_cells(self._new_table)
+        self._is_changed = self._old_cells != self._new_cells
+
+        old_queries = _query_digests(old)
+        new_queries = _query_digests(new)
+        self._query_changed = np.array([old_queries[label] != new_queries[label] for label in self._labels], bool)
+
+    def _shared_cells(self, table: pd.DataFrame) -> np.ndarray:
+        return table.loc[self._ids, self._labels].to_numpy(np.int8, na_value=EMPTY_CELL)
+
+    def changed_cells(self) -> pd.DataFrame:
+        rows, columns = np.nonzero(self._is_changed)
+        cells = pd.DataFrame(
+            {
+                "report_id": self._ids[rows],
+                "label": self._labels[columns],
+                "before": _with_empty_cells(self._old_cells[rows, columns]),
+                "after": _with_empty_cells(self._new_cells[rows, columns]),
+            }
+        )
+        reviewed = pd.concat([self._old.table("reviewed"), self._new.table("reviewed")])
+        cells["reviewed"] = _cell_keys(cells).isin(_cell_keys(reviewed))
+        return cells
+
+    def changed_labels(self, changed_cells: pd.DataFrame) -> pd.DataFrame:
+        was_present = self._old_cells == PRESENT
+        is_present = self._new_cells == PRESENT
+        _, column_of_change = np.nonzero(self._is_changed)
+        table = pd.DataFrame(
+            {
+                "label": self._labels,
+                "changed": self._is_changed.sum(axis=0),
+                "became_present": (is_present & ~was_present).sum(axis=0),
+                "no_longer_present": (was_present & ~is_present).sum(axis=0),
+                "by_review": np.bincount(column_of_change[changed_cells["reviewed"]], minlength=len(self._labels)),
+                "query_changed": self._query_changed,
+            }
+        )
+        differs = (table["changed"] > 0) | table["query_changed"]
+        return table[differs].reset_index(drop=True)
+
+    def content_notes(self) -> list[str]:
+        """Notes on the labels and reports that differ in more than their cells."""
+        changed_split = self._old_table.loc[self._ids, "split"] != self._new_table.loc[self._ids, "split"]
+        differences = {
+            "Labels whose query changed": list(self._labels[self._query_changed]),
+            "Labels added": [label for label in self._new.columns if label not in self._labels],
+            "Labels removed": [label for label in self._old.columns if label not in self._labels],
+            "Reports added": list(self._new_table.index.difference(self._ids)),
+            "Reports removed": list(self._old_table.index.difference(self._ids)),
+            "Reports in another split": list(self._ids[changed_split]),
+        }
+        return [f"{difference}: {some(names)}." for difference, names in differences.items() if names]
+
+    def cause_notes(self) -> list[str]:
+        """Notes on what differs in how the two were made."""
+        old = self._old.manifest
+        new = self._new.manifest
+        notes = [note for key, note in _CAUSES.items() if old["hashes"][key] != new["hashes"][key]]
+        if old["hilum"] != new["hilum"]:
+            notes.append(f"hilum changed, from {old['hilum']} to {new['hilum']}.")
+        return notes
+
+
+def _query_digests(dataset: Dataset) -> dict[str, str]:
+    return {label["column"]: label["digest"] for label in dataset.manifest["labels"]}
+
+
+def _with_empty_cells(values: np.ndarray) -> pd.arrays.IntegerArray:
+    return pd.arrays.IntegerArray(values, mask=values == EMPTY_CELL)
+
+
+def _cell_keys(table: pd.DataFrame) -> pd.MultiIndex:
+    return pd.MultiIndex.from_frame(table[["report_id", "label"]])

@@ -5,10 +5,11 @@ from pathlib import Path
 import pandas as pd
 
 from hilum.datasets.dataset import Dataset
+from hilum.datasets.splits import TEST
 from hilum.errors import InputError, some
-from hilum.evaluation.comparison import Evaluation, check_reading, compare
-from hilum.evaluation.judgement import Judgement, judge
-from hilum.evaluation.matrices import Matrix, Table, shared_labels
+from hilum.evaluation import Evaluation, Judgement, Matrix, Table, check_uncertain, compare, judge
+from hilum.evaluation.cohorts import ALL_REPORTS
+from hilum.evaluation.matrices import shared_labels
 
 
 def evaluate(
@@ -22,47 +23,88 @@ def evaluate(
     readers: Table | None = None,
     seed: int = 0,
 ) -> Evaluation | Judgement:
-    """Judge a label matrix, or a classifier's predictions; docs/classifiers.md gives the options for those.
+    """Score a label matrix, or a classifier's probabilities, against a reference, with 95% bootstrap intervals.
 
-    >>> ours = pd.DataFrame({"report_id": ["a", "b"], "Edema": [1, -1]})
-    >>> theirs = pd.DataFrame({"report_id": ["a", "b"], "Edema": [1, None]})
-    >>> evaluate(ours, theirs).scores["precision"].tolist()
-    [0.5, 0.5]
+    Only the labels that both tables have are scored. Empty cells count as negative.
+
+    Args:
+        predicted: A label matrix or a classifier's predictions, as a file or a DataFrame with a `report_id` column.
+        reference: The label matrix to take as true, or the folder of an exported dataset.
+        uncertain: How an uncertain cell (-1) counts: "positive", "negative" or "ignore". The default is "positive"
+            for labels, and "ignore" for probabilities.
+        split: For probabilities, the reference's split to score, or "all". The default is "test" if any report of
+            that split is predicted, and otherwise "all".
+        by: For probabilities, a column of the reference, such as "sex" or "age". Each of its groups is scored too.
+        task: A review task of the dataset. Its settled labels become the reference, on its cases in the test split,
+            and the model is tested against its compared readers.
+        readers: For probabilities, readers' answers to test the model against, as `hilum tasks audit --answers`
+            writes them.
+        seed: The seed of the resampling.
+
+    Returns:
+        For labels, an `Evaluation`: precision, recall, F1 and kappa in `scores`, and the cells that differ in
+        `disagreements`. For probabilities, a `Judgement`: AUC and more by label in `scores`, the measures over all
+        labels in `summary`, and a page with curves from `html()`. Both have `notes` on what was scored and how.
+
+    Example:
+        >>> predicted = pd.DataFrame({"report_id": ["a", "b"], "Edema": [1, -1]})
+        >>> reference = pd.DataFrame({"report_id": ["a", "b"], "Edema": [1, None]})
+        >>> evaluate(predicted, reference).scores[["label", "precision", "recall"]]
+            label  precision  recall
+        0   Edema        0.5     1.0
+        1  pooled        0.5     1.0
     """
-    check_reading(uncertain or "positive")
-    ours = Matrix(predicted, "The predicted table")
+    if uncertain:
+        check_uncertain(uncertain)
+    predictions = Matrix(predicted, "The predicted table")
+
     if not isinstance(reference, pd.DataFrame) and Path(reference).is_dir():
-        reference, answers = _reference_in(Dataset(reference), task)
-        readers, split = answers if readers is None else readers, split or (task and "all")
+        reference, task_readers = _reference_in(Dataset(reference), task)
+        if readers is None:
+            readers = task_readers
+        if not split:
+            split = ALL_REPORTS if task else None  # a task's reference holds only test reports already
     elif task:
         raise InputError("A task's labels come from a dataset. Give the exported folder as the reference.")
-    theirs = Matrix(reference, "The reference")
-    if ours.has_probabilities(shared_labels(ours, theirs)):
-        compared = None if readers is None else Matrix(readers, "The readers' table")
-        return judge(ours, theirs, compared, uncertain=uncertain or "ignore", split=split, by=by, seed=seed)
+    truth = Matrix(reference, "The reference")
+
+    if predictions.has_probabilities(shared_labels(predictions, truth)):
+        answers = None if readers is None else Matrix(readers, "The readers' table")
+        return judge(predictions, truth, answers, uncertain=uncertain or "ignore", split=split, by=by, seed=seed)
     if by or readers is not None or (split and not task):
         raise InputError(
-            f"{ours.source} holds labels. Splits, cohorts and readers go with a classifier's probabilities."
+            f"{predictions.source} holds labels, but splits, cohorts and readers apply only to a classifier's "
+            "probabilities. Leave out those options, or give probabilities."
         )
-    return compare(ours, theirs, uncertain=uncertain or "positive", seed=seed)
+    return compare(predictions, truth, uncertain=uncertain or "positive", seed=seed)
 
 
 def _reference_in(dataset: Dataset, task: str | None) -> tuple[pd.DataFrame, pd.DataFrame | None]:
-    """The dataset's labels, or a task's settled ones and its compared readers' answers."""
-    table = dataset.labels.merge(dataset.details, on="report_id", suffixes=("", "_detail"))
+    """The reference, and the compared readers' answers if there are any.
+
+    The reference is the dataset's labels or, with a task, the labels that the task settled.
+    """
+    reports = dataset.labels.merge(dataset.details, on="report_id", suffixes=("", "_detail"))
     if not task:
-        return table[table["flag"] == ""], None
+        return reports[reports["flag"] == ""], None
+
+    answers = _answers_to(dataset, task)
+    settled = answers[answers["role"] == "settled"].drop(columns=["role", "reader"])
+    reference = reports.drop(columns=dataset.columns).merge(settled, on="report_id")
+    reference = reference[reference["split"] == TEST]  # a model has been trained on the others
+    reference = reference.drop(columns="split")
+
+    compared = answers[answers["role"] == "compared"]
+    if compared.empty:
+        return reference, None
+    return reference, compared
+
+
+def _answers_to(dataset: Dataset, task: str) -> pd.DataFrame:
+    """A row for each role, reader and report, with a column for each label."""
     answers = dataset.table("answers", ["value"])
-    if task not in set(answers["task"]):
-        raise InputError(
-            f"{dataset.path} has no task '{task}'. Its tasks are: {some(answers['task'].unique()) or 'none'}."
-        )
-    wide = answers[answers["task"] == task].pivot(
-        index=["role", "reader", "report_id"], columns="label", values="value"
-    )
-    wide = wide.reset_index()
-    settled, compared = (wide[wide["role"] == role] for role in ("settled", "compared"))
-    reference = table.drop(columns=dataset.columns).merge(settled.drop(columns=["role", "reader"]), on="report_id")
-    if (reference["split"] != "test").any():  # a model has learnt from the others
-        reference = reference[reference["split"] == "test"]
-    return reference.drop(columns="split"), compared if len(compared) else None
+    tasks = list(answers["task"].unique())
+    if task not in tasks:
+        raise InputError(f"{dataset.path} has no task '{task}'. Its tasks are: {some(tasks) or 'none'}.")
+    answers = answers[answers["task"] == task]
+    return answers.pivot(index=["role", "reader", "report_id"], columns="label", values="value").reset_index()

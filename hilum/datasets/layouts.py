@@ -1,4 +1,4 @@
-"""The CSV files that existing training code reads."""
+"""The CSV files that existing training code reads. Each function gives tables by their paths in the dataset."""
 
 import pandas as pd
 
@@ -6,36 +6,49 @@ from hilum.datasets.dataset import KEYS
 from hilum.datasets.splits import TEST, TRAIN, VALIDATION
 from hilum.images import is_frontal
 
+_CHEXPERT_FILES = {TRAIN: "chexpert/train.csv", VALIDATION: "chexpert/valid.csv", TEST: "chexpert/test.csv"}
+# CheXpert's data set has these two labels the other way round from its labeler.
+_SWAPPED_LABELS = ["Lung Lesion", "Lung Opacity"]
+_SWAPPED_POSITIONS = slice(3, 5)
+_FOLDER_OR_SUFFIX = r"^.*[/\\]|\.[A-Za-z]+$"
+
 
 def chexpert_layout(labels: pd.DataFrame, details: pd.DataFrame, images: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """A row an image, as in CheXpert's train.csv."""
-    columns = list(labels.columns.drop(KEYS))
-    if columns[3:5] == ["Lung Lesion", "Lung Opacity"]:  # the data set has them the other way round from its labeler
-        columns[3:5] = columns[4], columns[3]
+    """A file for each split, with a row for each image, as in CheXpert's train.csv."""
+    label_columns = list(labels.columns.drop(KEYS))
+    if label_columns[_SWAPPED_POSITIONS] == _SWAPPED_LABELS:
+        label_columns[_SWAPPED_POSITIONS] = reversed(_SWAPPED_LABELS)
+
     rows = labels.merge(images).merge(details[["report_id", "age", "sex"]])
-    described = {
-        "Path": rows["image"],
-        "Sex": rows["sex"].map({"F": "Female", "M": "Male"}).fillna("Unknown"),
-        "Age": (pd.to_numeric(rows["age"]) // 1).astype("Int64"),
-        "Frontal/Lateral": rows["view"].map(is_frontal).map({True: "Frontal", False: "Lateral"}),
-        "AP/PA": rows["view"].where(rows["view"].isin(["AP", "PA"])),
-    }
-    table = pd.DataFrame(described).join(rows[columns].astype("float32"))
-    names = {TRAIN: "train", VALIDATION: "valid", TEST: "test"}
-    return {f"chexpert/{name}.csv": table[rows["split"] == split] for split, name in names.items()}
+    whole_years = pd.to_numeric(rows["age"]) // 1
+    table = pd.DataFrame(
+        {
+            "Path": rows["image"],
+            "Sex": rows["sex"].map({"F": "Female", "M": "Male"}).fillna("Unknown"),
+            "Age": whole_years.astype("Int64"),
+            "Frontal/Lateral": rows["view"].map(is_frontal).map({True: "Frontal", False: "Lateral"}),
+            "AP/PA": rows["view"].where(rows["view"].isin(["AP", "PA"])),
+        }
+    )
+    table = table.join(rows[label_columns].astype("float32"))
+    return {path: table[rows["split"] == split] for split, path in _CHEXPERT_FILES.items()}
 
 
 def mimic_layout(labels: pd.DataFrame, images: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """The side files of MIMIC-CXR-JPG. An image's id is its name, or its path where names repeat."""
-    studies, columns = labels.rename(columns={"report_id": "study_id"}), sorted(labels.columns.drop(KEYS))
+    label_columns = sorted(labels.columns.drop(KEYS))
+    studies = labels.rename(columns={"report_id": "study_id"})
+    study_labels = studies[["subject_id", "study_id"]].join(studies[label_columns].astype("float32"))
+
     rows = studies[["study_id", "subject_id", "split"]].merge(images, left_on="study_id", right_on="report_id")
-    names = rows["image"].str.replace(r"^.*[/\\]|\.[A-Za-z]+$", "", regex=True)
-    rows = rows.assign(
-        dicom_id=names if names.is_unique else rows["image"], ViewPosition=rows["view"], path=rows["image"]
-    )
-    tables = {
-        "chexpert": studies[["subject_id", "study_id"]].join(studies[columns].astype("float32")),
-        "split": rows[["dicom_id", "study_id", "subject_id", "split"]].replace({"split": {VALIDATION: "validate"}}),
-        "metadata": rows[["dicom_id", "subject_id", "study_id", "ViewPosition", "path"]],
+    image_names = rows["image"].str.replace(_FOLDER_OR_SUFFIX, "", regex=True)
+    rows["dicom_id"] = image_names if image_names.is_unique else rows["image"]
+    rows["ViewPosition"] = rows["view"]
+    rows["path"] = rows["image"]
+    splits = rows[["dicom_id", "study_id", "subject_id", "split"]].replace({"split": {VALIDATION: "validate"}})
+    metadata = rows[["dicom_id", "subject_id", "study_id", "ViewPosition", "path"]]
+    return {
+        "mimic/mimic-cxr-2.0.0-chexpert.csv": study_labels,
+        "mimic/mimic-cxr-2.0.0-split.csv": splits,
+        "mimic/mimic-cxr-2.0.0-metadata.csv": metadata,
     }
-    return {f"mimic/mimic-cxr-2.0.0-{name}.csv": table for name, table in tables.items()}

@@ -18,6 +18,14 @@ from hilum.errors import InputError
 from hilum.files import replacing, write_table
 from hilum.files.writing import sweep_drafts
 
+_IMAGES_PER_FOLDER = 1000
+_LONGEST_SUFFIX = 6  # characters, with the dot
+_NOT_HIDDEN = "[!.]*"
+
+_README_SPLIT = """\
+  - split: {split}
+    path: splits/{split}.parquet
+"""
 _README = """---
 configs:
 - config_name: default
@@ -34,6 +42,8 @@ Load the folder with `hilum.load_dataset(FOLDER)` or `datasets.load_dataset(FOLD
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Contents:
+    """What a dataset is written from. docs/datasets.md describes the tables."""
+
     manifest: dict[str, Any]
     labels: pd.DataFrame
     details: pd.DataFrame  # row for row with the labels
@@ -47,63 +57,99 @@ class Contents:
 
 
 def check_target(path: Path, *, overwrite: bool) -> None:
+    """Refuse a path unless it is new, an empty folder or, with `overwrite`, a dataset that holds nothing else."""
     if not path.parent.is_dir():
-        raise InputError(f"The folder {path.parent} does not exist. Make it, or choose another for {path.name}.")
+        raise InputError(f"The folder {path.parent} does not exist. Create it, or choose another for {path.name}.")
     if is_dataset(path):
         if not overwrite:
             raise InputError(f"{path} is already a dataset. Choose another name, or replace it with --overwrite.")
-        listed = {Path(name).parts[0] for name in json.loads((path / MANIFEST).read_bytes()).get("files", ())}
-        if others := sorted({own.name for own in path.glob("[!.]*")} - {*listed, MANIFEST}):
-            raise InputError(f"{path} also holds {others[0]}, which hilum did not write. Move that out first.")
+        unlisted = _unlisted_files(path)
+        if unlisted:
+            raise InputError(f"{path} also holds {unlisted[0]}, which hilum did not write. Move that out first.")
     elif path.exists() and (path.is_file() or any(path.iterdir())):
-        raise InputError(f"{path} is there already, and is no dataset. Choose a new name.")
+        raise InputError(f"{path} already exists and is not a dataset. Choose a new name.")
 
 
 def write_dataset(contents: Contents, path: Path, *, copy_images: bool) -> None:
+    """Write a draft beside the path, and move it into place once it is whole."""
     sweep_drafts(path)
     with replacing(path) as draft:
         draft.mkdir()
         if copy_images:
-            contents = replace(contents, images=_copied(contents.images, draft))
-        names = ("labels", "details", "images", "evidence", "reviewed", "answers", "image_reference")
-        tables = {f"{name}.csv": getattr(contents, name) for name in names} | {"labels.parquet": contents.labels}
-        usable = contents.labels[(contents.details["flag"] == "").to_numpy()]
-        tables |= chexpert_layout(usable, contents.details, contents.images) | mimic_layout(usable, contents.images)
-        for name, table in tables.items():
-            (draft / name).parent.mkdir(exist_ok=True)
-            write_table(table, draft / name)
-        splits = _write_splits(usable, contents, draft / "splits")
+            contents = replace(contents, images=_copy_images(contents.images, draft))
+        usable_labels = contents.labels[(contents.details["flag"] == "").to_numpy()]
+        _write_tables(contents, usable_labels, draft)
+        splits = _write_splits(contents, usable_labels, draft / "splits")
         if contents.sentences is not None:
             pq.write_table(contents.sentences, draft / SENTENCES, compression="zstd")
-        texts = {
-            "README.md": _README.format(
-                splits="".join(f"  - split: {s}\n    path: splits/{s}.parquet\n" for s in splits)
-            ),
-            "datasheet.html": datasheet(
-                contents.manifest, contents.labels, contents.details, contents.reviewed, contents.audits
-            ),
-        }
-        files = sorted({*texts, *(own.name for own in draft.iterdir())})
-        texts[MANIFEST] = json.dumps({"format": FORMAT, **contents.manifest, "files": files}, indent=2) + "\n"
-        for name, text in texts.items():
-            (draft / name).write_text(text, encoding="utf-8", newline="\n")
+
+        split_entries = "".join(_README_SPLIT.format(split=split) for split in splits)
+        _write_text(_README.format(splits=split_entries), draft / "README.md")
+        html = datasheet(contents.manifest, contents.labels, contents.details, contents.reviewed, contents.audits)
+        _write_text(html, draft / "datasheet.html")
+        _write_manifest(contents.manifest, draft)
 
 
-def _write_splits(labels: pd.DataFrame, contents: Contents, folder: Path) -> list[str]:
-    """For Hugging Face `datasets`: a file a split, with a row for each image, or for a report that has none."""
+def _unlisted_files(dataset: Path) -> list[str]:
+    """The names in a dataset's folder that its manifest does not list."""
+    manifest = json.loads((dataset / MANIFEST).read_bytes())
+    listed = {Path(name).parts[0] for name in manifest.get("files", ())}
+    found = {entry.name for entry in dataset.glob(_NOT_HIDDEN)}
+    return sorted(found - listed - {MANIFEST})
+
+
+def _copy_images(images: pd.DataFrame, folder: Path) -> pd.DataFrame:
+    """Copy the images into the dataset under numbers, and give their table with the new paths."""
+    copies = []
+    for number, image in enumerate(images["image"]):
+        original = Path(image)
+        if not original.is_file():
+            raise InputError(f"The image {image} no longer exists. Link the images again with `hilum add --images`.")
+        suffix = original.suffix[:_LONGEST_SUFFIX]
+        copy = f"images/{number // _IMAGES_PER_FOLDER:03}/{number:06}{suffix}"
+        (folder / copy).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(original, folder / copy)
+        copies.append(copy)
+    return images.assign(image=pd.Series(copies, index=images.index, dtype=str))
+
+
+def _write_tables(contents: Contents, usable_labels: pd.DataFrame, folder: Path) -> None:
+    tables = {
+        "labels.csv": contents.labels,
+        "details.csv": contents.details,
+        "images.csv": contents.images,
+        "evidence.csv": contents.evidence,
+        "reviewed.csv": contents.reviewed,
+        "answers.csv": contents.answers,
+        "image_reference.csv": contents.image_reference,
+        "labels.parquet": contents.labels,
+    }
+    tables |= chexpert_layout(usable_labels, contents.details, contents.images)
+    tables |= mimic_layout(usable_labels, contents.images)
+    for name, table in tables.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        write_table(table, folder / name)
+
+
+def _write_splits(contents: Contents, usable_labels: pd.DataFrame, folder: Path) -> list[str]:
+    """Write the files for Hugging Face `datasets`, and give the splits that have one.
+
+    A split's file has a row for each image, and one for each report that has no image.
+    """
     folder.mkdir()
     details = contents.details[["report_id", "age", "sex"]].replace("", None).astype({"age": float, "sex": str})
-    rows = labels.merge(contents.images, how="left").merge(details, how="left")
-    for split, own in rows.groupby("split"):
-        own.to_parquet(folder / f"{split}.parquet", index=False)
+    rows = usable_labels.merge(contents.images, how="left").merge(details, how="left")
+    for split, split_rows in rows.groupby("split"):
+        split_rows.to_parquet(folder / f"{split}.parquet", index=False)
     return [split for split in SPLITS if (folder / f"{split}.parquet").exists()]
 
 
-def _copied(images: pd.DataFrame, folder: Path) -> pd.DataFrame:
-    names = [f"images/{n // 1000:03}/{n:06}{Path(image).suffix[:6]}" for n, image in enumerate(images["image"])]
-    for image, name in zip(images["image"], names, strict=True):
-        if not Path(image).is_file():
-            raise InputError(f"The image {image} is gone. Link the images again with `hilum add --images`.")
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(image, folder / name)
-    return images.assign(image=pd.Series(names, images.index, str))
+def _write_manifest(manifest: dict[str, Any], folder: Path) -> None:
+    """Write this last, because it lists the other files."""
+    files = sorted(entry.name for entry in folder.iterdir())
+    whole = {"format": FORMAT, **manifest, "files": files}
+    _write_text(json.dumps(whole, indent=2) + "\n", folder / MANIFEST)
+
+
+def _write_text(text: str, path: Path) -> None:
+    path.write_text(text, encoding="utf-8", newline="\n")

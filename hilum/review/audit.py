@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from hilum.evaluation.agreement import cohen_kappas, fleiss_kappas
-from hilum.evaluation.comparison import POOLED, check_reading
+from hilum.evaluation.comparison import POOLED, check_uncertain
 from hilum.evaluation.metrics import Floats, outcomes_of, readable, score_outcomes
 from hilum.labeling import Labeling
 from hilum.review.session import ReviewSession
@@ -35,7 +35,7 @@ class Audit:
 
 
 def audit(session: ReviewSession, uncertain: str, seed: int) -> Audit:
-    check_reading(uncertain)
+    check_uncertain(uncertain)
     task = session.task
     columns = session.label_set.columns
     reference = reference_of(session)

@@ -1,99 +1,139 @@
 """Retrieved captions (Zhang et al., 2023), held to say what the labels say and nothing of another patient."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
-from functools import lru_cache
 from statistics import fmean
 
 import pandas as pd
 
-from hilum.captioning.index import Index
-from hilum.captioning.reading import Code, Read, fits
+from hilum.captioning.claims import Claims, read_claims
+from hilum.captioning.codes import Cell, Code
+from hilum.captioning.phrase_counts import PhraseCounts
 from hilum.captioning.rules import Rules
 from hilum.captioning.scrubbing import scrubbed
-from hilum.evaluation.bleu import ORDERS, words_of
+from hilum.captioning.training_reports import TrainingReports
+from hilum.labeling import Labeler, LabelSet
 
-_OFFERS_A_CELL, _NORMAL_OFFERS, _REPORTS_COUNTED = 150, 600, 5_000
+_MOST_CANDIDATES_A_CELL = 150
+_MOST_NORMAL_CANDIDATES = 600
+_SEVERAL_CELLS = 2  # reports with this many cells or more share one usual length
 
-Offers = dict[str, str]  # a sentence as it was written, and as it can be reused
+Candidates = dict[str, str]  # a sentence as it was written, and scrubbed for reuse
 
 
 class Retrieval:
-    def __init__(self, index: Index, rules: Rules, read: Read, codes: Iterable[Code]) -> None:
-        """Prepares the captions of these codes, so that the labeller reads all of their sentences at once."""
-        typical = {code: index.most_typical(own) for code in set(codes) if (own := index.groups.get(code))}
-        by_report = dict(list(index.sentences_of(typical.values()).groupby("report_id")))
-        self._retrieved = {code: _reusable(by_report[report]) for code, report in typical.items()}
-        asserted = index.sentences["asserts"].explode().dropna().map(lambda cell: (cell["label"], cell["value"]))
-        self._offers = {
-            cell: _commonest(index.sentences.loc[own.index], _OFFERS_A_CELL) for cell, own in asserted.groupby(asserted)
-        }
-        findings = index.sentences_of(index.texts)
-        self._normal = _commonest(findings[findings["asserts"].map(len) == 0], _NORMAL_OFFERS)
-        every = (*self._retrieved.values(), *self._offers.values(), self._normal)
-        texts = sorted({text for offers in every for pair in offers.items() for text in pair})
-        self._rules, self._readings = rules, dict(zip(texts, read(texts), strict=True)) | rules.readings
+    """Writes the drafts of some `codes`. They are given first, so that all their sentences are labelled at once."""
 
-        step, lengths = 1 + len(index.texts) // _REPORTS_COUNTED, defaultdict[int, list[int]](list)
-        self._habits = Counter(gram for text in list(index.texts.values())[::step] for gram in _phrases(text))
-        for code, reports in index.groups.items():
-            lengths[min(len(code), 2)] += [len(index.texts[own].split()) for own in reports]
-        self._usual_words = {findings: fmean(own) for findings, own in lengths.items()}
+    def __init__(
+        self, training: TrainingReports, rules: Rules, labeler: Labeler, label_set: LabelSet, codes: Iterable[Code]
+    ) -> None:
+        self._rules = rules
+        self._typical = _typical_candidates(training, codes)
+        self._by_cell = _candidates_by_cell(training)
+        self._normal = _normal_candidates(training)
+        texts: set[str] = set()
+        for candidates in (*self._typical.values(), *self._by_cell.values(), self._normal):
+            texts.update(candidates.keys(), candidates.values())
+        self._claims = read_claims(labeler, label_set, sorted(texts)) | rules.claims
+        self._phrase_counts = PhraseCounts(list(training.texts.values()))
+        self._usual_words = _usual_words(training)
 
     def caption(self, code: Code) -> str:
         """The typical report's sentences that fit; one for each cell that they miss; and normal ones on the rest."""
-        said = self._fitting(self._retrieved.get(code, {}), code)
+        draft = self._fitting(self._typical.get(code, {}), code)
         for cell in sorted(code):
-            if not any(cell in self._readings[own].asserted for own in said):
-                offers = [
-                    own
-                    for own in self._fitting(self._offers.get(cell, {}), code)
-                    if cell in self._readings[own].asserted
-                ]
-                said.append(self._most_usual(offers, said) if offers else self._rules.sentences[cell])
-        normal = [own for own in self._fitting(self._normal, code) if not self._readings[own].asserted]
-        while normal := self._with_news(normal, said):
-            next_one, usual = self._most_usual(normal, said), self._usual_words.get(min(len(code), 2), 0)
-            if len(" ".join(said).split()) + len(next_one.split()) / 2 > usual:
+            if not self._asserting(cell, draft):
+                draft.append(self._sentence_for(cell, code, draft))
+        self._add_normal_sentences(draft, code)
+        return " ".join(dict.fromkeys(draft)) or self._rules.caption(code)
+
+    def _sentence_for(self, cell: Cell, code: Code, draft: list[str]) -> str:
+        fitting = self._fitting(self._by_cell.get(cell, {}), code)
+        asserting = self._asserting(cell, fitting)
+        return self._phrase_counts.most_usual(asserting, draft) if asserting else self._rules.sentences[cell]
+
+    def _add_normal_sentences(self, draft: list[str], code: Code) -> None:
+        """For as long as they bring the draft nearer to the usual length of such a report."""
+        usual_words = self._usual_words.get(_length_group(code), 0)
+        normal = [text for text in self._fitting(self._normal, code) if not self._claims[text].asserted_cells]
+        while normal := self._not_yet_said(normal, draft):
+            sentence = self._phrase_counts.most_usual(normal, draft)
+            if _count_words(" ".join(draft)) + _count_words(sentence) / 2 > usual_words:
                 break
-            said.append(next_one)
-        return " ".join(dict.fromkeys(said)) or self._rules.caption(code)
+            draft.append(sentence)
 
-    def _with_news(self, sentences: list[str], said: list[str]) -> list[str]:
-        """Those of which at least half is not yet said."""
-        covered = {topic for own in said for topic in self._readings[own].topics}
-        topics = ((own, self._readings[own].topics) for own in sentences)
-        return [own for own, denied in topics if denied and 2 * len(denied & covered) <= len(denied)]
+    def _asserting(self, cell: Cell, texts: list[str]) -> list[str]:
+        return [text for text in texts if cell in self._claims[text].asserted_cells]
 
-    def _fitting(self, offers: Offers, code: Code) -> list[str]:
-        """Both forms must fit, since a blank may hide a finding from the labeller but not from a reader."""
-        fitting = (
-            own for written, own in offers.items() if all(fits(self._readings[text], code) for text in (written, own))
-        )
-        return [own for own in fitting if not self._rules.clashes(self._readings[own], code)]
+    def _not_yet_said(self, texts: list[str], draft: list[str]) -> list[str]:
+        """Those of whose denials at least half are not yet in the draft."""
+        covered = {disorder for text in draft for disorder in self._claims[text].denied_disorders}
+        return [text for text in texts if _denies_enough_more(self._claims[text], covered)]
 
-    def _most_usual(self, sentences: list[str], said: list[str]) -> str:
-        """The one that adds, for its length, the phrases that the most reports hold."""
-        known = frozenset().union(*map(_phrases, said))
-        return max(
-            sentences,
-            key=lambda own: (
-                sum(self._habits[gram] * len(gram) ** 2 for gram in _phrases(own) - known) / len(words_of(own))
-            ),
-        )
+    def _fitting(self, candidates: Candidates, code: Code) -> list[str]:
+        """Both forms must fit, since a blank may hide a finding from the labeler but not from a reader."""
+        fitting = []
+        for written, reusable in candidates.items():
+            claims = self._claims[reusable]
+            if self._claims[written].fit(code) and claims.fit(code) and not self._rules.contradicts(claims, code):
+                fitting.append(reusable)
+        return fitting
 
 
-@lru_cache(maxsize=10_000)
-def _phrases(text: str) -> frozenset[tuple[str, ...]]:
-    words = [".", *words_of(text)]
-    return frozenset(tuple(words[first : first + n]) for n in ORDERS for first in range(len(words) - n + 1))
+def _denies_enough_more(claims: Claims, covered: set[str]) -> bool:
+    denied = claims.denied_disorders
+    return bool(denied) and len(denied & covered) <= len(denied) / 2
 
 
-def _reusable(sentences: pd.DataFrame) -> Offers:
-    pairs = zip(sentences["text"].tolist(), sentences["spans"], strict=True)
-    return {text: own for text, spans in pairs if (own := scrubbed(text, spans))}
+def _typical_candidates(training: TrainingReports, codes: Iterable[Code]) -> dict[Code, Candidates]:
+    """For each code that training reports have, the sentences of the most typical of them."""
+    typical = {code: training.most_typical(training.by_code[code]) for code in codes if code in training.by_code}
+    findings = training.findings_of(typical.values())
+    by_report = dict(list(findings.groupby("report_id")))
+    return {code: _reusable(by_report[report]) for code, report in typical.items()}
 
 
-def _commonest(sentences: pd.DataFrame, most: int) -> Offers:
-    chosen = sentences["text"].value_counts().head(most).index
-    return _reusable(sentences[sentences["text"].isin(chosen)].drop_duplicates("text"))
+def _candidates_by_cell(training: TrainingReports) -> dict[object, Candidates]:
+    """For each cell, the commonest sentences that assert it."""
+    assertions = training.sentences["asserts"].explode().dropna()
+    cells = assertions.map(lambda assertion: (assertion["label"], assertion["value"]))
+    return {
+        cell: _commonest(training.sentences.loc[rows.index], _MOST_CANDIDATES_A_CELL)
+        for cell, rows in cells.groupby(cells)
+    }
+
+
+def _normal_candidates(training: TrainingReports) -> Candidates:
+    asserts_nothing = training.findings["asserts"].map(len) == 0
+    return _commonest(training.findings[asserts_nothing], _MOST_NORMAL_CANDIDATES)
+
+
+def _commonest(sentences: pd.DataFrame, most: int) -> Candidates:
+    commonest_texts = sentences["text"].value_counts().head(most).index
+    chosen = sentences[sentences["text"].isin(commonest_texts)]
+    return _reusable(chosen.drop_duplicates("text"))
+
+
+def _reusable(sentences: pd.DataFrame) -> Candidates:
+    candidates = {}
+    for text, spans in zip(sentences["text"].tolist(), sentences["spans"], strict=True):
+        reusable = scrubbed(text, spans)
+        if reusable:
+            candidates[text] = reusable
+    return candidates
+
+
+def _usual_words(training: TrainingReports) -> dict[int, float]:
+    """The mean length of the reports with no cell, with one, and with several."""
+    lengths: dict[int, list[int]] = defaultdict(list)
+    for code, reports in training.by_code.items():
+        lengths[_length_group(code)] += [_count_words(training.texts[report]) for report in reports]
+    return {group: fmean(group_lengths) for group, group_lengths in lengths.items()}
+
+
+def _length_group(code: Code) -> int:
+    return min(len(code), _SEVERAL_CELLS)
+
+
+def _count_words(text: str) -> int:
+    return len(text.split())

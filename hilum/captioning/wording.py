@@ -13,37 +13,61 @@ BLANK = "___"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Group:
+class NormalSentence:
+    text: str
+    if_negative: list[str]  # the labels that must all be in the set, and negative
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class LabelGroup:
+    """Labels that a draft speaks of together, such as those of the pleura."""
+
     findings: dict[str, list[str]]  # by label, its noun phrases
-    normal: list[tuple[list[str], str]]  # a sentence, after the labels that must all be in the set and negative
+    normal: list[NormalSentence]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Wording:
-    template: str
-    present: str
-    uncertain: str
-    nothing: str
-    groups: list[Group]
+    template: str  # the whole normal report
+    present: str  # a sentence, with {} for a label's noun phrase
+    uncertain: str  # the same
+    nothing: str  # the draft when the rules have nothing to say
+    groups: list[LabelGroup]
     alike: dict[str, list[str]]  # by disorder, those that a draft must not deny beside it
 
     @classmethod
-    def load(cls, path: Path = SHIPPED_WORDING) -> "Wording":
+    def load(cls, path: Path) -> "Wording":
         try:
-            file: dict[str, Any] = tomllib.loads(read_text(path))
-            groups = [
-                Group(
-                    findings={label: _listed(own) for label, own in group.get("findings", {}).items()},
-                    normal=[(own["if_negative"].split(), own["say"].strip()) for own in group.get("normal", [])],
-                )
-                for group in file["group"]
-            ]
-            alike = {found: own.split() for found, own in file.get("alike", {}).items()}
-            sentences = {name: " ".join(file[name].split()) for name in ("template", "present", "uncertain", "nothing")}
+            content = tomllib.loads(read_text(path))
+            return cls(
+                groups=[_parse_group(group) for group in content["group"]],
+                alike={disorder: others.split() for disorder, others in content.get("alike", {}).items()},
+                template=_on_one_line(content["template"]),
+                present=_on_one_line(content["present"]),
+                uncertain=_on_one_line(content["uncertain"]),
+                nothing=_on_one_line(content["nothing"]),
+            )
         except (tomllib.TOMLDecodeError, KeyError, TypeError, AttributeError) as error:
             raise InputError(f"{path} cannot be used ({error}). Compare it with {SHIPPED_WORDING}.") from error
-        return cls(groups=groups, alike=alike, **sentences)
 
 
-def _listed(phrases: str | list[str]) -> list[str]:
-    return [own.strip() for own in ([phrases] if isinstance(phrases, str) else phrases or [""])]
+def _parse_group(group: dict[str, Any]) -> LabelGroup:
+    findings = {label: _parse_phrases(phrases) for label, phrases in group.get("findings", {}).items()}
+    normal = [
+        NormalSentence(if_negative=entry["if_negative"].split(), text=entry["say"].strip())
+        for entry in group.get("normal", [])
+    ]
+    return LabelGroup(findings=findings, normal=normal)
+
+
+def _parse_phrases(phrases: str | list[str]) -> list[str]:
+    """One phrase or a list of them, as a list that is never empty."""
+    if isinstance(phrases, str):
+        return [phrases.strip()]
+    if not phrases:
+        return [""]
+    return [phrase.strip() for phrase in phrases]
+
+
+def _on_one_line(text: str) -> str:
+    return " ".join(text.split())

@@ -54,7 +54,8 @@ def too_many_rows(limit: int) -> QueryError:
 
 
 def need_extra(extra: str, purpose: str, *modules: str) -> None:
-    if not all(map(find_spec, modules)):
+    """Say how to install an optional extra, unless all of its modules are there. None of them is imported."""
+    if not all(find_spec(module) for module in modules):
         raise HilumError(f'{purpose} needs the `{extra}` extra. In the hilum folder, run: pip install ".[{extra}]"')
 
 
@@ -76,4 +77,7 @@ def some(items: Iterable[object], most: int = 5) -> str:
     '0, 1, 2, 3, 4 and 2 more'
     """
     names = [str(item) for item in items]
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+    first_names = ", ".join(names[:most])
+    if len(names) <= most:
+        return first_names
+    return f"{first_names} and {len(names) - most:,} more"

@@ -1,4 +1,7 @@
-"""The commands, which only parse and print. Each imports what it needs when it runs, so that help is quick."""
+"""The commands, which only parse and print. Each imports what it needs when it runs, so that help is quick.
+
+A command's docstring is its help. options.py has the options that commands share, and terminal.py their output.
+"""
 
 import atexit
 import gc
@@ -10,23 +13,54 @@ from typing import Annotated
 
 import typer
 
-from hilum.cli import captions, evaluate, export, finetune, label, labels, query, tasks, ui, vision, workspace
+from hilum.cli import (
+    captions,
+    evaluate,
+    export,
+    finetune,
+    label,
+    labels,
+    query,
+    reviewers,
+    studies,
+    tasks,
+    ui,
+    vision,
+    workspace,
+)
 from hilum.errors import HilumError, reason_of
+
+__all__ = ["app", "main"]
 
 # Reading makes millions of small objects and few cycles, so the default of 700 wastes much time.
 OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 _DEBUG = "--debug"
+_COMMANDS = (  # in the order of the help
+    label.label,
+    workspace.init,
+    workspace.add,
+    labels.labels,
+    query.query,
+    ui.ui,
+    export.export,
+    export.diff,
+    finetune.finetune,
+    vision.train,
+    vision.predict,
+    evaluate.evaluate,
+    captions.caption,
+    workspace.status,
+    workspace.reread,
+    workspace.move,
+    workspace.ontology,
+)
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (
-    *(label.label, workspace.init, workspace.add, labels.labels, query.query, ui.ui, export.export, export.diff),
-    *(finetune.finetune, vision.train, vision.predict, evaluate.evaluate, captions.caption),
-    *(workspace.status, workspace.reread, workspace.move, workspace.ontology),
-):
+for command in _COMMANDS:
     app.command()(command)
-app.add_typer(ui.reviewers, name="reviewers")
-app.add_typer(tasks.tasks, name="tasks")
-app.add_typer(captions.studies, name="studies")
+app.add_typer(reviewers.app, name="reviewers")
+app.add_typer(tasks.app, name="tasks")
+app.add_typer(studies.app, name="studies")
 
 
 def _print_version(asked: bool) -> None:
@@ -45,7 +79,7 @@ def _options(
     """Turn chest X-ray reports into training labels."""
 
 
-def _stop(*_: object) -> None:
+def _on_interrupt(*_: object) -> None:
     print("\nStopped. Nothing is lost, and repeating an add or a training resumes it.", file=sys.stderr)
     raise KeyboardInterrupt
 
@@ -57,11 +91,12 @@ def _skip_last_collection() -> None:
 
 
 def main() -> None:
+    """Run the `hilum` command. A failure ends in one message and no traceback, unless --debug is given."""
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(_skip_last_collection)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a table is UTF-8, whatever the system's own encoding
         sys.stdout.reconfigure(encoding="utf-8")
-    signal.signal(signal.SIGINT, _stop)
+    signal.signal(signal.SIGINT, _on_interrupt)
     arguments = sys.argv[1:]
     is_debugging = _DEBUG in arguments
     if is_debugging:  # taken out here, so that it can stand after the command too

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import hilum
 from hilum.cli import options
-from hilum.cli.terminal import note, show_table
+from hilum.cli.terminal import note, show_table, written_to
 from hilum.errors import InputError
 
 if TYPE_CHECKING:
-    from hilum.evaluation.comparison import Evaluation
-    from hilum.evaluation.judgement import Judgement
+    from hilum.api.results import Evaluation, Judgement
 
-_SHOWN = 10
+_DISAGREEMENTS_SHOWN = 10
 
 
 def evaluate(
@@ -34,29 +34,29 @@ def evaluate(
     seed: options.Seed = 0,
 ) -> None:
     """Score labels or probabilities against a reference, with 95% bootstrap intervals."""
-    import hilum
-    from hilum.evaluation.judgement import Judgement
+    from hilum.api.results import Judgement
     from hilum.files import check_outputs, write_table
 
-    check_outputs([output, disagreements, summary], inputs=[predicted, reference, *reference.glob("*")])
-    check_outputs([html], inputs=reference.glob("*"), formats=[".html"])
-    chosen = {"uncertain": uncertain, "split": split, "by": by, "task": task}
-    result = hilum.evaluate(predicted, reference, readers=readers, seed=seed, **chosen)
-    if disagreements if isinstance(result, Judgement) else html or summary:
+    dataset_files = list(reference.glob("*"))  # none, if the reference is a table
+    check_outputs([output, disagreements, summary], inputs=[predicted, reference, *dataset_files])
+    check_outputs([html], inputs=dataset_files, formats=[".html"])
+    result = hilum.evaluate(
+        predicted, reference, uncertain=uncertain, split=split, by=by, task=task, readers=readers, seed=seed
+    )
+    inapplicable = [disagreements] if isinstance(result, Judgement) else [html, summary]
+    if any(inapplicable):
         raise InputError("--disagreements goes with a label matrix, and --html and --summary with probabilities.")
     if output:
         write_table(result.scores, output)
     if isinstance(result, Judgement):
-        _show_judgement(result, html, summary, is_result=not output)
+        _output_judgement(result, html, summary, is_result=not output)
     else:
-        _show_comparison(result, disagreements, is_result=not output)
+        _output_evaluation(result, disagreements, is_result=not output)
 
 
-def _show_judgement(result: "Judgement", html: Path | None, summary: Path | None, *, is_result: bool) -> None:
+def _output_judgement(result: "Judgement", html: Path | None, summary: Path | None, *, is_result: bool) -> None:
     import pandas as pd
 
-    from hilum.evaluation.classifiers import MEASURES
-    from hilum.evaluation.metrics import readable
     from hilum.files import replacing, write_table
 
     if html:
@@ -64,25 +64,23 @@ def _show_judgement(result: "Judgement", html: Path | None, summary: Path | None
             draft.write_text(result.html(), encoding="utf-8")
     if summary:
         write_table(pd.concat([result.summary, result.readers]), summary)
-    lone = ["cohort"] if result.scores["cohort"].nunique() == 1 else []
-    shown = result.scores[["cohort"]].join(readable(result.scores, MEASURES))
-    for table in (shown.drop(columns=lone), result.summary.drop(columns=lone), result.readers):
-        if len(table):
-            show_table(table, is_result=is_result)
-            note("")
+    for table in result.tables():
+        show_table(table, is_result=is_result)
+        note("")
     note("\n".join(result.notes))
 
 
-def _show_comparison(result: "Evaluation", disagreements: Path | None, *, is_result: bool) -> None:
-    from hilum.evaluation.metrics import readable
+def _output_evaluation(result: "Evaluation", disagreements: Path | None, *, is_result: bool) -> None:
     from hilum.files import write_table
 
-    show_table(readable(result.scores, ["precision", "recall", "f1", "kappa"]), is_result=is_result)
-    note("\n" + "\n".join(result.notes))
-    note(f"Cells that disagree: {len(result.disagreements):,}" + (f", in {disagreements}" if disagreements else ""))
+    show_table(result.table(), is_result=is_result)
+    note("")
+    note("\n".join(result.notes))
+    count = len(result.disagreements)
+    note(f"Cells that disagree: {count:,}{written_to(disagreements)}")
     if disagreements:
         write_table(result.disagreements, disagreements)
-    elif len(result.disagreements):
-        show_table(result.disagreements.head(_SHOWN), is_result=False)
-        if len(result.disagreements) > _SHOWN:
+    elif count:
+        show_table(result.disagreements.head(_DISAGREEMENTS_SHOWN), is_result=False)
+        if count > _DISAGREEMENTS_SHOWN:
             note("For all of them, add --disagreements FILE.")

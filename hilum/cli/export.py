@@ -5,9 +5,11 @@ from typing import Annotated
 
 import typer
 
+import hilum
 from hilum.cli import options
 from hilum.cli.options import open_workspace
-from hilum.cli.terminal import note, progress, show_table
+from hilum.cli.progress_bars import progress
+from hilum.cli.terminal import note, show_table
 
 
 def export(
@@ -52,17 +54,17 @@ def diff(
     ] = None,
 ) -> None:
     """Count the cells that changed between two exports, and say what changed behind them."""
-    import hilum
     from hilum.files import check_outputs, write_table
 
     check_outputs([output], inputs=[*before.glob("*"), *after.glob("*")])
-    found = hilum.diff(before, after)
+    changes = hilum.diff(before, after)
     if output:
-        write_table(found.cells, output)
-    if len(found.labels):
-        show_table(found.labels.assign(query_changed=found.labels["query_changed"].map({True: "yes", False: ""})))
-    print(
-        f"Cells that changed: {len(found.cells):,}",
-        *found.notes or ["No query, term, model or review changed."],
-        sep="\n",
-    )
+        write_table(changes.cells, output)
+    if len(changes.labels):
+        query_changed = changes.labels["query_changed"].map({True: "yes", False: ""})
+        show_table(changes.labels.assign(query_changed=query_changed))
+    print(f"Cells that changed: {len(changes.cells):,}")
+    if changes.notes:
+        print("\n".join(changes.notes))
+    else:
+        print("No query, term, model or review changed.")

@@ -6,13 +6,16 @@ from typing import Annotated
 import typer
 
 from hilum.cli import options
-from hilum.cli.terminal import note, note_flagged, progress, show_table
+from hilum.cli.progress_bars import progress
+from hilum.cli.terminal import note, note_flagged, show_table, written_to
 from hilum.errors import InputError
 
 
 def label(
     reports: options.Reports,
-    labels: Annotated[str | None, typer.Option(metavar="SET", help=f"{options.LABELS} By default zhang2023.")] = None,
+    labels: Annotated[
+        str | None, typer.Option(metavar="SET", help=f"{options.LABELS_HELP} By default zhang2023.")
+    ] = None,
     output: options.Output = None,
     evidence: options.Evidence = None,
     radgraph: Annotated[Path | None, typer.Option(help="Also write entities and relations as RadGraph JSON.")] = None,
@@ -36,12 +39,13 @@ def label(
     check_outputs([output, evidence], inputs=reports)
     check_outputs([radgraph], inputs=reports, formats=[".json"])
     if layout and (layout != "chexpert" or labels not in (None, "chexpert")):
-        raise InputError("The one other layout is --layout chexpert, which goes with --labels chexpert.")
+        raise InputError("The only other layout is --layout chexpert, which goes with --labels chexpert.")
+    label_set = labels or layout or options.DEFAULT_LABELS
     site = options.find_workspace(workspace)
     with progress("Labelling") as on_progress:
         run = run_labeling(
             reports,
-            labels=labels or layout or options.DEFAULT_LABELS,
+            labels=label_set,
             workspace=site.path if site else None,
             extractor=extractor,
             model=model,
@@ -58,7 +62,7 @@ def label(
         run.write_radgraph(radgraph)
     write_table(labeling.as_chexpert_labeler() if layout else labeling.labels, output)
     show_table(labeling.counts(), is_result=False)
-    note(f"\nReports labelled: {len(labeling.labels):,}" + (f", in {output}" if output else ""))
+    note(f"\nReports labelled: {len(labeling.labels):,}{written_to(output)}")
     if site:
         note(f"Terms, labels and model: those of the workspace {site.path}")
     note_flagged(labeling.flagged)

@@ -1,14 +1,19 @@
 """`hilum labels`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import hilum
 from hilum.cli import options
 from hilum.cli.options import open_workspace
-from hilum.cli.terminal import note, progress, show_table
+from hilum.cli.progress_bars import progress
+from hilum.cli.terminal import note, show_table
 from hilum.errors import NAME_THE_PATIENTS, InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def labels(
@@ -32,9 +37,7 @@ def labels(
             raise InputError(
                 f"--derive only writes the set. Afterwards, run: hilum labels --labels {derive} --matrix FILE"
             )
-        derived = site.derive(derive, min_subjects=min_subjects)
-        write_table(derived, output) if output else show_table(derived)
-        note(f"\nWrote {len(derived)} labels to {site.path / 'labels' / derive}. Use them with --labels {derive}")
+        _derive(site, derive, min_subjects, output)
         return
     with progress("Labelling") as on_progress:
         labeling = site.labeling(labels, on_progress=on_progress)
@@ -46,9 +49,28 @@ def labels(
     if output:
         write_table(counts, output)
     else:
-        stands = counts["stands"].map({True: "yes", False: "no"}).fillna("unknown")
-        hidden = ["exempt"] if counts["reviewed"].any() else ["exempt", "reviewed"]
-        show_table(counts.assign(stands=stands.mask(counts["exempt"], "yes (exempt)")).drop(columns=hidden))
+        _show_counts(counts)
     note(f"\n{counts['stands'].sum()} of {len(counts)} labels stand, at {min_subjects} subjects or more.")
-    if unknown := int((labeling.patients == "").sum()):
-        note(f"Reports with no patient, which count for no subject: {unknown:,}. {NAME_THE_PATIENTS}")
+    without_patient = int((labeling.patients == "").sum())
+    if without_patient:
+        note(f"Reports with no patient, which count for no subject: {without_patient:,}. {NAME_THE_PATIENTS}")
+
+
+def _derive(site: "hilum.Workspace", name: str, min_subjects: int, output: Path | None) -> None:
+    from hilum.files import write_table
+
+    derived = site.derive(name, min_subjects=min_subjects)
+    if output:
+        write_table(derived, output)
+    else:
+        show_table(derived)
+    note(f"\nWrote {len(derived)} labels to {site.path / 'labels' / name}. Use them with --labels {name}")
+
+
+def _show_counts(counts: "pd.DataFrame") -> None:
+    stands = counts["stands"].map({True: "yes", False: "no"}).fillna("unknown")
+    stands = stands.mask(counts["exempt"], "yes (exempt)")
+    shown = counts.assign(stands=stands).drop(columns="exempt")
+    if not counts["reviewed"].any():
+        shown = shown.drop(columns="reviewed")
+    show_table(shown)

@@ -9,13 +9,16 @@ import typer
 import hilum
 from hilum.errors import InputError
 
-DEFAULT_LABELS = "zhang2023"
-REPORTS = (
+DEFAULT_LABELS = "zhang2023"  # as in hilum.labeling, whose import would slow the help
+REPORTS_HELP = (
     "Tables (.csv, .tsv, .xlsx, .jsonl, .parquet), .txt or .xml files, folders, archives, or - for standard input."
 )
-Reports = Annotated[list[Path], typer.Argument(metavar="REPORTS...", help=REPORTS)]
-LABELS = "zhang2023, chexpert, wu2020, nih14, a workspace's set, or a folder of .cypher files."
-Labels = Annotated[str, typer.Option(metavar="SET", help=LABELS)]
+LABELS_HELP = "zhang2023, chexpert, wu2020, nih14, a workspace's set, or a folder of .cypher files."
+
+Reports = Annotated[list[Path], typer.Argument(metavar="REPORTS...", help=REPORTS_HELP)]
+Labels = Annotated[str, typer.Option(metavar="SET", help=LABELS_HELP)]
+LabelTable = Annotated[Path, typer.Argument(metavar="LABELS", help="A label matrix, or a classifier's predictions.")]
+FromDataset = Annotated[Path | None, typer.Option("--from", metavar="DATASET", help="A dataset exported --with-text.")]
 Cluster = Annotated[str | None, typer.Option(metavar="tcp://HOST:PORT", help="Read the reports on this Dask cluster.")]
 Workspace = Annotated[
     Path | None,
@@ -49,7 +52,8 @@ def find_workspace(path: Path | None) -> "hilum.Workspace | None":
 
 
 def open_workspace(path: Path | None) -> "hilum.Workspace":
-    return find_workspace(path) or hilum.Workspace()  # which says that this folder is none
+    """The same, for a command that needs one."""
+    return find_workspace(path) or hilum.Workspace()  # which raises, since the current folder is not a workspace
 
 
 def cypher_or_file(given: str) -> str | Path:
@@ -59,11 +63,12 @@ def cypher_or_file(given: str) -> str | Path:
 def named_values(pairs: list[str], option: str) -> dict[str, Any]:
     """From NAME=VALUE. A value is JSON if it is valid JSON, and else text."""
     values: dict[str, Any] = {}
-    for name, equals, value in (pair.lstrip("$").partition("=") for pair in pairs):
+    for pair in pairs:
+        name, equals, value = pair.lstrip("$").partition("=")
         if not equals:
             raise InputError(f"{option} {name} has no value. Write {option} {name}=VALUE.")
         try:
-            values[name] = json.loads(value, parse_constant=str)
+            values[name] = json.loads(value, parse_constant=str)  # so that NaN and Infinity stay text
         except (ValueError, RecursionError):
             values[name] = value
     return values

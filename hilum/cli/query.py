@@ -28,7 +28,8 @@ def query(
     """Run read-only Cypher on the workspace's graph."""
     from hilum.files import check_outputs, write_table
 
-    if schema == (cypher is not None):
+    has_query = cypher is not None
+    if has_query == schema:  # both, or neither
         raise InputError("Give either a query (or a .cypher file), or --schema.")
     check_outputs([output], inputs=[])
     site = open_workspace(workspace)
@@ -41,5 +42,7 @@ def query(
         write_table(result, output)
     else:
         show_table(result.head(_ROWS_SHOWN))
-    more = len(result) > _ROWS_SHOWN and not output
-    note(f"\nRows: {len(result):,}" + (f". These are the first {_ROWS_SHOWN:,}; for all, add -o FILE." if more else ""))
+    summary = f"\nRows: {len(result):,}"
+    if len(result) > _ROWS_SHOWN and not output:
+        summary += f". These are the first {_ROWS_SHOWN:,}; for all, add -o FILE."
+    note(summary)

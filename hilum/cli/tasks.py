@@ -7,12 +7,13 @@ import typer
 
 from hilum.cli import options
 from hilum.cli.options import open_workspace
-from hilum.cli.terminal import note, progress, show_table
+from hilum.cli.progress_bars import progress
+from hilum.cli.terminal import note, show_table
 
-tasks = typer.Typer(no_args_is_help=True, help="Have radiologists check labels against reports or images.")
+app = typer.Typer(no_args_is_help=True, help="Have radiologists check labels against reports or images.")
 
 
-@tasks.command()
+@app.command()
 def create(
     name: str,
     reader: Annotated[list[str], typer.Option(metavar="NAME", help="One who makes the reference. Repeat for each.")],
@@ -51,13 +52,13 @@ def create(
     note(f"Made the task {name}, with {len(task.cases):,} cases. Its readers find it in `hilum ui`, under Read cases.")
 
 
-@tasks.command("list")
+@app.command("list")
 def list_(workspace: options.Workspace = None) -> None:
     """Say how far each task is."""
     show_table(open_workspace(workspace).review.progress())
 
 
-@tasks.command()
+@app.command()
 def audit(
     name: str,
     workspace: options.Workspace = None,
@@ -72,31 +73,30 @@ def audit(
     from hilum.files import check_outputs, write_table
 
     check_outputs([output, agreement, reference, answers], inputs=[])
-    found = open_workspace(workspace).review.audit(name, uncertain=uncertain, seed=seed)
-    tables = [
-        (output, found.accuracy),
-        (agreement, found.agreement),
-        (reference, found.reference),
-        (answers, found.answers),
-    ]
-    for path, table in tables:
-        if path:
-            write_table(table, path)
-    show_table(found.pooled_agreement())
+    result = open_workspace(workspace).review.audit(name, uncertain=uncertain, seed=seed)
+    if output:
+        write_table(result.accuracy, output)
+    if agreement:
+        write_table(result.agreement, agreement)
+    if reference:
+        write_table(result.reference, reference)
+    if answers:
+        write_table(result.answers, answers)
+    show_table(result.pooled_agreement())
     note("These kappas are pooled over the labels. For each label's, add --agreement FILE.\n")
-    if len(found.accuracy):
-        show_table(found.accuracy_table())
-    note(f"\n{found.scope}")
+    if len(result.accuracy):
+        show_table(result.accuracy_table())
+    note(f"\n{result.scope}")
 
 
-@tasks.command()
+@app.command()
 def release(name: str, reader: str, workspace: options.Workspace = None) -> None:
     """Let a task go on without one of its readers."""
     open_workspace(workspace).review.release(name, reader)
     note(f"The task {name} no longer waits for {reader}, or counts their answers.")
 
 
-@tasks.command()
+@app.command()
 def withdraw(name: str, workspace: options.Workspace = None) -> None:
     """Withdraw a task. Its answers stay in the log, and no longer count."""
     open_workspace(workspace).review.withdraw(name)

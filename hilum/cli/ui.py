@@ -1,4 +1,4 @@
-"""`hilum ui`, and the reviewers who may sign in to it."""
+"""`hilum ui`."""
 
 import getpass
 import sys
@@ -13,7 +13,8 @@ from hilum.cli import options
 from hilum.cli.options import open_workspace
 from hilum.cli.terminal import note
 
-reviewers = typer.Typer(no_args_is_help=True, help="Say who may sign in to the review app.")
+_EVERY_ADDRESS = ("0.0.0.0", "::")
+_BROWSER_DELAY_SECONDS = 2  # for the server to start
 
 
 def ui(
@@ -33,8 +34,8 @@ def ui(
 
     site = open_workspace(workspace)
     check_server(host, port, cert=cert, key=key, behind_proxy=behind_proxy)
-    shown = "127.0.0.1" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    address = f"{'https' if cert else 'http'}://{shown}:{port}/"
+    scheme = "https" if cert else "http"
+    address = f"{scheme}://{_host_in_link(host)}:{port}/"
     is_first_run = not site.reviewers.names()
     if is_first_run:
         site.reviewers.add(getpass.getuser())
@@ -44,27 +45,12 @@ def ui(
         note(f"This link signs in {names[0]}, once. For colleagues, run: hilum reviewers add NAME")
     note(f"hilum is at {address}")
     if sys.stderr.isatty() and is_loopback(host):
-        threading.Timer(2, webbrowser.open, [address]).start()
+        threading.Timer(_BROWSER_DELAY_SECONDS, webbrowser.open, [address]).start()
     serve(site.path, host, port, cert=cert, key=key)
 
 
-@reviewers.command()
-def add(name: str, workspace: options.Workspace = None) -> None:
-    """Print a new reviewer's access key, or replace the key of one who has lost it."""
-    key = open_workspace(workspace).reviewers.add(name)
-    note(f"The access key of {name}, which is shown only now:")
-    print(key)
-
-
-@reviewers.command()
-def revoke(name: str, workspace: options.Workspace = None) -> None:
-    """End a reviewer's access at once. Their settled decisions stay."""
-    open_workspace(workspace).reviewers.revoke(name)
-    note(f"{name} can no longer sign in.")
-
-
-@reviewers.command("list")
-def list_(workspace: options.Workspace = None) -> None:
-    """List the reviewers."""
-    for name in open_workspace(workspace).reviewers.names():
-        print(name)
+def _host_in_link(host: str) -> str:
+    if host in _EVERY_ADDRESS:
+        return "127.0.0.1"
+    is_ipv6 = ":" in host
+    return f"[{host}]" if is_ipv6 else host

@@ -1,12 +1,14 @@
 """`hilum train` and `hilum predict`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
+import hilum
 from hilum.cli import options
-from hilum.cli.terminal import note, progress, show_table, stages
+from hilum.cli.progress_bars import progress, stages
+from hilum.cli.terminal import note, show_table, written_to
 
 
 def train(
@@ -23,29 +25,36 @@ def train(
     learning_rate: float | None = None,
     uncertain: Annotated[str | None, typer.Option(metavar="mask|positive|negative|half", help="How -1 counts.")] = None,
     seed: int | None = None,
-    set_: Annotated[
+    assignments: Annotated[
         list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Any other value of the recipe.")
     ] = None,
     cache: Annotated[Path | None, typer.Option(help="Keep the decoded images here, for later runs.")] = None,
 ) -> None:
     """Train an image classifier on a dataset, and choose its thresholds."""
-    import hilum
-
-    given: dict[str, Any] = {"backbone": backbone, "size": size, "epochs": epochs, "batch": batch}
-    given |= {"learning_rate": learning_rate, "uncertain": uncertain, "seed": seed}
-    overrides = options.named_values(set_ or [], "--set") | {
-        name: own for name, own in given.items() if own is not None
+    recipe_values = options.named_values(assignments or [], "--set")
+    named_options = {
+        "backbone": backbone,
+        "size": size,
+        "epochs": epochs,
+        "batch": batch,
+        "learning_rate": learning_rate,
+        "uncertain": uncertain,
+        "seed": seed,
     }
+    for name, value in named_options.items():
+        if value is not None:  # so --epochs wins over --set epochs=
+            recipe_values[name] = value
     with stages() as on_progress:
-        trained = hilum.train(dataset, output, recipe=recipe, cache=cache, on_progress=on_progress, **overrides)
-    if trained.is_main:
-        show_table(trained.scores)
-        losses = trained.history.groupby("epoch")["loss"].mean()
-        note(f"\nTrained {trained.recipe.name} on {trained.images:,} images.")
-        note(f"The loss went from {losses.iloc[0]:.3f} in the first epoch to {losses.iloc[-1]:.3f} in the last.")
-        note("These scores are on held-out images, and the test split is untouched.")
-        _note_unreadable(trained.unreadable)
-        note(f"Next: hilum predict {output} {dataset} -o predictions.csv")
+        trained = hilum.train(dataset, output, recipe=recipe, cache=cache, on_progress=on_progress, **recipe_values)
+    if not trained.is_main:  # of several processes, only one prints
+        return
+    show_table(trained.scores)
+    losses = trained.history.groupby("epoch")["loss"].mean()
+    note(f"\nTrained {trained.recipe.name} on {trained.images:,} images.")
+    note(f"The loss went from {losses.iloc[0]:.3f} in the first epoch to {losses.iloc[-1]:.3f} in the last.")
+    note("These scores are on held-out images, and the test split is untouched.")
+    _note_unreadable(trained.unreadable)
+    note(f"Next: hilum predict {output} {dataset} -o predictions.csv")
 
 
 def predict(
@@ -60,17 +69,18 @@ def predict(
     grad_cam: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Draw where each call comes from.")] = None,
 ) -> None:
     """Give each image a probability and a call for each label."""
-    import hilum
     from hilum.files import check_outputs, write_table
 
     check_outputs([output], inputs=images)
     with progress("Predicting") as on_progress:
         predictions = hilum.predict(model, images, grad_cam=grad_cam, on_progress=on_progress)
     write_table(predictions, output)
-    note(f"Images predicted: {len(predictions):,}" + (f", in {output}" if output else ""))
+    note(f"Images predicted: {len(predictions):,}{written_to(output)}")
     _note_unreadable(predictions.attrs["unreadable"])
 
 
 def _note_unreadable(causes: list[str]) -> None:
+    for cause in causes:
+        note(cause)
     if causes:
-        note("\n".join([*causes, f"Images that could not be read, and have no row: {len(causes):,}"]))
+        note(f"Images that could not be read, and have no row: {len(causes):,}")

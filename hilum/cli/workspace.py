@@ -8,18 +8,20 @@ import typer
 import hilum
 from hilum.cli import options
 from hilum.cli.options import open_workspace
-from hilum.cli.terminal import note, note_flagged, progress
+from hilum.cli.progress_bars import progress
+from hilum.cli.terminal import note, note_flagged
 from hilum.errors import NAME_THE_PATIENTS, InputError, some
 
 if TYPE_CHECKING:
     from hilum.api.results import LinkedImages
 
-_GRAPH = "'embedded', or an empty Neo4j database such as neo4j://localhost, with NEO4J_PASSWORD set."
+_GRAPH_HELP = "'embedded', or an empty Neo4j database such as neo4j://localhost, with NEO4J_PASSWORD set."
+_MISSING_IMAGES_NAMED = 3
 
 
 def init(
     directory: Annotated[Path, typer.Argument(metavar="DIR")],
-    graph: Annotated[str, typer.Option(help=_GRAPH)] = "embedded",
+    graph: Annotated[str, typer.Option(help=_GRAPH_HELP)] = "embedded",
     extractor: options.Extractor = "bert",
 ) -> None:
     """Make a workspace for a site's reports, terms and labels."""
@@ -28,7 +30,7 @@ def init(
 
 
 def add(
-    reports: Annotated[list[Path] | None, typer.Argument(metavar="REPORTS...", help=options.REPORTS)] = None,
+    reports: Annotated[list[Path] | None, typer.Argument(metavar="REPORTS...", help=options.REPORTS_HELP)] = None,
     workspace: options.Workspace = None,
     images: Annotated[
         Path | None, typer.Option(metavar="FOLDER|CSV", help="A folder of images, or a table of report_id and image.")
@@ -46,7 +48,6 @@ def add(
     cluster: options.Cluster = None,
 ) -> None:
     """Add reports to the workspace. Those that it already has change nothing."""
-
     if not reports:
         if not images:
             raise InputError("Give some reports to add, or --images for those that are already here.")
@@ -78,13 +79,15 @@ def _note_images(linked: "LinkedImages") -> None:
     if linked.strays:
         note(f"Images passed over, being of no report in the workspace: {linked.strays:,}.")
     if linked.missing:
-        note(f"Images not found: {len(linked.missing):,} ({some(linked.missing, 3)}). Name their folder with --images.")
+        examples = some(linked.missing, _MISSING_IMAGES_NAMED)
+        note(f"Images not found: {len(linked.missing):,} ({examples}). Name their folder with --images.")
 
 
 def status(workspace: options.Workspace = None) -> None:
     """Say what the workspace holds, and which model read it."""
     for name, value in open_workspace(workspace).info().items():
-        print(f"{name}: {'none' if value is None else value}")
+        shown = "none" if value is None else value
+        print(f"{name}: {shown}")
 
 
 def reread(
@@ -96,13 +99,13 @@ def reread(
     status(workspace)
 
 
-def move(graph: Annotated[str, typer.Argument(help=_GRAPH)], workspace: options.Workspace = None) -> None:
+def move(graph: Annotated[str, typer.Argument(help=_GRAPH_HELP)], workspace: options.Workspace = None) -> None:
     """Move the workspace's graph to another store."""
     with progress("Moving") as on_progress:
-        left_behind = open_workspace(workspace).move(graph, on_progress=on_progress)
+        why_not_emptied = open_workspace(workspace).move(graph, on_progress=on_progress)
     note(f"The graph is now: {graph}")
-    if left_behind:
-        note(f"The old database was not emptied, and may still hold report text. {left_behind}")
+    if why_not_emptied:
+        note(f"The old database was not emptied, and may still hold report text. {why_not_emptied}")
 
 
 def ontology(

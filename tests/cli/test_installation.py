@@ -16,11 +16,13 @@ from hilum.extraction import SHIPPED_MODEL
 from hilum.kg import openssl
 
 COMPOSE = (ROOT / "docker-compose.yml").read_text()
+ADDRESS_SPACE_BYTES = 8_000_000 * 1024  # as after `ulimit -v 8000000`
 
 
+@pytest.mark.slow
 def test_a_limit_on_address_space_changes_no_label(tmp_path):
     def limit():
-        resource.setrlimit(resource.RLIMIT_AS, (8_000_000 * 1024,) * 2)
+        resource.setrlimit(resource.RLIMIT_AS, (ADDRESS_SPACE_BYTES, ADDRESS_SPACE_BYTES))
 
     def limited(*arguments):
         return subprocess.run([HILUM, *arguments], preexec_fn=limit, cwd=tmp_path, capture_output=True, check=True)
@@ -55,7 +57,9 @@ def test_an_unexpected_failure_quotes_no_report(run, monkeypatch):
 
     monkeypatch.setattr("pandas.DataFrame.to_csv", fail)
     message = run("label", EXAMPLES).stderr
-    assert "KeyError" in message and "--debug" in message and "Doe" not in message
+    assert "KeyError" in message
+    assert "--debug" in message
+    assert "Doe" not in message
 
 
 def folder_with(folder, *names):
@@ -95,7 +99,8 @@ def test_a_store_that_cannot_be_imported_says_what_to_install(monkeypatch):
 
 
 def test_compose_needs_no_variable_to_read_its_file():
-    assert not re.search(r"\$\{\w+:?\?", str(yaml.safe_load(COMPOSE)))
+    required_variable = r"\$\{\w+:?\?"  # as in ${NAME:?message}
+    assert not re.search(required_variable, str(yaml.safe_load(COMPOSE)))
 
 
 @pytest.mark.parametrize(
@@ -107,4 +112,5 @@ def test_compose_checks_the_password_before_neo4j_can_print_it(password, is_good
     command = [word.replace("$$", "$") for word in services["check-password"]["entrypoint"]]
     result = subprocess.run(command, env={"NEO4J_PASSWORD": password}, capture_output=True, text=True)
     assert (result.returncode == 0) == is_good
-    assert not password or password not in result.stdout + result.stderr
+    if password:
+        assert password not in result.stdout + result.stderr

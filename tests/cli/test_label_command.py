@@ -24,8 +24,9 @@ def test_every_output_is_written(run):
     assert pd.read_parquet("l.parquet").shape == (300, 24)
     assert ",".join(pd.read_csv("e.csv")) == "report_id,label,value,text,sentence,section,start,end,side,size_mm,change"
     for report in json.loads(Path("g.json").read_text()).values():
+        words = report["text"].split()
         for entity in report["entities"].values():
-            assert report["text"].split()[entity["start_ix"] : entity["end_ix"] + 1] == entity["tokens"].split()
+            assert words[entity["start_ix"] : entity["end_ix"] + 1] == entity["tokens"].split()
 
 
 @pytest.mark.parametrize(("arguments", "message"), [
@@ -56,11 +57,15 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"out.csv": "old"}
 
 
-def test_labelling_needs_neither_torch_nor_the_network():
+@pytest.mark.slow
+def test_labeling_needs_neither_torch_nor_the_network():
     program = """
 import sys
 sys.modules.update(torch=None, transformers=None, onnx=None)
-sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo") and sys.exit(event))
+def refuse_network(event, _):
+    if event in ("socket.connect", "socket.getaddrinfo"):
+        sys.exit(event)
+sys.addaudithook(refuse_network)
 import hilum
 print(hilum.label("Cardiomegaly.")["cardiomegaly"].item())
 """

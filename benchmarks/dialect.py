@@ -11,13 +11,13 @@ from pathlib import Path
 
 import pandas as pd
 from accuracy import micro_f1
-from openi import HELP, codes_by_label, read_openi
+from openi import HELP, SECTIONS, codes_by_label, read_openi
 from timing import timed_call
 
 import hilum
 from hilum.extraction.formats.markup import parse_markup
 
-FRAMES = {
+FRAMES = {  # by the cell that they should give
     0: [
         "{} is off the table.",
         "{} scores nil.",
@@ -38,48 +38,61 @@ FINDINGS = {
     "Lung Lesion": "nodule",
     "Fracture": "fracture",
 }
-BEFORE, CORRECTED = ["", "[left|l] ", "[right|l] ", "[small|j] ", "[right|l] [basal|l] ", "[mild|j] "], 100
+MODIFIERS = ["", "[left|l] ", "[right|l] ", "[small|j] ", "[right|l] [basal|l] ", "[mild|j] "]
+MARKUP_OF_CELL = {0: "-", 1: "+", -1: "?"}
+CORRECTED = 100  # sentences; the rest are the test
+EMPTY = 9  # which is no cell's value
 
 
-def dialect() -> pd.DataFrame:
-    rows = [
-        (label, cell, parse_markup(frame.format(f"{before}[{word}|{'-+?'[cell]}]")))
-        for cell, frames in FRAMES.items()
-        for frame, (label, word), before in product(frames, FINDINGS.items(), BEFORE)
-    ]
-    table = pd.DataFrame(random.Random(0).sample(rows, len(rows)), columns=["label", "cell", "sentence"])
-    return table.assign(text=[own.text for own in table["sentence"]])
+def dialect_sentences() -> pd.DataFrame:
+    """Every finding in every frame, shuffled: label, cell, the annotated sentence, and its text."""
+    rows = []
+    for cell, frames in FRAMES.items():
+        for frame, (label, word), modifiers in product(frames, FINDINGS.items(), MODIFIERS):
+            finding = f"{modifiers}[{word}|{MARKUP_OF_CELL[cell]}]"
+            sentence = parse_markup(frame.format(finding))
+            rows.append((label, cell, sentence, sentence.text))
+    shuffled = random.Random(0).sample(rows, len(rows))
+    return pd.DataFrame(shuffled, columns=["label", "cell", "sentence", "text"])
 
 
-def errors(sentences: pd.DataFrame, site: Path) -> int:
-    cells = hilum.label(sentences["text"], labels="chexpert", workspace=site).fillna(9)
+def count_errors(sentences: pd.DataFrame, site: hilum.Workspace) -> int:
+    cells = hilum.label(sentences["text"], labels="chexpert", workspace=site.path).fillna(EMPTY)
     return sum(cells.at[row, label] != cell for row, label, cell in sentences[["label", "cell"]].itertuples())
+
+
+def measure(when: str, site: hilum.Workspace, further: pd.DataFrame, reports: pd.DataFrame) -> None:
+    labels = hilum.label(reports[SECTIONS], labels="chexpert", workspace=site.path)
+    print(f"{when}: {count_errors(further, site)} errors in {len(further)} further sentences")
+    print(f"{when}: F1 on Open-i {micro_f1(labels, codes_by_label(reports, 'chexpert'))}")
+
+
+def correct_in_a_task(site: hilum.Workspace, sentences: pd.DataFrame) -> None:
+    site.reviewers.add("reader")
+    task = site.review.create("dialect", readers=["reader"], size=len(sentences))
+    session = site.review.open(task.name)
+    for report_number, sentence in enumerate(sentences["sentence"], 1):
+        session.correct("reader", str(report_number), sentence)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("openi", type=Path, help=HELP)
-    reports, sentences = read_openi(parser.parse_args().openi), dialect()
-    seen, further = sentences[:CORRECTED], sentences[CORRECTED:]
+    options = parser.parse_args()
+    reports = read_openi(options.openi)
+    sentences = dialect_sentences()
+    corrected = sentences[:CORRECTED]
+    further = sentences[CORRECTED:]
     with tempfile.TemporaryDirectory() as folder:
         site = hilum.Workspace.init(folder)
-
-        def measure(when: str) -> None:
-            labels = hilum.label(reports[["findings", "impression"]], labels="chexpert", workspace=folder)
-            print(f"{when}: {errors(further, Path(folder))} errors in {len(further)} further sentences")
-            print(f"{when}: F1 on Open-i {micro_f1(labels, codes_by_label(reports, 'chexpert'))}")
-
-        site.add(seen["text"].tolist(), own_patients=True)
-        measure("before")
-        site.reviewers.add("reader")
-        desk = site.review.open(site.review.create("dialect", readers=["reader"], size=CORRECTED).name)
-        for number, sentence in enumerate(seen["sentence"], 1):
-            desk.correct("reader", str(number), sentence)
-        learnt = []
-        timed_call("fine-tuning", lambda: learnt.append(site.finetune()))
-        print(learnt[0].scores.round(3), f"better: {learnt[0].is_better}", sep="\n")
-        site.reread(model=learnt[0].model)
-        measure("after")
+        site.add(corrected["text"].tolist(), own_patients=True)
+        measure("before", site, further, reports)
+        correct_in_a_task(site, corrected)
+        tuned = timed_call("fine-tuning", site.finetune)
+        print(tuned.scores.round(3))
+        print(f"better: {tuned.is_better}")
+        site.reread(model=tuned.model)
+        measure("after", site, further, reports)
 
 
 if __name__ == "__main__":

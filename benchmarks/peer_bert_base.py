@@ -10,15 +10,25 @@ import time
 
 import pandas as pd
 import torch
+from openi import whole_texts
 from transformers import AutoTokenizer, BertConfig, BertModel
 
-BATCH, BATCHES = 18, 6
+BATCH_SIZE = 18
+BATCHES = 6
 
-reports = pd.read_csv(sys.argv[1], nrows=BATCH * BATCHES, dtype=str).fillna("")
-texts = (reports["findings"] + " " + reports["impression"]).tolist()
-tokenizer, model = AutoTokenizer.from_pretrained("google-bert/bert-base-uncased"), BertModel(BertConfig()).eval()
-start = time.perf_counter()
-with torch.inference_mode():
-    for first in range(0, len(texts), BATCH):
-        model(**tokenizer(texts[first : first + BATCH], padding=True, truncation=True, return_tensors="pt"))
-print(len(texts) / (time.perf_counter() - start))
+
+def main(source: str) -> None:
+    reports = pd.read_csv(source, nrows=BATCH_SIZE * BATCHES, dtype=str).fillna("")
+    texts = whole_texts(reports)
+    tokenizer = AutoTokenizer.from_pretrained("google-bert/bert-base-uncased")
+    model = BertModel(BertConfig()).eval()
+    start = time.perf_counter()
+    with torch.inference_mode():
+        for first in range(0, len(texts), BATCH_SIZE):
+            inputs = tokenizer(texts[first : first + BATCH_SIZE], padding=True, truncation=True, return_tensors="pt")
+            model(**inputs)
+    print(len(texts) / (time.perf_counter() - start))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

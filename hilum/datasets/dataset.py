@@ -13,9 +13,8 @@ import pandas as pd
 from hilum.datasets.splits import SPLITS
 from hilum.errors import InputError, some
 from hilum.evaluation.metrics import UNCERTAIN
-from hilum.files import read_bytes, undefused
+from hilum.files import explaining_read_errors, read_bytes, undefused
 from hilum.files.digests import digest
-from hilum.files import explaining_read_errors
 from hilum.images import is_frontal
 
 FORMAT = 1

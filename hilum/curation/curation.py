@@ -94,6 +94,26 @@ class Curation:
         is_waiting = (is_unsettled | is_begun) & ~members["topic"].isin(answered | skipped)
         return pd.concat([members[is_waiting & is_begun], members[is_waiting & ~is_begun]])
 
+    def count_unsettled(self) -> int:
+        """The phrases that need review, and on which nothing is agreed yet."""
+        members = self.members()
+        return int((members["needs_review"] & ~members["agreed"]).sum())
+
+    def count_reviewable(self) -> int:
+        """The phrases that need review, together with those that are agreed."""
+        members = self.members()
+        return int((members["needs_review"] | members["agreed"]).sum())
+
+    def unknown_phrases_near(self, cluster: str) -> list[str]:
+        """The unclassified phrases that are nearest to this cluster, and that nobody has yet proposed for it."""
+        changes = [proposal.change for proposal in self.proposals().open()]
+        proposed = [phrase for change in changes if change.target == cluster for phrase in change.phrases]
+        members = self.members()
+        is_unknown = (members["cluster"] == UNCLASSIFIED) & ~members["agreed"] & (members["group"] == "")
+        unknown = members[is_unknown & ~members["phrase"].isin(proposed)]
+        offers_by_phrase = zip(unknown["phrase"], unknown["offers"], strict=True)
+        return [phrase for phrase, offers in offers_by_phrase if offers[0] == cluster]
+
     def suggestions(self, cluster: str) -> pd.DataFrame:
         """Phrases of the site's text that may belong in the cluster: phrase, sentences, reason and an example."""
         batches = tuple(self._storage.folder.state().batches)

@@ -23,6 +23,18 @@ class Preview:
     is_estimate: bool  # from a random sample of those that could
     cells: pd.DataFrame  # report_id, label, before, after, and the sentence and text behind the change
 
+    def net_gains(self) -> dict[str, int]:
+        """By label, how many more reports of `cells` would have it present. Labels with no net change are left out."""
+        is_present = self.cells[["before", "after"]].eq(1).fillna(False).astype(int)
+        gains = (is_present["after"] - is_present["before"]).groupby(self.cells["label"]).sum()
+        return {str(label): int(gain) for label, gain in gains.items() if gain}
+
+    def examples(self, most: int) -> pd.DataFrame:
+        """Rows of `cells` with different sentences: one of each label, then a second of each, and so on."""
+        cells = self.cells.drop_duplicates("sentence").fillna({"sentence": "", "text": ""})
+        place_in_label = cells.groupby("label").cumcount()
+        return cells.iloc[place_in_label.argsort(kind="stable")].head(most)
+
 
 def preview_change(
     review: ReviewTasks, change: Change, snapshot: Snapshot, now: Labeling, label_set: LabelSet

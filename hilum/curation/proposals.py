@@ -40,6 +40,11 @@ class Proposal:
         return [who for who, vote in self.votes.items() if (vote.action != "disagree") == agreeing]
 
 
+def is_disputed(case: Sequence[Proposal]) -> bool:
+    """Whether a case of `Proposals.cases` has rival proposals, or a vote against its only one."""
+    return len(case) > 1 or bool(case[0].voters(agreeing=False))
+
+
 class Proposals:
     def __init__(self, entries: Sequence[Entry]) -> None:
         self.by_id: dict[int, Proposal] = {}
@@ -76,6 +81,11 @@ class Proposals:
 
     def open(self) -> list[Proposal]:
         return [proposal for proposal in self.by_id.values() if proposal.standing is Standing.OPEN]
+
+    def closed(self) -> list[Proposal]:
+        """Those in force, dropped or undone, the latest first."""
+        closed = [proposal for proposal in self.by_id.values() if proposal.standing is not Standing.OPEN]
+        return sorted(closed, key=lambda proposal: proposal.last_entry.id, reverse=True)
 
     def rivals(self, proposal: Proposal) -> list[Proposal]:
         return [other for other in self.open() if other is not proposal and other.topics & proposal.topics]

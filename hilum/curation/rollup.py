@@ -9,6 +9,8 @@ import pandas as pd
 from hilum.ontology import Concept, Kind, Ontology
 from hilum.ontology.changes import UNCLASSIFIED
 
+_TOPS = ("abnormality", "finding")
+
 
 def subjects_below(ontology: Ontology, subjects_of: Mapping[str, set[str]]) -> dict[Concept, set[str]]:
     """The patients of each disorder and of all below it, with each disorder before its parents."""
@@ -19,6 +21,12 @@ def subjects_below(ontology: Ontology, subjects_of: Mapping[str, set[str]]) -> d
         for child in disorders.predecessors(disorder):
             below[disorder] |= below[child]
     return below
+
+
+def is_region(ontology: Ontology, disorder: Concept) -> bool:
+    """Whether it heads a branch of the tree: it lies just below the top, and has several kinds of its own."""
+    is_just_below_top = disorder.id not in _TOPS and any(parent.id in _TOPS for parent in disorder.parents)
+    return is_just_below_top and ontology.hierarchy.in_degree(disorder) > 1
 
 
 def roll_up(ontology: Ontology, subjects_of: Mapping[str, set[str]], min_subjects: int) -> pd.DataFrame:

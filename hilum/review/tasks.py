@@ -92,6 +92,13 @@ class Task:
         unread = [report for report in self.cases_of(reader) if not self.read_by(reader, report, now)]
         return sorted(unread, key=lambda report: self.skipped.get((reader, report), 0))
 
+    def seen_by(self, reader: str) -> list[str]:
+        """The cases that the reader has answered or skipped, the earliest first. An answer counts over a skip."""
+        # The items are copied first, since a colleague's thread may add to them meanwhile.
+        entries = {report: entry for (who, report), entry in list(self.skipped.items()) if who == reader}
+        entries |= {report: answer.entry for (who, report), answer in list(self.reads.items()) if who == reader}
+        return sorted(entries, key=lambda report: entries[report])
+
     def is_blind(self, reviewer: str, now: Digests) -> bool:
         """Until they have finished, and again while they have answers to renew."""
         if reviewer not in self.everyone:
@@ -142,3 +149,15 @@ class Task:
         """The cases that wait for a final answer."""
         answered = [report for report in self.cases if report in self.agreed]
         return [report for report in answered if not self.is_settled(report, now) and self.answers(report, now)]
+
+    def resolved_disputes(self, now: Digests) -> list[str]:
+        """The cases on which the readers differ and that have their final answer, in the order in which they got it."""
+        adjudicated = [report for report in self.cases if report in self.adjudicated]
+        resolved = [
+            report for report in adjudicated if self.disagreements(report, now) and self.is_settled(report, now)
+        ]
+        return sorted(resolved, key=lambda report: self.adjudicated[report][-1].entry)
+
+    def unanswered(self, now: Digests) -> list[str]:
+        """The cases that some reference reader has yet to answer."""
+        return [report for report in self.cases if not self.answers(report, now)]

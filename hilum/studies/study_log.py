@@ -37,6 +37,12 @@ class Study:
     source: str | None  # the column that holds the referral source
     cases: dict[str, StudyCase]  # by report
 
+    def count_cases_of(self, reader: str) -> int:
+        return sum(case.reader == reader for case in self.cases.values())
+
+    def count_unfinished(self) -> int:
+        return sum(not case.is_done for case in self.cases.values())
+
     def waiting(self, reader: str) -> list[str]:
         return [report for report, case in self.cases.items() if case.reader == reader and not case.is_done]
 

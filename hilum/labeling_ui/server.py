@@ -24,7 +24,7 @@ _SETTINGS = {
     "server.enableXsrfProtection": True,
     "server.fileWatcherType": "none",
     "server.headless": True,
-    "server.maxUploadSize": 500,
+    "server.maxUploadSize": 500,  # MB
     "theme.base": "light",
     "theme.primaryColor": "#0f6e84",
     "theme.secondaryBackgroundColor": "#f1f5f7",
@@ -39,20 +39,31 @@ def is_loopback(host: str) -> bool:
 
 
 def check_server(host: str, port: int, *, cert: Path | None, key: Path | None, behind_proxy: bool) -> None:
+    """Refuse to serve where that would fail, or would send reports over a network unencrypted."""
     if bool(cert) != bool(key):
         raise InputError("HTTPS needs both --cert and --key.")
     if not (cert or behind_proxy or is_loopback(host)):
         raise InputError(f"On {host}, reports would cross the network unencrypted. Give --cert and --key for HTTPS.")
+    if cert and key:
+        _check_certificate(cert, key)
+    _check_address(host, port)
+
+
+def _check_certificate(cert: Path, key: Path) -> None:
     try:
-        if cert:
-            ssl.create_default_context(ssl.Purpose.CLIENT_AUTH).load_cert_chain(cert, key, password="")
+        context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+        context.load_cert_chain(cert, key, password="")
     except OSError as error:
         raise InputError(
             f"{cert} and {key} are not a certificate and its key ({reason_of(error)}). "
             "Give PEM files with no passphrase."
         ) from error
+
+
+def _check_address(host: str, port: int) -> None:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+        socket.create_server((host, port), family=family).close()
     except OSError as error:
         raise InputError(
             f"Cannot serve on {host}:{port}: {error.strerror}. Choose another --host or --port."
@@ -60,13 +71,18 @@ def check_server(host: str, port: int, *, cert: Path | None, key: Path | None, b
 
 
 def serve(workspace: Path, host: str, port: int, *, cert: Path | None = None, key: Path | None = None) -> None:
+    """Serve the app for the workspace in this folder, until the process is stopped."""
     from streamlit import net_util
     from streamlit.web import bootstrap
 
     # Streamlit would ask a public service for this machine's address whenever another origin connects.
-    net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
-    secure = {"server.sslCertFile": str(cert), "server.sslKeyFile": str(key)} if cert else {}
-    settings = {**_SETTINGS, "server.address": host, "server.port": port, **secure}
-    options = {name.replace(".", "_"): value for name, value in settings.items()}
-    bootstrap.load_config_options(options)
-    bootstrap.run(str(Path(__file__).with_name("app.py")), False, [str(workspace)], options)
+    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+    net_util.get_internal_ip = lambda: None
+
+    settings = _SETTINGS | {"server.address": host, "server.port": port}
+    if cert:
+        settings |= {"server.sslCertFile": str(cert), "server.sslKeyFile": str(key)}
+    flags = {name.replace(".", "_"): value for name, value in settings.items()}
+    bootstrap.load_config_options(flags)
+    script = Path(__file__).with_name("app.py")
+    bootstrap.run(str(script), is_hello=False, args=[str(workspace)], flag_options=flags)

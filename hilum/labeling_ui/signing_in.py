@@ -2,46 +2,59 @@
 
 import streamlit as st
 
+from hilum.api.workspace import Workspace
 from hilum.files.digests import digest
-from hilum.review.reviewers import SESSION_SECONDS
-from hilum.workspace import Workspace
+from hilum.workspace.accounts import SESSION_SECONDS
 
 
-def _cookie(workspace: Workspace) -> str:
-    return f"hilum_{digest(str(workspace.folder.path))}"  # cookies are shared between the ports of a host
-
-
-def reviewer(workspace: Workspace) -> str | None:
-    if key := st.query_params.pop("key", None):
+def current_reviewer(workspace: Workspace) -> str | None:
+    """Who is signed in. A key in the address signs its holder in first."""
+    key = st.query_params.pop("key", None)
+    if key:
         _sign_in(workspace, key)
-    token = st.session_state.get("token") or st.context.cookies.get(_cookie(workspace), "")
-    name = workspace.reviewers.signed_in(token)
-    if name and "token" in st.session_state:  # then hilum made it, and it is safe in a script
-        attributes = f"path=/; max-age={SESSION_SECONDS}; samesite=strict"
-        secure = "(location.protocol === 'https:' ? '; secure' : '')"
-        script = f"<script>document.cookie = '{_cookie(workspace)}={token}; {attributes}' + {secure}</script>"
-        st.sidebar.html(script, unsafe_allow_javascript=True)
-    return name
+    reviewer = workspace.reviewers.signed_in(_session_token(workspace))
+    if reviewer and "token" in st.session_state:  # then hilum made the token, so it is safe in a script
+        _set_cookie(workspace, st.session_state["token"])
+    return reviewer
+
+
+def sign_out(workspace: Workspace) -> None:
+    workspace.reviewers.sign_out(_session_token(workspace))
+    st.session_state.clear()
+
+
+def draw_sign_in_form(workspace: Workspace) -> None:
+    def submit() -> None:
+        _sign_in(workspace, st.session_state["typed_key"])
+
+    _, middle, _ = st.columns([1, 2, 1])
+    with middle, st.form("sign_in", clear_on_submit=True):
+        st.title("Sign in to hilum")
+        st.text_input("Your access key", type="password", key="typed_key", autocomplete="current-password")
+        st.form_submit_button("Sign in", type="primary", on_click=submit)
+        if st.session_state.get("key_refused"):
+            st.error("That key is not valid. It may have been replaced, or be a link that was already used.")
+        st.caption("No key yet? Ask whoever runs hilum for you.")
 
 
 def _sign_in(workspace: Workspace, key: str) -> None:
-    if token := workspace.reviewers.sign_in(key):
+    token = workspace.reviewers.sign_in(key)
+    if token:
         st.session_state["token"] = token
     st.session_state["key_refused"] = not token
 
 
-def sign_out(workspace: Workspace) -> None:
-    workspace.reviewers.sign_out(st.session_state.get("token") or st.context.cookies.get(_cookie(workspace), ""))
-    st.session_state.clear()
+def _session_token(workspace: Workspace) -> str:
+    token: str = st.session_state.get("token") or st.context.cookies.get(_cookie_name(workspace), "")
+    return token
 
 
-def draw_form(workspace: Workspace) -> None:
-    with st.columns([1, 2, 1])[1], st.form("sign_in", clear_on_submit=True):
-        st.title("Sign in to hilum")
-        st.text_input("Your access key", type="password", key="typed_key", autocomplete="current-password")
-        st.form_submit_button(
-            "Sign in", type="primary", on_click=lambda: _sign_in(workspace, st.session_state["typed_key"])
-        )
-        if st.session_state.get("key_refused"):
-            st.error("That key is not valid. It may have been replaced, or be a link that was already used.")
-        st.caption("No key yet? Ask whoever runs hilum for you.")
+def _cookie_name(workspace: Workspace) -> str:
+    """It differs by workspace, since the ports of a host share their cookies."""
+    return f"hilum_{digest(str(workspace.path))}"
+
+
+def _set_cookie(workspace: Workspace, token: str) -> None:
+    cookie = f"{_cookie_name(workspace)}={token}; path=/; max-age={SESSION_SECONDS}; samesite=strict"
+    secure_if_https = "(location.protocol === 'https:' ? '; secure' : '')"
+    st.sidebar.html(f"<script>document.cookie = '{cookie}' + {secure_if_https}</script>", unsafe_allow_javascript=True)

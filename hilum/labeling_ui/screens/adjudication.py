@@ -1,110 +1,150 @@
 """The cells on which the readers differ, one case at a time."""
 
-from collections import Counter
-
 import pandas as pd
 import streamlit as st
 
 from hilum.errors import InputError
-from hilum.labeling_ui import drawing
-from hilum.labeling_ui.cell_form import draft_for, draw_cell, word_for
-from hilum.labeling_ui.choosing import choose
-from hilum.labeling_ui.report_view import draw_case
-from hilum.labeling_ui.visit import Visit
-from hilum.review import Cells
-from hilum.review.consensus import MAX_COMMENT_CHARACTERS
-from hilum.workspace.desk import Desk
+from hilum.labeling_ui.page_context import PageContext
+from hilum.labeling_ui.widgets.case_view import draw_case
+from hilum.labeling_ui.widgets.cell_form import ANSWER_WORDS, draw_cell, open_draft
+from hilum.labeling_ui.widgets.notices import run_with_notice
+from hilum.labeling_ui.widgets.shortcuts import digit_shortcut
+from hilum.labeling_ui.widgets.tables import draw_table
+from hilum.labeling_ui.widgets.task_choice import choose_unblinded_task
+from hilum.labeling_ui.widgets.text import escape_markdown
+from hilum.review import ReviewSession, Task
+from hilum.workspace.log import MAX_COMMENT_CHARACTERS
+
+_GONE_BACK_TO = "adjudicate again"  # in the session's state: a report
 
 
-def open_unblinded(visit: Visit, title: str) -> Desk | None:
-    """The task in view, unless its answers are not for this reviewer's eyes."""
-    if not (name := choose(title, "task", [task.name for task in reversed(visit.workspace.board.tasks())])):
-        st.info("There is no review task yet.")
-        return None
-    desk = visit.workspace.review.open(name)
-    if desk.task.is_blind(visit.reviewer, desk.basis):
-        st.info(drawing.plain(f"You see your colleagues' answers once you have finished the task {desk.task.name}."))
-        st.page_link(visit.pages["reading"], label="Go on reading")
-        return None
-    return desk
+class _Dispute:
+    """The case in view, and what its buttons do."""
+
+    def __init__(self, session: ReviewSession, reviewer: str, report: str) -> None:
+        task = session.task
+        self.session = session
+        self.reviewer = reviewer
+        self.report = report
+        self.key = f"final {task.name} {report}"
+        self.comment_key = f"why {self.key}"
+        self.columns = task.disagreements(report, session.digests)  # the labels on which the readers differ
+        self.answers = task.answers(report, session.digests)
+        self.settled = task.settled(report, session.digests)
+        self.draft = open_draft(self.key, task.majorities(report, session.digests) | self.settled)
+
+    def name_of(self, column: str) -> str:
+        return self.session.form.labels[column].name
+
+    def settle(self) -> None:
+        missing = [self.name_of(column) for column in self.columns if column not in self.draft.cells]
+        if missing:
+            raise InputError(f"Give a final answer for {', '.join(missing)}.")
+        final = {}
+        for column, cell in self.draft.cells.items():
+            # An undisputed cell can change too, as the normal label does when an abnormality is chosen.
+            if column in self.columns or cell != self.settled.get(column):
+                final[column] = cell
+        self.session.adjudicate(self.reviewer, self.report, final, st.session_state[self.comment_key])
+        st.session_state.pop(_GONE_BACK_TO, None)
+
+    def skip(self) -> None:
+        skipped = _skipped_reports(self.session.task)
+        if self.report in skipped:
+            skipped.remove(self.report)
+        skipped.append(self.report)
+        st.session_state.pop(_GONE_BACK_TO, None)
+
+    def adopt_answer_of(self, reader: str) -> None:
+        self.draft.change(self.session.form, {column: self.answers[reader][column] for column in self.columns})
 
 
-def draw(visit: Visit) -> None:
-    if not (desk := open_unblinded(visit, "Adjudicate")):
+def draw(context: PageContext) -> None:
+    session = choose_unblinded_task(context, "Adjudicate")
+    if session is None:
         return
-    task, basis = desk.task, desk.basis
-    if visit.reviewer in task.compared:
+    task = session.task
+    if context.reviewer in task.compared:
         st.info("You are being compared with the reference, so others settle it.")
         return
-    differing = [own for own in task.cases if own in task.agreed and task.disagreements(own, basis)]
-    skipped: list[str] = st.session_state.setdefault(f"passed {task.name}", [])
-    waiting = sorted(task.disputed(basis), key=lambda own: skipped.index(own) + 1 if own in skipped else 0)
-    unread = sum(not task.answers(own, basis) for own in task.cases)
-    settled = len(task.cases) - len(waiting) - unread
-    words = f"{task.name}: {settled:,} settled, {len(waiting):,} to adjudicate, {unread:,} not yet read by all"
-    st.progress(settled / len(task.cases), drawing.plain(words))
-    done = [own for own in differing if own in task.adjudicated and own not in waiting]
-    done.sort(key=lambda own: task.adjudicated[own][-1].entry)
-    again = st.session_state.get("adjudicate again")
-    report = again if again in done else next(iter(waiting), None)
-    earlier = done[: done.index(report)] if report in done else done
-    if report:
-        _draw_dispute(desk, visit.reviewer, report, skipped, earlier)
+    waiting = _with_skipped_last(task.disputed(session.digests), _skipped_reports(task))
+    unanswered = task.unanswered(session.digests)
+    _draw_progress(task, waiting=len(waiting), unanswered=len(unanswered))
+
+    resolved = task.resolved_disputes(session.digests)
+    gone_back_to = st.session_state.get(_GONE_BACK_TO)
+    if gone_back_to in resolved:
+        earlier = resolved[: resolved.index(gone_back_to)]
+        _draw_dispute(_Dispute(session, context.reviewer, gone_back_to), earlier)
+    elif waiting:
+        _draw_dispute(_Dispute(session, context.reviewer, waiting[0]), earlier=resolved)
     else:
-        st.success("No disagreement is left" + " so far, but some readers are still at work" * bool(unread) + ".")
-        _draw_back(earlier)
+        so_far = " so far, but some readers are still at work" if unanswered else ""
+        st.success(f"No disagreement is left{so_far}.")
+        _draw_back_button(earlier=resolved)
 
 
-def _draw_back(earlier: list[str]) -> None:
-    back = {"adjudicate again": next(reversed(earlier), None)}
-    st.button("Go back", shortcut="B", disabled=not earlier, on_click=st.session_state.update, args=[back])
+def _skipped_reports(task: Task) -> list[str]:
+    """The latest last. The list is kept in the session's state, and not in the log."""
+    skipped: list[str] = st.session_state.setdefault(f"passed {task.name}", [])
+    return skipped
 
 
-def _draw_dispute(desk: Desk, me: str, report: str, skipped: list[str], earlier: list[str]) -> None:
-    task, form, key = desk.task, desk.form, f"final {desk.task.name} {report}"
-    answers, settled = task.answers(report, desk.basis), task.settled(report, desk.basis)
-    labels = task.disagreements(report, desk.basis)
-    draft = draft_for(key, _majorities(list(answers.values()), labels) | settled)
+def _with_skipped_last(reports: list[str], skipped: list[str]) -> list[str]:
+    not_skipped = [report for report in reports if report not in skipped]
+    return not_skipped + [report for report in skipped if report in reports]
 
-    def save() -> None:
-        if missing := [form.labels[own].name for own in labels if own not in draft.cells]:
-            raise InputError(f"Give a final answer for {', '.join(missing)}.")
-        final = {own: cell for own, cell in draft.cells.items() if own in labels or cell != settled.get(own)}
-        desk.adjudicate(me, report, final, st.session_state[f"why {key}"])
-        st.session_state.pop("adjudicate again", None)
 
-    def skip() -> None:
-        skipped[:] = [*(own for own in skipped if own != report), report]
-        st.session_state.pop("adjudicate again", None)
+def _draw_progress(task: Task, *, waiting: int, unanswered: int) -> None:
+    settled = len(task.cases) - waiting - unanswered
+    text = f"{task.name}: {settled:,} settled, {waiting:,} to adjudicate, {unanswered:,} not yet read by all"
+    st.progress(settled / len(task.cases), escape_markdown(text))
 
-    reading, answering = st.columns([1, 1], gap="large")
-    with reading:
-        draw_case(desk.case(report, me), key)
-    with answering:
+
+def _draw_back_button(earlier: list[str]) -> None:
+    def go_back() -> None:
+        st.session_state[_GONE_BACK_TO] = earlier[-1]
+
+    st.button("Go back", shortcut="B", disabled=not earlier, on_click=go_back)
+
+
+def _draw_dispute(dispute: _Dispute, earlier: list[str]) -> None:
+    session = dispute.session
+    mode = session.task.mode
+    case_column, answer_column = st.columns(2, gap="large")
+    with case_column:
+        draw_case(session.case(dispute.report, dispute.reviewer), dispute.key)
+    with answer_column:
         with st.container(horizontal=True):
-            st.button("Settle", type="primary", shortcut="A", key=f"save {key}", on_click=drawing.act, args=[save])
-            st.button("Skip", shortcut="S", on_click=skip)
-            _draw_back(earlier)
+            key = f"save {dispute.key}"
+            st.button("Settle", type="primary", shortcut="A", key=key, on_click=run_with_notice, args=[dispute.settle])
+            st.button("Skip", shortcut="S", on_click=dispute.skip)
+            _draw_back_button(earlier)
         st.caption("The final answer. Where most readers agree, theirs is filled in.")
-        for label in labels:
-            draw_cell(draft, form, label, task.mode, "≠ the readers differ")
-        table = {who: [word_for(cells[own]) for own in labels] for who, cells in answers.items()}
-        drawing.table(
-            pd.DataFrame({"Label": [form.labels[own].name for own in labels]}).join(pd.DataFrame(table), rsuffix=" ")
-        )
-        with st.container(horizontal=True):
-            for n, (who, cells) in enumerate(answers.items(), 1):
-                taken = [form, {own: cells[own] for own in labels}]
-                st.button(
-                    drawing.plain(f"As {who}"), shortcut=str(n) if n < 10 else None, on_click=draft.change, args=taken
-                )
-        st.text_input("Why? (optional)", key=f"why {key}", max_chars=MAX_COMMENT_CHARACTERS)
-        agreed = [
-            f"{form.labels[own].name} {word_for(cell)}" for own, cell in settled.items() if cell and own not in labels
-        ]
-        st.caption(drawing.plain(f"All agree on the rest: {', '.join(agreed) or 'nothing else is present'}."))
+        for column in dispute.columns:
+            draw_cell(dispute.draft, session.form, column, mode, note="≠ the readers differ")
+        _draw_readers_answers(dispute)
+        st.text_input("Why? (optional)", key=dispute.comment_key, max_chars=MAX_COMMENT_CHARACTERS)
+        _draw_agreed_findings(dispute)
 
 
-def _majorities(answers: list[Cells], labels: list[str]) -> Cells:
-    votes = {label: Counter(own[label] for own in answers).most_common(1)[0] for label in labels}
-    return {label: cell for label, (cell, count) in votes.items() if 2 * count > len(answers)}
+def _draw_readers_answers(dispute: _Dispute) -> None:
+    """A table of them, and a button to adopt each."""
+    rows = []
+    for column in dispute.columns:
+        words = [ANSWER_WORDS[cells[column]] for cells in dispute.answers.values()]
+        rows.append([dispute.name_of(column), *words])
+    draw_table(pd.DataFrame(rows, columns=["Label", *dispute.answers]))
+    with st.container(horizontal=True):
+        for number, reader in enumerate(dispute.answers, 1):
+            label = escape_markdown(f"As {reader}")
+            st.button(label, shortcut=digit_shortcut(number), on_click=dispute.adopt_answer_of, args=[reader])
+
+
+def _draw_agreed_findings(dispute: _Dispute) -> None:
+    findings = []
+    for column, cell in dispute.settled.items():
+        if cell and column not in dispute.columns:
+            findings.append(f"{dispute.name_of(column)} {ANSWER_WORDS[cell]}")
+    listed = ", ".join(findings) or "nothing else is present"
+    st.caption(escape_markdown(f"All agree on the rest: {listed}."))

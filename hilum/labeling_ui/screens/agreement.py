@@ -1,40 +1,71 @@
-"""How well the readers agree, and how right the labeller is."""
+"""How well the readers agree, and how accurate the labeler is."""
 
+import pandas as pd
 import streamlit as st
 
 from hilum.evaluation.comparison import POOLED
-from hilum.evaluation.metrics import readable
-from hilum.labeling_ui import drawing
-from hilum.labeling_ui.screens.adjudication import open_unblinded
-from hilum.labeling_ui.visit import Visit
+from hilum.labeling_ui.page_context import PageContext
+from hilum.labeling_ui.widgets.tables import draw_table
+from hilum.labeling_ui.widgets.task_choice import choose_unblinded_task
+from hilum.labeling_ui.widgets.text import escape_markdown
+from hilum.review.audit import Audit
 
 
-def draw(visit: Visit) -> None:
-    if not (desk := open_unblinded(visit, "Agreement")):
+def draw(context: PageContext) -> None:
+    session = choose_unblinded_task(context, "Agreement")
+    if session is None:
         return
     with st.spinner("Counting…"):
-        audit = visit.workspace.review.audit(desk.task.name)
-    names = {column: label.name for column, label in desk.form.labels.items()} | {POOLED: "All labels, pooled"}
-    readers, labeller = st.tabs(["Between readers", "The labeller's accuracy"])
-    with readers:
-        st.caption("Kappa is 1 for full agreement, and 0 for chance. Uncertain counts as present.")
-        kappas = audit.agreement.assign(
-            kappa=audit.agreement["kappa"].map("{:.2f}".format).replace({"nan": "n/a", "-0.00": "0.00"})
-        )
-        pooled = kappas.loc[kappas["label"] == POOLED, ["reader", "against", "cases", "kappa"]]
-        drawing.table(pooled.set_axis(["Reader", "Against", "Shared cases", "Pooled kappa"], axis="columns"))
-        st.subheader("By label", anchor=False)
-        st.caption("n/a: they share no case in which either called it present.")
-        pairs = kappas.assign(
-            pair=(kappas["reader"] + " and " + kappas["against"]).str.removesuffix(" and each other"),
-            Label=kappas["label"],
-        )
-        by_label = pairs.pivot(index="Label", columns="pair", values="kappa").loc[list(names), pairs["pair"].unique()]
-        drawing.table(by_label.rename(index=names).reset_index())
-    with labeller:
-        (st.success if desk.task.is_evaluation else st.warning)(drawing.plain(audit.scope))
-        if len(audit.accuracy):
-            scores = readable(audit.accuracy, ["precision", "recall", "f1"])
-            shown = scores.assign(label=scores["label"].map(names))
-            drawing.table(shown.set_axis(["Label", "Present", "Precision", "Recall", "F1"], axis="columns"))
-            st.caption("The intervals are 95%, from resampling patients. With under 10 present they are too narrow.")
+        audit = context.workspace.review.audit(session.task.name)
+    label_names = {column: label.name for column, label in session.form.labels.items()}
+    label_names[POOLED] = "All labels, pooled"
+
+    readers_tab, labeler_tab = st.tabs(["Between readers", "The labeller's accuracy"])
+    with readers_tab:
+        _draw_pooled_kappas(audit)
+        _draw_kappas_by_label(audit, label_names)
+    with labeler_tab:
+        _draw_accuracy(audit, label_names, is_evaluation=session.task.is_evaluation)
+
+
+def _draw_pooled_kappas(audit: Audit) -> None:
+    st.caption("Kappa is 1 for full agreement, and 0 for chance. Uncertain counts as present.")
+    pooled = audit.pooled_agreement()
+    table = {
+        "Reader": pooled["reader"],
+        "Against": pooled["against"],
+        "Shared cases": pooled["cases"],
+        "Pooled kappa": pooled["kappa"].map(_format_kappa),
+    }
+    draw_table(pd.DataFrame(table))
+
+
+def _draw_kappas_by_label(audit: Audit, label_names: dict[str, str]) -> None:
+    """A row a label, and a column for each pair of readers."""
+    st.subheader("By label", anchor=False)
+    st.caption("n/a: they share no case in which either called it present.")
+    agreement = audit.agreement
+    pairs = (agreement["reader"] + " and " + agreement["against"]).str.removesuffix(" and each other")
+    kappas = pd.DataFrame({"Label": agreement["label"], "pair": pairs, "kappa": agreement["kappa"].map(_format_kappa)})
+    table = kappas.pivot(index="Label", columns="pair", values="kappa")
+    in_order = table.loc[list(label_names), pairs.unique()]
+    draw_table(in_order.rename(index=label_names).reset_index())
+
+
+def _format_kappa(kappa: float) -> str:
+    if pd.isna(kappa):
+        return "n/a"
+    return f"{kappa:z.2f}"  # z drops the sign of -0.00
+
+
+def _draw_accuracy(audit: Audit, label_names: dict[str, str], *, is_evaluation: bool) -> None:
+    if is_evaluation:
+        st.success(escape_markdown(audit.scope))
+    else:
+        st.warning(escape_markdown(audit.scope))
+    if audit.accuracy.empty:
+        return
+    scores = audit.accuracy_table()
+    scores = scores.assign(label=scores["label"].map(label_names))
+    draw_table(scores.set_axis(["Label", "Present", "Precision", "Recall", "F1"], axis="columns"))
+    st.caption("The intervals are 95%, from resampling patients. With under 10 present they are too narrow.")

@@ -1,68 +1,89 @@
 """The labels with their evidence, and new ones in Cypher."""
 
-from functools import partial
 from pathlib import Path
 
+import pandas as pd
 import streamlit as st
 
-from hilum.labeling import Label, Labelling, LabelSet
-from hilum.labeling.label_sets import parse_label
-from hilum.labeling_ui import drawing
-from hilum.labeling_ui.visit import Visit
+from hilum.curation.label_files import remove_label, save_label
+from hilum.curation.report_counts import count_reports_with
+from hilum.labeling import Labeling, LabelSet, parse_label
+from hilum.labeling_ui.page_context import PageContext
+from hilum.labeling_ui.widgets.example_sentences import draw_examples
+from hilum.labeling_ui.widgets.notices import run_with_notice
+from hilum.labeling_ui.widgets.text import CELL_WORDS, counted, escape_markdown
 
-_STARTER = """// definition: Fluid in the right pleural space.
+_MOST_EXAMPLES = 6
+_EXAMPLE_QUERY = """// definition: Fluid in the right pleural space.
 MATCH (f:Finding)-[:INSTANCE_OF]->(:Disorder)-[:IS_A*0..]->(:Disorder {id: 'pleural_effusion'})
 WHERE f.side IN ['right', 'bilateral']
 RETURN f.id AS finding"""
 
 
-def draw(visit: Visit) -> None:
+def draw(context: PageContext) -> None:
     st.title("Labels", anchor=False)
-    existing, new = st.tabs(["This label set", "Write a new label"])
-    with existing:
-        labels = {label.column: label for label in visit.workspace.label_set(visit.labels).labels}
-        label = labels[st.selectbox("Label", list(labels), format_func=lambda column: labels[column].name)]
-        st.markdown(drawing.plain(label.definition))
-        with st.expander("Its Cypher"):
-            st.code(label.cypher, "cypher")
-            if label.path.is_relative_to(visit.workspace.folder.labels):
-                st.button("Remove this label", on_click=drawing.act, args=[partial(_remove, visit, label)])
-        _draw_result(visit.curation.labelling(visit.labels), label.column)
-    with new:
-        _draw_editor(visit)
+    label_set_tab, editor_tab = st.tabs(["This label set", "Write a new label"])
+    with label_set_tab:
+        _draw_label_set(context)
+    with editor_tab:
+        _draw_editor(context)
 
 
-def _remove(visit: Visit, label: Label) -> str:
-    return f"Removed {label.name}. Its Cypher is kept in {visit.workspace.remove_label(label).name}."
+def _draw_label_set(context: PageContext) -> None:
+    labels = {label.column: label for label in context.storage.label_set(context.label_set_name).labels}
+    column = st.selectbox("Label", list(labels), format_func=lambda column: labels[column].name)
+    label = labels[column]
+
+    def remove() -> str:
+        kept_in = remove_label(context.storage, label)
+        return f"Removed {label.name}. Its Cypher is kept in {kept_in.name}."
+
+    st.markdown(escape_markdown(label.definition))
+    with st.expander("Its Cypher"):
+        st.code(label.cypher, "cypher")
+        if label.path.is_relative_to(context.storage.folder.labels):
+            st.button("Remove this label", on_click=run_with_notice, args=[remove])
+    _draw_result(context.curation.labeling(context.label_set_name), column)
 
 
-def _draw_editor(visit: Visit) -> None:
+def _draw_editor(context: PageContext) -> None:
     with st.form("new_label", border=False):
         name = st.text_input("Name", help="Such as: Right effusion")
-        cypher = st.text_area("Cypher", _STARTER, height=170)
+        cypher = st.text_area("Cypher", _EXAMPLE_QUERY, height=170)
         with st.container(horizontal=True):
-            tried, saved = st.form_submit_button("Try it", type="primary"), st.form_submit_button("Save as a label")
+            is_tried = st.form_submit_button("Try it", type="primary")
+            is_saved = st.form_submit_button("Save as a label")
     with st.expander("What a query can name"):
-        st.dataframe(visit.workspace.schema(), hide_index=True)
-    if saved:
-        drawing.act(lambda: f"Saved as {visit.workspace.save_label(name, cypher).stem}, in the label set curated.")
+        st.dataframe(context.workspace.schema(), hide_index=True)
+
+    def save() -> str:
+        path = save_label(context.storage, name, cypher)
+        return f"Saved as {path.stem}, in the label set curated."
+
+    if is_saved:
+        run_with_notice(save)
         st.rerun()
-    if tried:
+    if is_tried:
         label = parse_label(cypher, Path("Your query"))
-        _draw_result(visit.workspace.labelling(LabelSet(name="trial", labels=(label,))), label.column)
+        labeling = context.workspace.review.labeling(LabelSet(name="trial", labels=(label,)))
+        _draw_result(labeling, label.column)
 
 
-def _draw_result(labelling: Labelling, column: str) -> None:
-    cells, evidence = labelling.labels[column], labelling.evidence_of(column).dropna(subset="sentence")
-    if reviewed := int((labelling.reviewed["label"] == column).sum()):
-        st.caption(
-            f"Reviewers have settled this label in {drawing.count(reviewed, 'report')}, and their answers count."
-        )
-    for place, value in zip(st.columns(3), (1, -1, 0), strict=True):
-        with place:
-            word, chosen = drawing.CELL_WORDS[value], (cells == value).fillna(False).to_numpy(bool)
-            patients = labelling.patients[chosen]
-            st.metric(word.capitalize(), drawing.count(int(chosen.sum()), "report"), border=True)
-            st.caption(drawing.count(patients[patients != ""].nunique(), "patient"))
-            rows = evidence[evidence["value"] == value].drop_duplicates("sentence").head(6)
-            drawing.examples(rows.assign(certainty=word, report=rows["report_id"]))
+def _draw_result(labeling: Labeling, column: str) -> None:
+    """The reports in which a label is present, uncertain and absent, side by side."""
+    reviewed = labeling.reviewed[labeling.reviewed["label"] == column]
+    if not reviewed.empty:
+        st.caption(f"Reviewers have settled this label in {counted(len(reviewed), 'report')}, and their answers count.")
+    evidence = labeling.evidence_of(column).dropna(subset="sentence")
+    for page_column, cell in zip(st.columns(len(CELL_WORDS)), CELL_WORDS, strict=True):
+        with page_column:
+            _draw_reports_with(labeling, column, cell, evidence)
+
+
+def _draw_reports_with(labeling: Labeling, column: str, cell: int, evidence: pd.DataFrame) -> None:
+    word = CELL_WORDS[cell]
+    counts = count_reports_with(labeling, column, cell)
+    st.metric(word.capitalize(), counted(counts.reports, "report"), border=True)
+    st.caption(counted(counts.patients, "patient"))
+    examples = evidence[evidence["value"] == cell].drop_duplicates("sentence").head(_MOST_EXAMPLES)
+    draw_examples(examples.assign(certainty=word, report=examples["report_id"]))

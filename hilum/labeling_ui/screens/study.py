@@ -1,71 +1,92 @@
 """The reader study: turn a draft into a signed report, against the clock."""
 
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 
 from hilum.captioning import NOTICE
 from hilum.captioning.wording import BLANK
-from hilum.labeling_ui import drawing, viewer
-from hilum.labeling_ui.choosing import choose
-from hilum.labeling_ui.visit import Visit
-from hilum.review.studies import MAX_REPORT_CHARACTERS, Study
-from hilum.workspace.desk import images_of
+from hilum.labeling_ui.page_context import PageContext
+from hilum.labeling_ui.widgets.image_viewer import draw_images, preload_first_image
+from hilum.labeling_ui.widgets.notices import run_with_notice
+from hilum.labeling_ui.widgets.tables import draw_table
+from hilum.labeling_ui.widgets.text import counted, escape_markdown
+from hilum.labeling_ui.widgets.title_with_choice import draw_title_with_choice
+from hilum.studies.study_log import MAX_REPORT_CHARACTERS, Study
+from hilum.workspace.images import images_of
 
 
-def draw(visit: Visit) -> None:
-    me, studies = visit.reviewer, {own.name: own for own in visit.workspace.studies.log.studies()}
-    if not (name := choose("Reader study", "study", sorted(studies, key=lambda own: not studies[own].waiting(me)))):
+def draw(context: PageContext) -> None:
+    reader = context.reviewer
+    studies = {study.name: study for study in context.workspace.studies.log.studies()}
+    unfinished_first = sorted(studies, key=lambda name: not studies[name].waiting(reader))
+    name = draw_title_with_choice("Reader study", "study", unfinished_first)
+    if not name:
         st.info("There is no study yet. Whoever runs hilum makes one with `hilum studies create`.")
         return
     study = studies[name]
-    mine, waiting = [own for own in study.cases.values() if own.reader == me], study.waiting(me)
-    if mine:
-        done = len(mine) - len(waiting)
-        st.progress(done / len(mine), drawing.plain(f"{study.name}: {done:,} of {len(mine):,} done"))
+    waiting = study.waiting(reader)
+    total = study.count_cases_of(reader)
+    if total:
+        done = total - len(waiting)
+        st.progress(done / total, escape_markdown(f"{study.name}: {done:,} of {total:,} done"))
     if waiting:
-        _draw_case(visit, study, waiting[0])
+        _draw_case(context, study, waiting[0])
     else:
-        _draw_results(visit, study)
+        _draw_results(context, study)
 
 
-def _draw_case(visit: Visit, study: Study, report: str) -> None:
-    case, log, key = study.cases[report], visit.workspace.studies.log, f"{study.name} {report}"
-    images = images_of(visit.workspace.images(), report)
+def _draw_case(context: PageContext, study: Study, report: str) -> None:
+    case = study.cases[report]
+    images = images_of(context.workspace.images(), report)
+    key = f"{study.name} {report}"
 
-    def step(action: str) -> None:
+    def log_step(action: str) -> None:
         text = None if action == "start" else st.session_state.get(f"text {key}")
-        drawing.act(partial(log.step, visit.reviewer, study.name, report, action, text))
+        run_with_notice(partial(context.workspace.studies.log.step, context.reviewer, study.name, report, action, text))
 
     if not case.is_running:
-        st.info("Paused." if case.intervals else "The clock starts when you open the case.")
-        st.button(
-            "Go on" if case.intervals else "Open the case", type="primary", shortcut="O", on_click=step, args=["start"]
-        )
-        viewer.prepare(images)
+        is_paused = bool(case.intervals)
+        st.info("Paused." if is_paused else "The clock starts when you open the case.")
+        label = "Go on" if is_paused else "Open the case"
+        st.button(label, type="primary", shortcut="O", on_click=log_step, args=["start"])
+        preload_first_image(images)
         return
-    looking, writing = st.columns([1, 1], gap="large")
-    with looking:
-        viewer.draw_images(images, key)
-    with writing:
-        st.caption(drawing.plain(f"{NOTICE} Fill each {BLANK}, and change whatever is wrong."))
-        st.text_area("Your report", case.text, 420, MAX_REPORT_CHARACTERS, f"text {key}", on_change=step, args=["edit"])
-        with st.container(horizontal=True):
-            st.button("Sign", type="primary", key=f"sign {key}", on_click=step, args=["sign"])
-            st.button("Pause", on_click=step, args=["pause"])
-            st.button("It cannot be read", key=f"drop {key}", on_click=step, args=["drop"])
+    image_column, report_column = st.columns(2, gap="large")
+    with image_column:
+        draw_images(images, key)
+    with report_column:
+        _draw_report_editor(case.text, key, log_step)
 
 
-def _draw_results(visit: Visit, study: Study) -> None:
-    if left := sum(not own.is_done for own in study.cases.values()):
-        st.success(
-            f"Nothing is left for you. The results appear when the other {drawing.count(left, 'case')} are done."
-        )
+def _draw_report_editor(text: str, key: str, log_step: Callable[[str], None]) -> None:
+    st.caption(escape_markdown(f"{NOTICE} Fill each {BLANK}, and change whatever is wrong."))
+    st.text_area(
+        "Your report",
+        text,
+        height=420,
+        max_chars=MAX_REPORT_CHARACTERS,
+        key=f"text {key}",
+        on_change=log_step,
+        args=["edit"],
+    )
+    with st.container(horizontal=True):
+        st.button("Sign", type="primary", key=f"sign {key}", on_click=log_step, args=["sign"])
+        st.button("Pause", on_click=log_step, args=["pause"])
+        st.button("It cannot be read", key=f"drop {key}", on_click=log_step, args=["drop"])
+
+
+def _draw_results(context: PageContext, study: Study) -> None:
+    unfinished = study.count_unfinished()
+    if unfinished:
+        other_cases = counted(unfinished, "case")
+        st.success(f"Nothing is left for you. The results appear when the other {other_cases} are done.")
         return
-    analysis = visit.workspace.studies.analyse(study.name)
+    analysis = context.workspace.studies.analyse(study.name)
     st.success("The study is complete.")
-    drawing.table(analysis.arms.round(3))
-    st.caption(drawing.plain(" ".join(analysis.notes)))
-    if len(analysis.regression):
+    draw_table(analysis.arms.round(3))
+    st.caption(escape_markdown(" ".join(analysis.notes)))
+    if not analysis.regression.empty:
         st.subheader("Multiple regression", anchor=False)
-        drawing.table(analysis.regression.round(4))
+        draw_table(analysis.regression.round(4))

@@ -1,113 +1,175 @@
 """One phrase at a time, the most pressing first, blind to what colleagues answered."""
 
-from functools import partial
-from typing import Any
+from typing import NamedTuple
 
+import pandas as pd
 import streamlit as st
 
-from hilum.curation import Action, Change
-from hilum.labeling_ui import confirming, drawing
-from hilum.labeling_ui.visit import Visit
-from hilum.ontology.changes import UNCLASSIFIED
+from hilum.labeling_ui.page_context import PageContext
+from hilum.labeling_ui.widgets.confirmation import (
+    ask_to_confirm,
+    changes_confirmed,
+    draw_confirmation,
+    has_change_to_confirm,
+)
+from hilum.labeling_ui.widgets.example_sentences import draw_examples
+from hilum.labeling_ui.widgets.notices import run_with_notice
+from hilum.labeling_ui.widgets.text import counted, escape_markdown
+from hilum.ontology.changes import UNCLASSIFIED, Action, Change
+
+_PHRASES_IN_A_TOOLTIP = 5
 
 
-def draw(visit: Visit) -> None:
+class _Term(NamedTuple):
+    """A row of `Curation.members`."""
+
+    topic: str
+    cluster: str
+    phrase: str
+    mentions: int
+    subjects: int
+    offers: tuple[str, ...]  # the nearest other clusters
+    group: str  # shared by unknown phrases that are alike, and otherwise empty
+
+    def change(self, action: Action, target: str | None = None) -> Change:
+        return Change(action=action, cluster=self.cluster, phrases=(self.phrase,), target=target)
+
+
+def draw(context: PageContext) -> None:
     st.title("Terms to review", anchor=False)
     with st.spinner("Clustering the phrases…"):
-        queue, members = visit.curation.queue(visit.reviewer), visit.curation.members()
-    ledger = visit.curation.ledger()
-    open_to_review = members["needs_review"] | members["agreed"]
-    total = max(1, len(queue), int(open_to_review.sum()))
-    st.progress(1 - len(queue) / total, f"Round {ledger.round}: {len(queue):,} of {total:,} terms wait for you")
-    # A case that was gone back to stays in view until something more is decided.
-    back_to, decided = st.session_state.get("back_to", (None, None))
-    again = members[members["topic"] == back_to] if decided == st.session_state.get("decided") else members[:0]
-    cases = again if len(again) else queue
-    if cases.empty:
+        queue = context.curation.queue(context.reviewer)
+        members = context.curation.members()
+    _draw_progress(context, waiting=len(queue))
+    term = _term_in_view(queue, members)
+    if term is None:
         st.success("Nothing is left for you in this round.")
-        st.page_link(visit.pages["consensus"], label="Go to Consensus")
+        st.page_link(context.pages["consensus"], label="Go to Consensus")
         return
-    case: dict[Any, Any] = cases.iloc[0].to_dict()
-    names = visit.names()
-    reading, answering = st.columns([5, 4], gap="large")
-    with reading:
-        st.header(drawing.plain(f"“{case['phrase']}”"), anchor=False)
-        place = "hilum does not know it" if case["cluster"] == UNCLASSIFIED else f"now in {names[case['cluster']]}"
-        st.caption(
-            drawing.plain(
-                f"{drawing.count(case['mentions'], 'mention')}, {drawing.count(case['subjects'], 'patient')} · {place}"
-            )
-        )
-        drawing.examples(visit.curation.examples(case["cluster"], case["phrase"]))
-    with answering:
-        if not confirming.draw_pending(visit):
-            alike = members.loc[(members["group"] == case["group"]) & (members["group"] != ""), "phrase"].tolist()
-            _draw_answers(visit, case, alike)
+    term_column, answers_column = st.columns([5, 4], gap="large")
+    with term_column:
+        _draw_term(context, term)
+    with answers_column:
+        if has_change_to_confirm():
+            draw_confirmation(context)
+        else:
+            _draw_answers(context, term, members)
 
 
-def _draw_answers(visit: Visit, case: dict[Any, Any], alike: list[str]) -> None:
-    names, members = visit.names(), visit.curation.members()
-    change = partial(Change, cluster=case["cluster"], phrases=(case["phrase"],))
+def _draw_progress(context: PageContext, waiting: int) -> None:
+    total = max(1, waiting, context.curation.count_reviewable())
+    round_number = context.curation.proposals().round
+    st.progress(1 - waiting / total, f"Round {round_number}: {waiting:,} of {total:,} terms wait for you")
 
-    def answer(label: str, key: str, chosen: Change, help: str | None = None) -> None:
-        st.button(drawing.plain(label), shortcut=key, width="stretch", help=help, on_click=_answer, args=[chosen])
 
+def _term_in_view(queue: pd.DataFrame, members: pd.DataFrame) -> _Term | None:
+    """The first of the queue. But a term that the reviewer went back to stays until another change is confirmed."""
+    topic, confirmed_by_then = st.session_state.get("back_to", (None, None))
+    rows = members[members["topic"] == topic]
+    if rows.empty or confirmed_by_then != changes_confirmed():
+        rows = queue
+    if rows.empty:
+        return None
+    return _Term._make(rows.iloc[0][list(_Term._fields)])
+
+
+def _draw_term(context: PageContext, term: _Term) -> None:
+    st.header(escape_markdown(f"“{term.phrase}”"), anchor=False)
+    is_unknown = term.cluster == UNCLASSIFIED
+    place = "hilum does not know it" if is_unknown else f"now in {context.concept_names()[term.cluster]}"
+    st.caption(escape_markdown(f"{counted(term.mentions, 'mention')}, {counted(term.subjects, 'patient')} · {place}"))
+    draw_examples(context.curation.snapshot().examples(term.cluster, term.phrase))
+
+
+def _draw_answers(context: PageContext, term: _Term, members: pd.DataFrame) -> None:
+    names = context.concept_names()
     st.subheader("What does it mean?", anchor=False)
-    if case["cluster"] != UNCLASSIFIED:
-        answer(f"It is right in {names[case['cluster']]}", "A", change(action=Action.ACCEPT))
-    for number, offer in enumerate(case["offers"], 1):
-        known = ", ".join(members[members["cluster"] == offer].nlargest(5, "mentions")["phrase"])
-        answer(
-            names[offer],
-            str(number),
-            change(action=Action.MOVE, target=offer),
-            known and drawing.plain(f"Such as: {known}"),
-        )
-    if case["cluster"] == UNCLASSIFIED:
-        answer("An abnormality that needs no cluster", "A", change(action=Action.ACCEPT))
-    answer("It is no finding", "X", change(action=Action.EXCLUDE))
+    if term.cluster != UNCLASSIFIED:
+        _draw_answer(f"It is right in {names[term.cluster]}", "A", term.change(Action.ACCEPT))
+    for number, offer in enumerate(term.offers, 1):
+        _draw_answer(names[offer], str(number), term.change(Action.MOVE, offer), tooltip=_tooltip_for(offer, members))
+    if term.cluster == UNCLASSIFIED:
+        _draw_answer("An abnormality that needs no cluster", "A", term.change(Action.ACCEPT))
+    _draw_answer("It is not a finding", "X", term.change(Action.EXCLUDE))
 
-    clusters = [cluster.id for cluster in visit.curation.clusters()]
-    key = f"other {case['topic']} {st.session_state.get('decided')}"
+    cluster_names = {cluster.id: cluster.name for cluster in context.curation.clusters()}
+    key = f"other {term.topic} {changes_confirmed()}"
+    _draw_other_cluster(term, cluster_names, key)
+    _draw_new_cluster(term, members, cluster_names, key)
+    _draw_skip_and_back(context, term, members)
 
-    def move_to_chosen() -> None:
-        if st.session_state[key]:
-            _answer(change(action=Action.MOVE, target=st.session_state[key]))
 
-    st.selectbox(
-        "Another cluster",
-        clusters,
-        index=None,
-        format_func=names.__getitem__,
-        placeholder="Type to search",
-        key=key,
-        on_change=move_to_chosen,
-    )
-    with st.expander("A new cluster", expanded=bool(alike)):
-        name = st.text_input("Its name", case["phrase"].capitalize(), key=f"name {key}")
-        parent = st.selectbox(
-            "A kind of", clusters, clusters.index("abnormality"), names.__getitem__, key=f"parent {key}"
-        )
-        others = [phrase for phrase in alike if phrase != case["phrase"]]
-        joining = st.multiselect("With these like phrases", others, key=f"with {key}") if others else []
-        answer(
-            f"Make the cluster “{name}”",
-            "N",
-            change(action=Action.SPLIT, target=parent, name=name, phrases=(case["phrase"], *joining)),
-        )
-    with st.container(horizontal=True):
-        st.button("Skip", shortcut="S", on_click=_skip, args=[visit, case["topic"]], help="It comes back next round.")
-        last = st.session_state.get("last_case")
-        back = {"back_to": (last, st.session_state.get("decided"))}
-        is_gone = last == case["topic"] or last not in set(members["topic"])
-        st.button("Go back", shortcut="B", on_click=st.session_state.update, kwargs=back, disabled=is_gone)
+def _tooltip_for(cluster: str, members: pd.DataFrame) -> str | None:
+    commonest = members[members["cluster"] == cluster].nlargest(_PHRASES_IN_A_TOOLTIP, "mentions")
+    if commonest.empty:
+        return None
+    return escape_markdown(f"Such as: {', '.join(commonest['phrase'])}")
+
+
+def _draw_answer(label: str, shortcut: str, change: Change, tooltip: str | None = None) -> None:
+    st.button(escape_markdown(label), shortcut=shortcut, width="stretch", help=tooltip, on_click=_answer, args=[change])
 
 
 def _answer(change: Change) -> None:
     st.session_state["last_case"] = change.topics()[0]
-    confirming.ask(change)
+    ask_to_confirm(change)
 
 
-def _skip(visit: Visit, topic: str) -> None:
-    st.session_state.update(last_case=topic, back_to=(None, None))
-    drawing.act(lambda: visit.curation.consensus().skip(visit.reviewer, topic))
+def _draw_other_cluster(term: _Term, cluster_names: dict[str, str], key: str) -> None:
+    def move_to_chosen() -> None:
+        target = st.session_state[key]
+        if target:
+            _answer(term.change(Action.MOVE, target))
+
+    st.selectbox(
+        "Another cluster",
+        list(cluster_names),
+        index=None,
+        format_func=cluster_names.__getitem__,
+        placeholder="Type to search",
+        key=key,
+        on_change=move_to_chosen,
+    )
+
+
+def _draw_new_cluster(term: _Term, members: pd.DataFrame, cluster_names: dict[str, str], key: str) -> None:
+    clusters = list(cluster_names)
+    with st.expander("A new cluster", expanded=bool(term.group)):
+        name = st.text_input("Its name", term.phrase.capitalize(), key=f"name {key}")
+        parent = st.selectbox(
+            "A kind of",
+            clusters,
+            index=clusters.index("abnormality"),
+            format_func=cluster_names.__getitem__,
+            key=f"parent {key}",
+        )
+        phrases = [term.phrase]
+        similar = _similar_phrases(term, members)
+        if similar:
+            phrases += st.multiselect("With these similar phrases", similar, key=f"with {key}")
+        split = Change(action=Action.SPLIT, cluster=term.cluster, phrases=tuple(phrases), target=parent, name=name)
+        _draw_answer(f"Make the cluster “{name}”", "N", split)
+
+
+def _similar_phrases(term: _Term, members: pd.DataFrame) -> list[str]:
+    if not term.group:
+        return []
+    in_group = members.loc[members["group"] == term.group, "phrase"]
+    return [phrase for phrase in in_group if phrase != term.phrase]
+
+
+def _draw_skip_and_back(context: PageContext, term: _Term, members: pd.DataFrame) -> None:
+    last_topic = st.session_state.get("last_case")
+
+    def skip() -> None:
+        st.session_state["last_case"] = term.topic
+        st.session_state.pop("back_to", None)
+        context.curation.consensus().skip(context.reviewer, term.topic)
+
+    def go_back() -> None:
+        st.session_state["back_to"] = (last_topic, changes_confirmed())
+
+    can_go_back = last_topic != term.topic and last_topic in set(members["topic"])
+    with st.container(horizontal=True):
+        st.button("Skip", shortcut="S", on_click=run_with_notice, args=[skip], help="It comes back next round.")
+        st.button("Go back", shortcut="B", on_click=go_back, disabled=not can_go_back)

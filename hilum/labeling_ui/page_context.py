@@ -1,0 +1,38 @@
+"""What every page is given."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from hilum.api.workspace import Workspace
+from hilum.curation import Curation
+from hilum.ontology import Kind, Ontology
+from hilum.workspace import Storage
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PageContext:
+    workspace: Workspace
+    reviewer: str  # who is signed in
+    label_set_name: str  # as chosen in the sidebar
+    pages: dict[str, st.Page]  # by the name of their module in screens/, for links
+
+    @property
+    def storage(self) -> Storage:
+        return self.workspace.storage
+
+    @property
+    def curation(self) -> Curation:
+        return self.workspace.curation
+
+    @property
+    def ontology(self) -> Ontology:
+        return self.storage.ontology
+
+    def concept_names(self, kind: Kind = Kind.DISORDER) -> dict[str, str]:
+        """By id."""
+        return {concept.id: concept.name for concept in self.ontology.of_kind(kind)}
+
+    def label_names(self) -> dict[str, str]:
+        """By column, for the label set in view."""
+        return {label.column: label.name for label in self.storage.label_set(self.label_set_name).labels}

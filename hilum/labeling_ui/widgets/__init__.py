@@ -1,0 +1,9 @@
+"""The parts that pages are made of. They only draw, and none imports a screen.
+
+Whatever a user or a report wrote goes through `text.escape_markdown` or `html.escape` before it is drawn.
+
+For any page:   style, text, shortcuts, notices, progress_bar, tables, example_sentences, title_with_choice
+For terms:      change_controls, confirmation, cluster_terms, cluster_suggestions, proposal_card, decision_history
+For cases:      task_choice, case_view, image_viewer, cell_form, correction_form
+Charts:         patients_chart, hierarchy_chart
+"""

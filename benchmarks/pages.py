@@ -4,47 +4,80 @@ import shutil
 import socket
 import subprocess
 import time
+from functools import partial
+from itertools import count
 
 from playwright.sync_api import Page, expect, sync_playwright
 from timing import HILUM, timed_call
 
 import hilum
 
-PAGES = ["Labels", "Terms to review", "Clusters", "Consensus", "Hierarchy", "Review tasks", "Agreement", "Export"]
-expect.set_options(timeout=300_000)
+PAGE_TITLES = [
+    "Labels",
+    "Terms to review",
+    "Clusters",
+    "Consensus",
+    "Hierarchy",
+    "Review tasks",
+    "Agreement",
+    "Export",
+    "Overview",
+    "Read cases",  # last, so that its cases can then be answered
+]
+CASES_IN_TASK = 200
+CASES_TIMED = 20
+STARTUP_SECONDS = 4
+TIMEOUT_MILLISECONDS = 300_000
+IS_DRAWN_WITH_WORDS = """words =>
+    document.querySelector('[data-test-script-state=notRunning]')
+    && document.querySelector('.stMain').innerText.includes(words)"""
+
+expect.set_options(timeout=TIMEOUT_MILLISECONDS)
 
 
 def time_pages(workspace: hilum.Workspace) -> None:
+    """Print the timings. This adds a reviewer and a task to the workspace."""
     workspace.reviewers.add("benchmark")
-    workspace.review.create("Timing", readers=["benchmark"], size=200)
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        command = [HILUM, "ui", "-w", workspace.folder.path, "--port", str(probe.getsockname()[1])]
+    workspace.review.create("Timing", readers=["benchmark"], size=CASES_IN_TASK)
+    command = [HILUM, "ui", "-w", workspace.path, "--port", str(_free_port())]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as app, sync_playwright() as playwright:
         try:
-            link = next(line for line in app.stderr if line.startswith("hilum is at")).split()[-1]
-            page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-            time.sleep(4)
-            timed_call(
-                "Overview, after a start, with clustering", lambda: (page.goto(link), _wait_for(page, "Terms waiting"))
-            )
-            for name in (*PAGES, "Overview", "Read cases"):
-                timed_call(name, lambda name=name: _visit(page, name))
-            read = iter(range(1, 21))
-            timed_call(
-                "the next case", lambda: (page.keyboard.press("a"), _wait_for(page, f" {next(read)} of 200")), 20
-            )
+            announcement = next(line for line in app.stderr if line.startswith("hilum is at"))
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            page = browser.new_page()
+            time.sleep(STARTUP_SECONDS)
+            _time_each_step(page, link=announcement.split()[-1])
         finally:
             app.kill()
 
 
+def _time_each_step(page: Page, link: str) -> None:
+    case_numbers = count(1)
+
+    def open_app() -> None:
+        page.goto(link)
+        _wait_for(page, "Terms waiting")
+
+    def accept_case() -> None:
+        page.keyboard.press("a")
+        _wait_for(page, f" {next(case_numbers)} of {CASES_IN_TASK}")
+
+    timed_call("Overview, after a start, with clustering", open_app)
+    for title in PAGE_TITLES:
+        timed_call(title, partial(_open_screen, page, title))
+    timed_call("the next case", accept_case, CASES_TIMED)
+
+
+def _free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def _open_screen(page: Page, title: str) -> None:
+    page.get_by_test_id("stSidebarNav").get_by_text(title, exact=True).click()
+    expect(page.get_by_role("heading", name=title).first).to_be_visible()
+    _wait_for(page, title)
+
+
 def _wait_for(page: Page, words: str) -> None:
-    state = "document.querySelector('[data-test-script-state=notRunning]')"
-    page.wait_for_function(
-        f"words => {state} && document.querySelector('.stMain').innerText.includes(words)", arg=words, timeout=300_000
-    )
-
-
-def _visit(page: Page, name: str) -> None:
-    page.get_by_test_id("stSidebarNav").get_by_text(name, exact=True).click()
-    expect(page.get_by_role("heading", name=name).first).to_be_visible()
-    _wait_for(page, name)
+    page.wait_for_function(IS_DRAWN_WITH_WORDS, arg=words, timeout=TIMEOUT_MILLISECONDS)

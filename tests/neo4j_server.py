@@ -8,46 +8,50 @@ from pathlib import Path
 import neo4j
 
 PASSWORD = "only-for-these-tests"
-_OPENS = [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in ("java.nio", "java.io", "sun.nio.ch")]
+
+_FIRST_PASSWORD = "neo4j"  # which a new server has, and asks to have changed
+_START_SECONDS = 180
+_POM = Path(__file__).with_name("neo4j") / "pom.xml"
+_JAVA_OPTIONS = [
+    "-Xmx2g",
+    "--add-opens=java.base/java.nio=ALL-UNNAMED",
+    "--add-opens=java.base/java.io=ALL-UNNAMED",
+    "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
+]
+_SETTINGS = """\
+server.bolt.enabled=true
+server.bolt.listen_address=127.0.0.1:{port}
+server.bolt.advertised_address=127.0.0.1:{port}
+server.http.enabled=false
+dbms.usage_report.enabled=false
+server.memory.pagecache.size=512m
+dbms.security.auth_enabled=true
+"""
 
 
 class Neo4jServer:
     def __init__(self, home):
         self.home = Path(home)
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            port = probe.getsockname()[1]
+        port = _free_port()
         self.url = f"neo4j://127.0.0.1:{port}"
-        (self.home / "neo4j.conf").write_text(
-            f"server.bolt.enabled=true\nserver.bolt.listen_address=127.0.0.1:{port}\n"
-            f"server.bolt.advertised_address=127.0.0.1:{port}\nserver.http.enabled=false\n"
-            "dbms.usage_report.enabled=false\nserver.memory.pagecache.size=512m\ndbms.security.auth_enabled=true\n"
-        )
-        listing = self.home / "classpath.txt"
-        pom = Path(__file__).with_name("neo4j") / "pom.xml"
-        maven = ["mvn", "-B", "-q", "-f", pom, "dependency:build-classpath", f"-Dmdep.outputFile={listing}"]
-        subprocess.run(maven, check=True)
-        self._java = ["java", "-Xmx2g", *_OPENS, "-cp", listing.read_text(), "org.neo4j.server.CommunityEntryPoint"]
-        self._password = "neo4j"
+        (self.home / "neo4j.conf").write_text(_SETTINGS.format(port=port))
+        self._classpath = _fetch_jars(self.home / "classpath.txt")
+        self._log = self.home / "server.log"
+        self._password = _FIRST_PASSWORD
 
     def start(self):
-        with (self.home / "server.log").open("a") as log:
-            command = [*self._java, "--home-dir", self.home, "--config-dir", self.home]
+        """Returns once the server answers."""
+        java = ["java", *_JAVA_OPTIONS, "-cp", self._classpath, "org.neo4j.server.CommunityEntryPoint"]
+        command = [*java, "--home-dir", self.home, "--config-dir", self.home]
+        with self._log.open("a") as log:
             self._process = subprocess.Popen(command, stdout=log, stderr=log)
-        deadline = time.monotonic() + 180
-        while True:
-            try:
-                if self._password != PASSWORD:
-                    change = f"ALTER CURRENT USER SET PASSWORD FROM 'neo4j' TO '{PASSWORD}'"
-                    self.run(change, database="system")
-                    self._password = PASSWORD
-                self.run("RETURN 1")
-                return
-            except (neo4j.exceptions.DriverError, neo4j.exceptions.TransientError, OSError):
-                if self._process.poll() is not None or time.monotonic() > deadline:
-                    self.stop()
-                    raise RuntimeError(f"Neo4j did not start:\n{(self.home / 'server.log').read_text()}") from None
-                time.sleep(0.5)
+        deadline = time.monotonic() + _START_SECONDS
+        while not self._answers():
+            has_ended = self._process.poll() is not None
+            if has_ended or time.monotonic() > deadline:
+                self.stop()
+                raise RuntimeError(f"Neo4j did not start:\n{self._log.read_text()}")
+            time.sleep(0.5)
 
     def stop(self):
         self._process.kill()
@@ -63,3 +67,26 @@ class Neo4jServer:
 
     def empty(self):
         self.run("MATCH (n) CALL (n) { DETACH DELETE n } IN TRANSACTIONS")
+
+    def _answers(self):
+        try:
+            if self._password != PASSWORD:
+                self.run(f"ALTER CURRENT USER SET PASSWORD FROM '{_FIRST_PASSWORD}' TO '{PASSWORD}'", database="system")
+                self._password = PASSWORD
+            self.run("RETURN 1")
+        except (neo4j.exceptions.DriverError, neo4j.exceptions.TransientError, OSError):
+            return False
+        return True
+
+
+def _free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def _fetch_jars(listing):
+    """Returns their class path, which Maven writes to the file `listing`."""
+    maven = ["mvn", "-B", "-q", "-f", _POM, "dependency:build-classpath", f"-Dmdep.outputFile={listing}"]
+    subprocess.run(maven, check=True)
+    return listing.read_text()

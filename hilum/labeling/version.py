@@ -14,7 +14,7 @@ from hilum.ontology import SHIPPED
 
 # The digest of what the code makes of the test cases. tests/labeling/test_version.py fails, and gives the new value,
 # when an edit changes that.
-BEHAVIOUR = "unset"
+BEHAVIOUR = "defced53f943271e-0336c4c3ce41eb6d"
 
 _EXTRACTION_FOLDER = Path(__file__).parents[1] / "extraction"
 _TURTLE_TOKEN = re.compile(

@@ -1,0 +1,77 @@
+"""How proposals are agreed, and what the log keeps of them."""
+
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+import hilum
+from hilum.curation import Standing
+from hilum.errors import InputError
+from hilum.ontology.changes import Change
+
+MOVE = Change(action="move", cluster="blunted_costophrenic_angle", target="pleural_effusion", phrases=("blunting",))
+EXCLUDE = Change(action="exclude", cluster="blunted_costophrenic_angle", phrases=("blunting",))
+
+
+def reports_with_effusion(workspace):
+    labels = workspace.labels("curated")
+    return labels.loc[labels["pleural_effusion"].isin([1]), "report_id"].tolist()
+
+
+def test_two_reviewers_must_agree(curation_site):
+    curation = curation_site.curation
+    curation_site.reviewers.add("ben")
+    moving = curation.propose("ana", MOVE, "It is fluid.")
+    assert curation.propose("ana", MOVE).standing is Standing.OPEN
+
+    excluding = curation.propose("ben", EXCLUDE, "It is nothing.")
+    (rivals,) = curation.proposals().waiting_for("ana")
+    assert [proposal.id for proposal in rivals] == [moving.id, excluding.id]
+    assert reports_with_effusion(curation_site) == ["2", "7"]
+
+    assert curation.propose("ben", MOVE).standing is Standing.IN_FORCE
+    assert curation.proposals().by_id[excluding.id].standing is Standing.DROPPED
+    assert reports_with_effusion(curation_site) == ["1", "2", "7"]
+    assert curation.proposals().agreement().to_numpy().tolist() == [["ana", "ben", 1, 0]]
+
+
+def test_reviewers_acting_at_once_lose_nothing(curation_site):
+    curation_site.reviewers.add("ben")
+    curation_site.reviewers.add("cy")
+
+    def accept_ten_terms(reviewer):
+        curation = hilum.Workspace(curation_site.path).curation
+        for number in range(10):
+            change = Change(action="accept", cluster="cavity", phrases=(f"term {number}",))
+            curation.propose(reviewer, change, "It fits.")
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(accept_ten_terms, ["ana", "ben"]))
+    voters = [set(proposal.votes) for proposal in curation_site.curation.proposals().in_force]
+    assert voters == [{"ana", "ben"}] * 10
+
+
+@pytest.mark.parametrize(("who", "change", "message"), [
+    ("eve", MOVE, "Unknown reviewer"),
+    ("ana", Change(action="reparent", cluster="pleural_effusion", target="hemothorax"), "itself a kind of"),
+    ("ana", Change(action="add", target="cavity", phrases=(" ",)), "type the terms"),
+    ("ana", Change(action="split", cluster="cavity", target="cavity", name="Fracture", phrases=("x",)), "exists"),
+])  # fmt: skip
+def test_an_unsound_proposal_is_refused_and_not_logged(curation_site, who, change, message):
+    with pytest.raises(InputError, match=message):
+        curation_site.curation.propose(who, change)
+    assert curation_site.storage.decision_log.entries() == []
+
+
+def test_the_log_is_append_only(curation_site):
+    storage = curation_site.storage
+    proposal = curation_site.curation.propose("ana", MOVE, "It is fluid.")
+    curation_site.curation.consensus().undo("ana", proposal.id)
+    logged = [(entry.who, entry.action) for entry in storage.decision_log.entries()]
+    assert logged == [("ana", "propose"), ("ana", "settle"), ("ana", "undo")]
+
+    database = sqlite3.connect(storage.folder.data / "decisions.sqlite")
+    with closing(database), pytest.raises(sqlite3.IntegrityError, match="append only"):
+        database.execute("DELETE FROM log")

@@ -1,6 +1,7 @@
 """Results do not depend on batches, order, neighbours, processes or machines, and labelling keeps no memory."""
 
 import os
+import platform
 import signal
 import subprocess
 import sys
@@ -16,10 +17,11 @@ from hilum.errors import InputError
 from hilum.workspace import pending_batches
 
 REPORTS = pd.read_csv(EXAMPLES)
-MOST_GROWTH_MB = 50
+MOST_GROWTH_MB = 30  # less than one call keeps until its graph is closed
 
 # Memory rises and falls as graphs are closed and made anew, so this compares the peaks of two long runs of calls.
 PRINT_GROWTH_MB = """
+import ctypes
 import psutil
 import hilum
 
@@ -27,11 +29,12 @@ def peak_mb(calls):
     sizes = []
     for number in range(calls):
         hilum.label(f"A {number + 1} mm nodule. No left effusion.", extractor="lexicon")
+        ctypes.CDLL(None).malloc_trim(0)  # or freed memory that glibc holds on to would count
         sizes.append(psutil.Process().memory_info().rss)
     return max(sizes) / 2**20
 
-while_warming_up = peak_mb(36)
-print(peak_mb(48) - while_warming_up)
+while_warming_up = peak_mb(24)
+print(peak_mb(36) - while_warming_up)
 """
 
 
@@ -119,6 +122,7 @@ def test_a_cluster_that_is_not_there():
 
 
 @pytest.mark.slow
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="this test needs malloc_trim")
 def test_labeling_in_a_loop_does_not_grow():
     """In a new process, since memory that other tests have freed would hide the growth."""
     growth_mb = float(subprocess.check_output([sys.executable, "-c", PRINT_GROWTH_MB], text=True))

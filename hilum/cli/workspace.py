@@ -77,7 +77,7 @@ def add(
 def _note_images(linked: "LinkedImages") -> None:
     note(f"Images linked: {linked.images:,}, to {linked.reports:,} reports.")
     if linked.strays:
-        note(f"Images passed over, being of no report in the workspace: {linked.strays:,}.")
+        note(f"Images skipped, because their reports are not in the workspace: {linked.strays:,}.")
     if linked.missing:
         examples = some(linked.missing, _MISSING_IMAGES_NAMED)
         note(f"Images not found: {len(linked.missing):,} ({examples}). Name their folder with --images.")

@@ -62,7 +62,7 @@ def place_patients(positive: pd.DataFrame, known: pd.DataFrame, seed: int) -> pd
     return pd.DataFrame({"split": np.array(SPLITS)[splits], "fold": folds}, index=positive.index)
 
 
-def own_splits(patients: pd.Series, given: pd.Series, source: str) -> pd.Series:
+def user_splits(patients: pd.Series, given: pd.Series, source: str) -> pd.Series:
     """By patient, the split that the user gave their reports. Patients with none are left out.
 
     Args:

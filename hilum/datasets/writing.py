@@ -16,7 +16,7 @@ from hilum.datasets.layouts import chexpert_layout, mimic_layout
 from hilum.datasets.splits import SPLITS
 from hilum.errors import InputError
 from hilum.files import replacing, write_table
-from hilum.files.writing import sweep_drafts
+from hilum.files.atomic_writes import sweep_drafts
 
 _IMAGES_PER_FOLDER = 1000
 _LONGEST_SUFFIX = 6  # characters, with the dot

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from hilum.datasets.splits import TEST, own_splits, place_patients
+from hilum.datasets.splits import TEST, place_patients, user_splits
 from hilum.errors import InputError, some
 from hilum.files import plain_name, read_table
 from hilum.labeling.tables import patients_of
@@ -24,7 +24,7 @@ def read_given_split(reports: pd.DataFrame, split: str | Path | None) -> pd.Seri
     if split is None:
         return pd.Series(dtype=str)
     if isinstance(split, str) and not Path(split).suffix:
-        return own_splits(patients_of(reports), reports[column_named(reports, split)], f"The column {split}")
+        return user_splits(patients_of(reports), reports[column_named(reports, split)], f"The column {split}")
     table = read_table(Path(split), usual_names={*_KEYS, "split"}).rename(columns=plain_name)
     key = next((name for name in _KEYS if name in table), None)
     if key is None or "split" not in table:
@@ -33,7 +33,7 @@ def read_given_split(reports: pd.DataFrame, split: str | Path | None) -> pd.Seri
     rows = stored.merge(table[["split"]].assign(key=_plain_ids(table[key].str.strip())))
     if rows.empty:
         raise InputError(f"{split} names none of these reports in its column {key}. Check that it is the right file.")
-    return own_splits(rows["patient"], rows["split"], str(split))
+    return user_splits(rows["patient"], rows["split"], str(split))
 
 
 def split_patients(

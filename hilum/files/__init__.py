@@ -1,12 +1,12 @@
 """Text, tables and archives in, tables out, and writes that are whole or nothing."""
 
+from hilum.files.atomic_writes import replacing, sweep_drafts
 from hilum.files.bundles import ARCHIVES, File, files_in, is_bundle
 from hilum.files.bytes_and_text import decode, explaining_read_errors, read_bytes, read_text
 from hilum.files.digests import digest
 from hilum.files.frames import as_text, plain_name, with_named_index
 from hilum.files.table_reading import FORMATS, parse_table, read_table
 from hilum.files.table_writing import check_outputs, defused, undefused, write_table
-from hilum.files.writing import replacing, sweep_drafts
 
 __all__ = [
     "ARCHIVES",

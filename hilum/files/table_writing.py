@@ -8,8 +8,8 @@ from pathlib import Path
 import pandas as pd
 
 from hilum.errors import InputError
+from hilum.files.atomic_writes import replacing
 from hilum.files.table_reading import FORMATS
-from hilum.files.writing import replacing
 
 _XLSX_MAX_ROWS = 1_048_575  # under the header
 _XLSX_MAX_CELL_CHARACTERS = 32_767

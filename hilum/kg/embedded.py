@@ -51,7 +51,7 @@ class EmbeddedGraph:
     ) -> None:
         self._seconds = seconds
         load_store_library()
-        memory_bytes, file_bytes = _within_address_limit(memory_bytes)
+        memory_bytes, file_bytes = _within_address_limit(memory_bytes, is_in_memory=path is None)
         try:
             self._database = ladybug.Database(
                 path,
@@ -116,7 +116,7 @@ class EmbeddedGraph:
             ) from error
 
 
-def _within_address_limit(memory_bytes: int) -> tuple[int, int]:
+def _within_address_limit(memory_bytes: int, *, is_in_memory: bool) -> tuple[int, int]:
     """The ceilings on the store's memory and on its file, lowered to fit under `ulimit -v`."""
     if sys.platform == "win32":
         return memory_bytes, _FILE_BYTES
@@ -126,6 +126,8 @@ def _within_address_limit(memory_bytes: int) -> tuple[int, int]:
     if limit == resource.RLIM_INFINITY:
         return memory_bytes, _FILE_BYTES
     share = limit // _SHARE_OF_ADDRESS_SPACE
+    if is_in_memory:  # it holds one batch, and a process may keep several warm
+        share //= 2
     power_of_two = 1 << (share.bit_length() - 1)
     return min(memory_bytes, share), min(_FILE_BYTES, power_of_two)
 

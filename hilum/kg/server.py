@@ -39,13 +39,13 @@ class Neo4jGraph:
     def close(self) -> None:
         self._connection.close()
 
-    def own_marker(self) -> Marker | None:
+    def check_ownership(self) -> Marker | None:
         """This workspace's marker, or None in an empty database. Any other database is refused."""
         return neo4j_marker.read_marker(self._connection, self._workspace_id)
 
     def synchronise(self, parts: Parts, on_progress: Callable[[float], None]) -> None:
         """Make the database hold just these parts. Each is named for its content, so only what differs is loaded."""
-        marker = self.own_marker()
+        marker = self.check_ownership()
         revision = " ".join(parts)
         if marker and marker.get("revision") == revision:
             self._synchronised_loader = marker["loader"]
@@ -63,7 +63,7 @@ class Neo4jGraph:
 
     def release(self) -> None:
         """Delete this workspace's graph, and so leave the database empty."""
-        if not self.own_marker():
+        if not self.check_ownership():
             return
         with self._connection.session(neo4j.WRITE_ACCESS) as session:
             neo4j_marker.begin_load(session, self._workspace_id, self._loader, kept_parts=[])

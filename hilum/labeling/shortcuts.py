@@ -1,4 +1,4 @@
-"""Work that a small batch can skip. It rests on how the shipped labels are written, and never applies to a site's own."""
+"""Work that a batch can skip. It rests on how the shipped labels are written, and never applies to a site's own."""
 
 from collections.abc import Collection
 

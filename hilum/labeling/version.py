@@ -1,4 +1,4 @@
-"""Digests that change when findings can, and not when a comment or a name in the code does. Caches are keyed by them."""
+"""The keys of caches: digests that change when findings can, and not when a comment or a name in the code does."""
 
 import re
 import tomllib

@@ -48,7 +48,7 @@ _REQUIRED_FIELDS = {
 _WORDING = {
     Action.ACCEPT: "Keep {phrases} in {cluster}",
     Action.MOVE: "Move {phrases}{site} from {cluster} to {target}",
-    Action.EXCLUDE: "Exclude {phrases}{site} from {cluster}: it is no finding",
+    Action.EXCLUDE: "Exclude {phrases}{site} from {cluster}: it is not a finding",
     Action.ADD: "Add {phrases}{site} to {target}",
     Action.REJECT: "Do not add {phrases} to {target}",
     Action.SPLIT: "Move {phrases}{site} from {cluster} to a new cluster, {name}, under {target}",

@@ -81,7 +81,7 @@ class ReviewSession:
         return self._relabeler.label(batch, self.label_set)
 
     def case(self, report: str, reader: str) -> Case:
-        """What this reader is shown: the images alone, or the text and, unless in an evaluation, the machine's cells."""
+        """What this reader is shown: the images alone, or the text and, except in an evaluation, its machine cells."""
         task = self.task
         if task.mode is Mode.IMAGE:
             return Case(report=report, text=None, images=images_of(self._images, report), prefill=None)

@@ -103,4 +103,4 @@ def check_graph(address: str, state: State) -> None:
     """Fail now, and not after the work, if the server is away, refuses the password or holds something else."""
     if address != EMBEDDED:
         with closing(connect(address, state)) as graph:
-            graph.own_marker()
+            graph.check_ownership()

@@ -1,4 +1,4 @@
-"""Each batch's findings as the graph's tables, kept on disk. After a decision, the touched reports' rows are replaced."""
+"""Each batch's findings as the graph's tables, kept on disk. A decision replaces the touched reports' rows."""
 
 import json
 import shutil

@@ -24,7 +24,7 @@ def workspaces(tmp_path_factory, neo4j_server):
     neo4j_server.empty()
     embedded = hilum.Workspace.init(tmp_path_factory.mktemp("embedded"))
     embedded.add(EXAMPLES)
-    copy = shutil.copytree(embedded.folder.path, tmp_path_factory.mktemp("served") / "copy")
+    copy = shutil.copytree(embedded.path, tmp_path_factory.mktemp("served") / "copy")
     served = hilum.Workspace(copy)
     served.move(neo4j_server.url)
     return embedded, served
@@ -55,8 +55,8 @@ def assert_same(workspaces):
 @pytest.mark.parametrize("name", SETS)
 def test_every_shipped_label(workspaces, name):
     embedded, served = workspaces
-    from_embedded = embedded.labelling(name)
-    from_served = served.labelling(name)
+    from_embedded = embedded.labeling(name)
+    from_served = served.labeling(name)
     pd.testing.assert_frame_equal(from_embedded.labels, from_served.labels)
     pd.testing.assert_frame_equal(from_embedded.evidence, from_served.evidence)
 

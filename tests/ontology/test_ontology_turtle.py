@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from hilum.errors import OntologyError
-from hilum.labeling import Labeller, load_label_set
+from hilum.labeling import Labeler, load_label_set
 from hilum.ontology import SHIPPED, Kind, Linker, as_turtle, load_ontology
 from hilum.reports import read_reports
 
@@ -21,7 +21,7 @@ def load_with_layer(folder, turtle):
 
 
 def filled_cells(ontology, text, label_set, extractor):
-    labeler = Labeller(Linker(ontology), extractor=extractor)
+    labeler = Labeler(Linker(ontology), extractor=extractor)
     labels = labeler.label(read_reports(text), load_label_set(label_set)).labels
     cells = labels.drop(columns="report_id").iloc[0]
     return {name: cell for name, cell in cells.items() if not pd.isna(cell)}

@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 PEER := $(VENV)/medspacy
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt --editable
 
-.PHONY: demo ui check test lint package bench model
+.PHONY: demo ui check test lint package bench parser model
 
 demo: $(VENV)/.base  ## Label the example reports
 	$(BIN)/hilum label examples/reports.csv -o labels.csv --evidence evidence.csv
@@ -35,6 +35,9 @@ bench: $(VENV)/.dev $(PEER)/bin/python  ## make bench OPENI=folder-or-csv
 $(PEER)/bin/python: $(BIN)/uv
 	$(BIN)/uv venv --quiet --python $(BIN)/python $(PEER)
 	$(BIN)/uv pip install --quiet --compile-bytecode --python $@ medspacy==1.3.1 "numpy<2"
+
+parser: $(VENV)/.dev  ## Rebuild the shipped parser from its corpus
+	$(BIN)/python -m hilum.reports.training
 
 model: $(VENV)/.dev  ## Rebuild the shipped BERT from the corpus
 	$(BIN)/python -m hilum.extraction.training

@@ -5,7 +5,7 @@ import random
 import pandas as pd
 from openi import whole_texts
 
-from hilum.extraction import split_sentences
+from hilum.reports.parsing.sentence_ends import split_sentences
 
 _SHARE_OF_SENTENCES_VARIED = 0.53
 _REPORTS_A_PATIENT = 3
@@ -27,7 +27,7 @@ def large_corpus(reports: pd.DataFrame, size: int) -> pd.DataFrame:
 
 
 def _sentences_without_stops(text: str) -> list[str]:
-    return [text[start:end].rstrip(".") for start, end in split_sentences(text)]
+    return [text[start:end].rstrip(".") for start, end in split_sentences(text, 0, len(text))]
 
 
 def _varied(sentences: list[str], endings: list[str], rng: random.Random) -> list[str]:

@@ -73,3 +73,7 @@ def some(items: Iterable[object], most: int = 5) -> str:
     if len(names) <= most:
         return first_names
     return f"{first_names} and {len(names) - most:,} more"
+
+
+def model_load_error(file: object, error: Exception) -> InputError:
+    return InputError(f"{file} cannot be loaded ({reason_of(error)}). If the file is damaged, copy the model again.")

@@ -1,5 +1,6 @@
 """`hilum.label()`: label reports without storing them. The `label` command runs the same code."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, overload
@@ -37,6 +38,8 @@ def run_labeling(
     id_column: str | None = None,
     text_column: str | None = None,
     join_rows: bool = False,
+    exams: str | None = None,
+    sections: str | Sequence[str] | None = None,
     cluster: str | None = None,
     on_progress: Progress = no_progress,
 ) -> LabelingRun:
@@ -44,7 +47,9 @@ def run_labeling(
     model_path = Path(model) if model else None
     storage = Storage(Path(workspace)) if workspace else None
     label_set = storage.label_set(labels) if storage else load_label_set(labels)
-    table = read_reports(reports, columns=Columns(id=id_column, text=text_column), join_rows=join_rows)
+    table = read_reports(
+        reports, columns=Columns(id=id_column, text=text_column), join_rows=join_rows, exams=exams, sections=sections
+    )
     labeler = (
         storage.labeler(extractor, model_path) if storage else site_ontology().labeler(extractor or "bert", model_path)
     )
@@ -62,6 +67,8 @@ def label(
     id_column: str | None = ...,
     text_column: str | None = ...,
     join_rows: bool = ...,
+    exams: str | None = ...,
+    sections: str | Sequence[str] | None = ...,
     cluster: str | None = ...,
     evidence: Literal[False] = ...,
 ) -> pd.DataFrame: ...
@@ -76,6 +83,8 @@ def label(
     id_column: str | None = ...,
     text_column: str | None = ...,
     join_rows: bool = ...,
+    exams: str | None = ...,
+    sections: str | Sequence[str] | None = ...,
     cluster: str | None = ...,
     evidence: Literal[True],
 ) -> tuple[pd.DataFrame, pd.DataFrame]: ...
@@ -89,6 +98,8 @@ def label(
     id_column: str | None = None,
     text_column: str | None = None,
     join_rows: bool = False,
+    exams: str | None = None,
+    sections: str | Sequence[str] | None = None,
     cluster: str | None = None,
     evidence: bool = False,
 ) -> pd.DataFrame | tuple[pd.DataFrame, pd.DataFrame]:
@@ -104,6 +115,8 @@ def label(
         id_column: The column of report ids, if its name is unusual.
         text_column: The column of report text, if its name is unusual.
         join_rows: Read the rows that share an id as the lines of one report.
+        exams: "chest-xray", the default, gives other examinations no cells. "any" labels them all the same.
+        sections: Label only these: "findings", "impression" or "addendum". By default, all three.
         cluster: The address of a Dask scheduler to work on.
         evidence: Also return the words behind each cell.
 
@@ -125,6 +138,8 @@ def label(
         id_column=id_column,
         text_column=text_column,
         join_rows=join_rows,
+        exams=exams,
+        sections=sections,
         cluster=cluster,
     ).labeling
     matrix = labeling.labels

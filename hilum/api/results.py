@@ -1,4 +1,4 @@
-"""The types of what the API returns, and `is_better`, which judges the scores that `hilum.finetune` returns."""
+"""The types of what the API returns, and two functions that judge or sort such results."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from hilum.export import ExportSummary
     from hilum.extraction.training.finetuning import is_better
     from hilum.labeling import Labeling
+    from hilum.reports.parsing.statuses import by_cause
     from hilum.review.audit import Audit
     from hilum.review.finetuning import FinetuneSummary
     from hilum.workspace.images import LinkedImages
@@ -23,6 +24,7 @@ __all__ = [
     "Judgement",
     "Labeling",
     "LinkedImages",
+    "by_cause",
     "is_better",
 ]
 
@@ -36,6 +38,7 @@ _MODULE_OF = {
     "Judgement": "hilum.evaluation.judgement",
     "Labeling": "hilum.labeling",
     "LinkedImages": "hilum.workspace.images",
+    "by_cause": "hilum.reports.parsing.statuses",
     "is_better": "hilum.extraction.training.finetuning",
 }
 

@@ -17,7 +17,7 @@ from hilum.reports import Columns, Source, read_reports, standardise_details
 from hilum.review import ReviewTasks
 from hilum.workspace import Storage
 from hilum.workspace.accounts import Reviewers
-from hilum.workspace.description import describe_workspace
+from hilum.workspace.description import describe_workspace, reread_command
 from hilum.workspace.folder import Folder
 from hilum.workspace.images import LinkedImages, images_at, images_named_by, store_images
 from hilum.workspace.ingest import AddSummary, add_reports, reread_reports
@@ -112,6 +112,8 @@ class Workspace:
         id_column: str | None = None,
         text_column: str | None = None,
         join_rows: bool = False,
+        exams: str | None = None,
+        sections: str | Sequence[str] | None = None,
         day_first: bool | None = None,
         own_patients: bool = False,
         replace: bool = False,
@@ -130,6 +132,8 @@ class Workspace:
             day_first: How a date such as 01/02/2024 is read, where the others do not settle it.
             own_patients: Each report is its own patient.
             replace: Replace known reports whose text or details differ, which are otherwise refused.
+            exams: "chest-xray", the default, gives other examinations no cells. "any" labels them all the same.
+            sections: Label only these: "findings", "impression" or "addendum". By default, all three.
             cluster: The address of a Dask scheduler to work on.
             on_progress: Is told the share of the work that is done.
 
@@ -141,7 +145,8 @@ class Workspace:
             site.add(Path("reports.csv"), images="films", patient_column="mrn")
         """
         columns = Columns(id=id_column, text=text_column, patient=patient_column)
-        table = standardise_details(read_reports(reports, columns=columns, join_rows=join_rows), day_first=day_first)
+        table = read_reports(reports, columns=columns, join_rows=join_rows, exams=exams, sections=sections)
+        table = standardise_details(table, day_first=day_first)
         if own_patients:
             table["patient_id"] = table["report_id"]
         known_ids = {*table["report_id"], *self.reports()["report_id"]} if images else set()
@@ -167,6 +172,14 @@ class Workspace:
             on_progress: Is told the share of the work that is done.
         """
         reread_reports(self.storage, extractor, Path(model) if model else None, on_progress)
+
+    def would_read_better(self) -> bool:
+        """Whether an earlier hilum parsed some of the reports, so that `reread` would read them better."""
+        return self.storage.would_read_better()
+
+    def reread_command(self) -> str:
+        """The command that reads the reports again, and keeps the workspace's extractor and model."""
+        return reread_command(self.storage)
 
     def move(self, graph: str, *, on_progress: Progress = no_progress) -> str | None:
         """Build the graph in another store, "embedded" or Neo4j's address, and empty the old one.

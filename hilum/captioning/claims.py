@@ -12,6 +12,7 @@ from hilum.labeling import Labeler, Labeling, LabelSet
 from hilum.labeling.tables import INSTANCE_OF, STATES
 from hilum.ontology import Kind, Ontology
 from hilum.reports import read_reports
+from hilum.reports.parsing import Status
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -42,7 +43,7 @@ def read_claims(labeler: Labeler, label_set: LabelSet, texts: Iterable[str]) -> 
     main_disorders = _main_disorders(label_set, ontology)
     above_label = {column: above[disorder] for column, disorder in main_disorders.items()}
 
-    labeling = labeler.label(read_reports(distinct_texts), label_set)
+    labeling = labeler.label(read_reports(distinct_texts, exams="any"), label_set)
     findings = _linked_findings(labeling)
     is_denied = findings["certainty"] == "absent"
     denied = _disorders_by_report(findings[is_denied])
@@ -50,6 +51,8 @@ def read_claims(labeler: Labeler, label_set: LabelSet, texts: Iterable[str]) -> 
     # An old fracture says more than the label Fracture does.
     is_just_its_label = findings["is_labeled"] & findings["disorder"].isin(main_disorders.values())
     reports_saying_more = set(findings["report"][~is_denied & ~is_just_its_label])
+    # Nor can anything be promised of a text that the parser set aside.
+    reports_saying_more |= {report for report, status in labeling.flagged.items() if status != Status.UNRECOGNISED}
 
     claims = {}
     cells_by_report = labeling.labels.set_index("report_id").to_dict("index")

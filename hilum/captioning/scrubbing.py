@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hilum.captioning.wording import BLANK
-from hilum.ontology import WORD
+from hilum.words import WORD
 
 _VOCABULARY = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text(encoding="utf-8"))
 _GENERAL = frozenset(_VOCABULARY["general"].split())

@@ -27,6 +27,8 @@ def label(
     id_column: options.IdColumn = None,
     text_column: options.TextColumn = None,
     join_rows: options.JoinRows = False,
+    exams: options.Exams = None,
+    sections: options.Sections = None,
     layout: Annotated[
         str | None, typer.Option(metavar="chexpert", help="Write the CheXpert labeler's own columns and numbers.")
     ] = None,
@@ -41,7 +43,8 @@ def label(
     if layout and (layout != "chexpert" or labels not in (None, "chexpert")):
         raise InputError("The only other layout is --layout chexpert, which goes with --labels chexpert.")
     label_set = labels or layout or options.DEFAULT_LABELS
-    site = options.find_workspace(workspace)
+    reports, sections = options.split_off_sections(reports, sections)
+    site = options.find_workspace(workspace, advises=False)
     with progress("Labelling") as on_progress:
         run = run_labeling(
             reports,
@@ -52,6 +55,8 @@ def label(
             id_column=id_column,
             text_column=text_column,
             join_rows=join_rows,
+            exams=exams,
+            sections=sections,
             cluster=cluster,
             on_progress=on_progress,
         )

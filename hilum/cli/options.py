@@ -7,9 +7,11 @@ from typing import Annotated, Any
 import typer
 
 import hilum
+from hilum.cli.terminal import note
 from hilum.errors import InputError
 
 DEFAULT_LABELS = "zhang2023"  # as in hilum.labeling, whose import would slow the help
+_SECTIONS = ("findings", "impression", "addendum")
 REPORTS_HELP = (
     "Tables (.csv, .tsv, .xlsx, .jsonl, .parquet), .txt or .xml files, folders, archives, or - for standard input."
 )
@@ -38,6 +40,16 @@ TextColumn = Annotated[str | None, typer.Option(help="The column of report text,
 JoinRows = Annotated[
     bool, typer.Option("--join-rows", help="Read the rows that share an id as the lines of one report.")
 ]
+Exams = Annotated[
+    str | None,
+    typer.Option(
+        metavar="chest-xray|any", help="By default only chest radiographs get cells; `any` labels the rest too."
+    ),
+]
+Sections = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME...", help="Label only these sections: findings, impression or addendum."),
+]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
 Uncertain = Annotated[str, typer.Option(metavar="positive|negative|ignore", help="How -1 counts.")]
 MinSubjects = Annotated[int, typer.Option(min=0, help="The fewest patients with which a label stands.")]
@@ -46,14 +58,27 @@ Where = Annotated[
 ]
 
 
-def find_workspace(path: Path | None) -> "hilum.Workspace | None":
+def find_workspace(path: Path | None, *, advises: bool = True) -> "hilum.Workspace | None":
     """The one that -w names, or else the one that the command is run in."""
-    return hilum.Workspace(path) if path else hilum.Workspace.around()
+    site = hilum.Workspace(path) if path else hilum.Workspace.around()
+    if site and advises and site.would_read_better():
+        note(f"An earlier hilum read this workspace's reports. `{site.reread_command()}` would now read them better.")
+    return site
 
 
-def open_workspace(path: Path | None) -> "hilum.Workspace":
+def open_workspace(path: Path | None, *, advises: bool = True) -> "hilum.Workspace":
     """The same, for a command that needs one."""
-    return find_workspace(path) or hilum.Workspace()  # which raises, since the current folder is not a workspace
+    return (
+        find_workspace(path, advises=advises) or hilum.Workspace()
+    )  # which raises, since the current folder is not a workspace
+
+
+def split_off_sections(paths: list[Path], sections: list[str] | None) -> tuple[list[Path], list[str] | None]:
+    """In `--sections findings impression`, the parser of options takes the second name for a file of reports."""
+    if not sections:
+        return paths, None
+    names = [path for path in paths if str(path).lower() in _SECTIONS and not path.exists()]
+    return [path for path in paths if path not in names], [*sections, *map(str, names)]
 
 
 def cypher_or_file(given: str) -> str | Path:

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")  # all but the line feed
 _DECIMALS = 3
 _UNWRAPPED_WIDTH = 10_000
-_FLAGGED_HEADINGS = {"empty": "Empty reports", "unrecognised": "Reports with nothing recognised"}
 
 
 def note(text: str) -> None:
@@ -28,10 +27,13 @@ def written_to(path: Path | None) -> str:
 
 def note_flagged(flagged: dict[str, str]) -> None:
     """Count the reports that were not read, from each one's status by its id."""
-    for status, heading in _FLAGGED_HEADINGS.items():
-        report_ids = [report_id for report_id in flagged if flagged[report_id] == status]
-        examples = f" ({some(report_ids)}). Their cells are empty." if report_ids else ""
-        note(f"{heading}: {len(report_ids):,}{examples}")
+    from hilum.api.results import by_cause
+
+    note(f"Reports not read, whose cells are all empty: {len(flagged):,}")
+    for cause, report_ids in by_cause(flagged).items():
+        note(f"  {cause} ({flagged[report_ids[0]]}): {len(report_ids):,} ({some(report_ids)})")
+    if "other_exam" in flagged.values():
+        note("To label other examinations all the same, add --exams any.")
 
 
 def show_table(frame: "pd.DataFrame", *, is_result: bool = True) -> None:

@@ -41,6 +41,8 @@ def add(
     id_column: options.IdColumn = None,
     text_column: options.TextColumn = None,
     join_rows: options.JoinRows = False,
+    exams: options.Exams = None,
+    sections: options.Sections = None,
     day_first: Annotated[bool | None, typer.Option("--day-first/--month-first", help="How 01/02/2024 is read.")] = None,
     replace: Annotated[
         bool, typer.Option("--replace", help="Replace known reports whose text or details differ.")
@@ -53,6 +55,7 @@ def add(
             raise InputError("Give some reports to add, or --images for those that are already here.")
         _note_images(open_workspace(workspace).add_images(images))
         return
+    reports, sections = options.split_off_sections(reports, sections)
     with progress("Adding") as on_progress:
         added = open_workspace(workspace).add(
             reports,
@@ -61,6 +64,8 @@ def add(
             id_column=id_column,
             text_column=text_column,
             join_rows=join_rows,
+            exams=exams,
+            sections=sections,
             day_first=day_first,
             replace=replace,
             cluster=cluster,
@@ -93,9 +98,9 @@ def status(workspace: options.Workspace = None) -> None:
 def reread(
     workspace: options.Workspace = None, extractor: options.Extractor = "bert", model: options.Model = None
 ) -> None:
-    """Read the workspace's reports again, with another model or extractor."""
+    """Read the workspace's reports again, with this hilum's parser and the shipped model or another."""
     with progress("Reading") as on_progress:
-        open_workspace(workspace).reread(extractor=extractor, model=model, on_progress=on_progress)
+        open_workspace(workspace, advises=False).reread(extractor=extractor, model=model, on_progress=on_progress)
     status(workspace)
 
 

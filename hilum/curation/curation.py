@@ -18,10 +18,11 @@ from hilum.curation.proposals import Proposal, Proposals
 from hilum.curation.snapshot import Snapshot
 from hilum.labeling import Labeling
 from hilum.labeling.subjects import subjects_by_disorder
-from hilum.ontology import WORD, Concept, Kind
+from hilum.ontology import Concept, Kind
 from hilum.ontology.changes import UNCLASSIFIED, Action, Change, topic
 from hilum.review import ReviewTasks
 from hilum.review.overrides import with_settled_answers
+from hilum.words import WORD
 from hilum.workspace import CURATED
 
 Result = TypeVar("Result")

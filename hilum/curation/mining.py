@@ -5,7 +5,8 @@ from functools import lru_cache
 
 import pandas as pd
 
-from hilum.ontology import WORD, Concept, Kind, Linker
+from hilum.ontology import Concept, Kind, Linker
+from hilum.words import WORD
 
 _PHRASES_KEPT = 500_000
 

@@ -10,6 +10,7 @@ from hilum.datasets.splits import SPLITS
 from hilum.evaluation.cohorts import UNKNOWN, age_bands
 from hilum.evaluation.metrics import ABSENT, PRESENT, UNCERTAIN, readable
 from hilum.evaluation.page import ORANGE, TEAL, Page
+from hilum.reports.parsing.statuses import count_by_cause
 
 _BAR_CHART_WIDTH_INCHES = 9
 _BAR_CHART_MARGIN_INCHES = 0.8
@@ -34,6 +35,7 @@ def datasheet(
     """The page's HTML. `details` is row for row with `labels`."""
     report_count = len(labels)
     is_usable = (details["flag"] == "").to_numpy()
+    flagged = dict(details.loc[~is_usable, ["report_id", "flag"]].to_numpy().tolist())
     labels = labels[is_usable]
     details = details[is_usable]
     cells = labels[[label["column"] for label in manifest["labels"]]]
@@ -41,7 +43,7 @@ def datasheet(
     uncertain = _cells_equal_to(cells, UNCERTAIN)
 
     page = Page(f"Datasheet: {manifest['label_set']} labels")
-    _add_introduction(page, manifest)
+    _add_introduction(page, manifest, flagged)
     page.section("Labels", "Reports in which each label is present or uncertain.")
     _add_bar_chart(page, present.sum(), uncertain.sum())
     page.table(_label_counts(cells, present, uncertain, labels["subject_id"]))
@@ -59,11 +61,12 @@ def _cells_equal_to(cells: pd.DataFrame, value: int) -> pd.DataFrame:
     return cells.eq(value).fillna(False).astype(bool)
 
 
-def _add_introduction(page: Page, manifest: dict[str, Any]) -> None:
+def _add_introduction(page: Page, manifest: dict[str, Any], flagged: dict[str, str]) -> None:
     counts = manifest["counts"]
     page.text(
         f"{counts['reports']:,} reports of {counts['subjects']:,} patients, with {counts['images']:,} images. "
-        f"{counts['flagged']:,} reports were empty or not recognised, and are left out of the figures below. "
+        f"{counts['flagged']:,} reports were not read, and are left out of the figures below. "
+        f"{count_by_cause(flagged)} "
         "Except where reviewed, the labels were read by machine from the reports, not from the images."
     )
     if manifest["where"]:

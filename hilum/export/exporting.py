@@ -19,7 +19,7 @@ from hilum.labeling.evidence import REVIEWED
 from hilum.labeling.subjects import exempt_labels, positive_patients
 from hilum.labeling.tables import patients_of
 from hilum.progress import Progress, part_of
-from hilum.reports.sections import SECTION_NAMED
+from hilum.reports.parsing.headings import SECTION_NAMED
 from hilum.review import ReviewTasks
 from hilum.workspace import Storage
 from hilum.workspace.columns import column_named, require_patients
@@ -50,11 +50,12 @@ def export_dataset(review: ReviewTasks, request: ExportRequest, on_progress: Pro
     matrix = _matrix(labeling, reports, columns, splits)
     details = _details(reports, labeling, extra_columns)
     images = _rows_for(storage.images(), reports)
+    flagged = dict(details.loc[details["flag"] != "", ["report_id", "flag"]].to_numpy().tolist())
     counts = {
         "reports": len(reports),
         "subjects": len(splits),
         "images": len(images),
-        "flagged": int((details["flag"] != "").sum()),
+        "flagged": len(flagged),
         "without_image": len(reports) - images["report_id"].nunique(),
     }
     answers, audits = answers_and_audits(review, request.label_set)
@@ -76,7 +77,9 @@ def export_dataset(review: ReviewTasks, request: ExportRequest, on_progress: Pro
     )
     write_dataset(contents, request.path, copy_images=request.copy_images)
     sizes = {str(split): int(size) for split, size in matrix["split"].value_counts().items()}
-    return ExportSummary(path=request.path, splits=sizes, labels=columns, left_out=left_out, counts=counts, moved=moved)
+    return ExportSummary(
+        path=request.path, splits=sizes, labels=columns, left_out=left_out, counts=counts, flagged=flagged, moved=moved
+    )
 
 
 def _chosen_reports(storage: Storage, all_reports: pd.DataFrame, request: ExportRequest) -> pd.DataFrame:

@@ -62,7 +62,7 @@ def _describe_batch(labeler: Labeler, job: _Job, *, folder: Folder, ontology_key
     for report, sentences in batch.sentences.items():
         for sentence in sentences:
             text = sentence.text
-            place = range(sentence.start, sentence.start + len(text))
+            place = range(sentence.start, sentence.end)
             cells = sorted({(label, value) for start, label, value in job.asserted[report] if int(start) in place})
             rows.append((report, sentence.section, text, sentence.start, findings[text], spans[text], cells))
     return pa.Table.from_struct_array(pa.array(rows, _ROW))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hilum.datasets.splits import SPLITS
+from hilum.reports.parsing.statuses import count_by_cause
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -13,6 +14,7 @@ class ExportSummary:
     labels: list[str]
     left_out: dict[str, int]  # the labels that are too rare, with their patients
     counts: dict[str, int]
+    flagged: dict[str, str]  # by id, the status of each report that was not read
     moved: int  # patients whom the user's own split took from their recorded one
 
     def summary(self) -> list[str]:
@@ -27,7 +29,7 @@ class ExportSummary:
             left_out = ", ".join(f"{label} ({patients})" for label, patients in self.left_out.items())
             lines.append(f"Left out, with too few patients: {left_out}.")
         if counts["flagged"]:
-            lines.append(f"Flagged as empty or not recognised, and not for training: {counts['flagged']:,}.")
+            lines.append(f"Not read, and not for training: {counts['flagged']:,}. {count_by_cause(self.flagged)}")
         if self.moved:
             lines.append(f"Your split moved {self.moved:,} patients, so do not test earlier models on this dataset.")
         return lines

@@ -7,7 +7,6 @@ from hilum.errors import InputError, did_you_mean
 from hilum.extraction.bert.model_files import SHIPPED_MODEL, check_model
 from hilum.extraction.records import Certainty, Entity, EntityType, Extraction, Extractor, Relation
 from hilum.extraction.rules.extractor import LexiconExtractor
-from hilum.extraction.sentences import split_sentences
 from hilum.ontology import Linker
 
 __all__ = [
@@ -21,7 +20,6 @@ __all__ = [
     "check_extractor",
     "extract_in_steps",
     "make_extractor",
-    "split_sentences",
 ]
 _EXTRACTORS = ("bert", "lexicon")
 _SENTENCES_PER_STEP = 10_000

@@ -1,10 +1,7 @@
 """Words that are cut short with a full stop."""
 
-import tomllib
-from pathlib import Path
+from hilum.reports.parsing.sentence_ends import ABBREVIATIONS
 
-_FILE = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-ABBREVIATIONS: dict[str, list[str]] = {place: words.split() for place, words in _FILE.items()}
 _ALL = frozenset(word for words in ABBREVIATIONS.values() for word in words)
 
 

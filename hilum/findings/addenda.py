@@ -4,9 +4,8 @@ import re
 
 from hilum.extraction import Certainty
 from hilum.findings.finding import Finding
-from hilum.findings.sentences import Sentence
 from hilum.ontology import Ontology
-from hilum.reports import ADDENDUM
+from hilum.reports.parsing import ADDENDUM, Sentence
 
 _CORRECTS = re.compile(r"(?i)\b(?:not|rather than|instead|should (?:read|be|say)|in fact|actually|correct\w*)\b")
 _THE_REST = re.compile(r"(?i)\b(?:otherwise|elsewhere|remain(?:der|ing)|rest of|no (?:other|new|further|additional))\b")

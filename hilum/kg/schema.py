@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 import pyarrow as pa
 
 from hilum.ontology import Kind
+from hilum.reports.parsing import Status
 
 
 class Edge(NamedTuple):
@@ -63,7 +64,7 @@ EDGE_TYPES: dict[str, Properties] = {edge.type: properties for edge, properties 
 
 # All the values that a property can take, by node label and property.
 CHOICES = {
-    ("Report", "status"): ("read", "empty", "unrecognised"),
+    ("Report", "status"): tuple(map(str, Status)),
     ("Finding", "certainty"): ("present", "uncertain", "absent"),
     ("Finding", "side"): ("left", "right", "bilateral"),
     ("Finding", "change"): ("new", "worse", "better", "unchanged", "resolved"),

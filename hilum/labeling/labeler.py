@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from hilum.extraction import Extraction, Extractor, check_extractor, extract_in_steps, make_extractor
-from hilum.findings import ReportComposer, Sentence, sentence_spans, sentences_at
+from hilum.findings import ReportComposer
 from hilum.kg import Tables
 from hilum.labeling.label_sets import LabelSet
 from hilum.labeling.memory_graph import MemoryGraph
@@ -21,6 +21,8 @@ from hilum.ontology import Linker
 from hilum.parallel import executor_for, map_batches
 from hilum.progress import Progress, no_progress
 from hilum.reports import standardise_details
+from hilum.reports.parsing import ParsedReport, parse_reports
+from hilum.reports.parsing.scope import SCOPE_COLUMNS
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -31,6 +33,10 @@ _SENTENCES_KEPT = 50_000
 
 def in_batches(reports: pd.DataFrame) -> list[pd.DataFrame]:
     return [reports.iloc[first : first + REPORTS_A_BATCH] for first in range(0, len(reports), REPORTS_A_BATCH)]
+
+
+def texts_to_extract(parsed: Iterable[ParsedReport]) -> list[str]:
+    return list(dict.fromkeys(text for report in parsed for text in report.texts_to_extract))
 
 
 class Labeler:
@@ -82,20 +88,21 @@ class Labeler:
 
     def extract_reports(self, reports: pd.DataFrame) -> dict[str, list[Extraction]]:
         """The entities and relations of each report's sentences, by its id."""
-        sentences = dict(zip(reports["report_id"], _sentences_of(reports), strict=True))
-        extractions = self.extract(sentence.text for report in sentences.values() for sentence in report)
-        return {
-            report_id: [extractions[sentence.text] for sentence in report] for report_id, report in sentences.items()
-        }
+        extracted = {}
+        for batch in in_batches(reports):
+            parsed = parse_reports(batch)
+            extractions = self.extract(texts_to_extract(parsed))
+            for report_id, report in zip(batch["report_id"], parsed, strict=True):
+                extracted[report_id] = [extractions[sentence.text] for sentence in report.film_sentences]
+        return extracted
 
     def link(
-        self, reports: pd.DataFrame, sentences: Iterable[Sequence[Sentence]], extractions: Mapping[str, Extraction]
+        self, report_ids: list[str], parsed: Iterable[ParsedReport], extractions: Mapping[str, Extraction]
     ) -> Tables:
         """The tables of the reports' findings and statuses."""
-        pairs = zip(reports["text"].tolist(), sentences, strict=True)
         with self._lock:
-            composed = [self.composer.compose(text, report, extractions) for text, report in pairs]
-        return finding_tables(reports["report_id"].tolist(), composed)
+            composed = [self.composer.compose(report, extractions) for report in parsed]
+        return finding_tables(report_ids, composed)
 
     def run_queries(self, reports: pd.DataFrame, linked: Tables, schema: pa.Schema, label_set: LabelSet) -> Labeling:
         """The cells of some reports, from the tables that `link` made of them."""
@@ -129,21 +136,15 @@ def _worker_labeler(setup: WorkerSetup) -> Labeler:
 
 
 def _label_batch(labeler: Labeler, reports: pd.DataFrame, *, label_set: LabelSet, schema: pa.Schema) -> Labeling:
-    sentences = _sentences_of(reports)
-    extractions = labeler.extract(sentence.text for report in sentences for sentence in report)
-    linked = labeler.link(reports, sentences, extractions)
+    parsed = parse_reports(reports)
+    linked = labeler.link(reports["report_id"].tolist(), parsed, labeler.extract(texts_to_extract(parsed)))
     return labeler.run_queries(reports, linked, schema, label_set)
-
-
-def _sentences_of(reports: pd.DataFrame) -> list[list[Sentence]]:
-    pairs = zip(reports["text"].tolist(), reports["sections"].tolist(), strict=True)
-    return [sentences_at(text, sentence_spans(text, sections)) for text, sections in pairs]
 
 
 def _with_details_for(label_set: LabelSet, reports: pd.DataFrame) -> pd.DataFrame:
     """Leave out the details that no label asks about, so that an odd date cannot stop a run that has no use for it."""
     site_queries = " ".join(label.cypher for label in label_set.labels if not label.is_shipped)
     if not site_queries:
-        return reports[["report_id", "text", "sections"]]
+        return reports.filter(["report_id", "text", "sections", *SCOPE_COLUMNS])
     unused = [name for name in ("age", "date") if name in reports and name not in site_queries]
     return standardise_details(reports.assign(**dict.fromkeys(unused, "")))

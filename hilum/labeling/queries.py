@@ -9,12 +9,12 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from hilum.errors import QueryError, did_you_mean
-from hilum.findings import Status
 from hilum.kg import Catalogue, Graph, Tables, Type, check_query
 from hilum.labeling.label import Label
 from hilum.labeling.label_sets import LabelSet
 from hilum.labeling.result import CELL_OF_CERTAINTY, HIT_COLUMNS, Labeling
 from hilum.labeling.tables import STATES
+from hilum.reports.parsing import Status
 
 _WEAKEST_FIRST = (0, -1, 1)  # across a report's mentions, 1 beats -1, which beats 0
 _ALLOWED_COLUMNS = ({"finding"}, {"report", "value"}, {"report", "value", "finding"})

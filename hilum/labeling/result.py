@@ -8,10 +8,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hilum.findings import Status
 from hilum.kg import Edge, Tables
 from hilum.labeling.evidence import evidence_table, with_reviewed_cells
 from hilum.labeling.tables import HAS_REPORT, INSTANCE_OF, STATES
+from hilum.reports.parsing import Status
 
 CELL_OF_CERTAINTY = {"present": 1, "uncertain": -1, "absent": 0}
 HIT_COLUMNS = ["label", "report", "finding", "value"]  # the first three are column or row numbers; no finding is -1

@@ -3,12 +3,12 @@
 import pandas as pd
 import pyarrow.compute as pc
 
-from hilum.findings import Status
 from hilum.kg import Tables
 from hilum.labeling.label_sets import LabelSet
 from hilum.labeling.result import Labeling
 from hilum.labeling.tables import HAS_REPORT, INSTANCE_OF, STATES
 from hilum.ontology import Kind, Ontology
+from hilum.reports.parsing import Status
 
 MIN_SUBJECTS = 50
 

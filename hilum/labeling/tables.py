@@ -18,7 +18,7 @@ SUGGESTS = Edge("Finding", "SUGGESTS", "Finding")
 WORDING = "wording"  # row for row with the findings: their features, and the words that describe those
 STATUSES = "statuses"  # row for row with the reports
 
-_NOT_PROPERTIES = ("report_id", "sections", "sentences", "patient_id")
+_NOT_PROPERTIES = ("report_id", "sections", "patient_id")
 _NUMBER = r"(?:-?(?:0|[1-9]\d{0,14})(?:\.\d+)?)?"  # "007" is an id, and stays text
 
 _Rows = dict[str | Edge, list[tuple[object, ...]]]
@@ -94,8 +94,7 @@ def _add_rows(rows: _Rows, report_id: str, report: ReportFindings) -> None:
             finding.change,
             sentence.section,
             finding.size_mm,
-            sentence.start + mention.start,
-            sentence.start + mention.end,
+            *sentence.place_of(mention.start, mention.end),
         )
         rows["Finding"].append(node)
         rows[STATES].append((report_id, finding_id))

@@ -11,12 +11,13 @@ from hilum.files import read_text
 from hilum.files.digests import digest
 from hilum.kg import EDGES, NODES
 from hilum.ontology import SHIPPED
+from hilum.reports.parsing import parser_digest
 
 # The digest of what the code makes of the test cases. tests/labeling/test_version.py fails, and gives the new value,
 # when an edit changes that.
-BEHAVIOUR = "defced53f943271e-0336c4c3ce41eb6d"
+BEHAVIOUR = "7c3ce9aa86edd18d-f6b5896790af467e"
 
-_EXTRACTION_FOLDER = Path(__file__).parents[1] / "extraction"
+_PACKAGE = Path(__file__).parents[1]
 _TURTLE_TOKEN = re.compile(
     r"""(?P<comment>\#[^\r\n]*)
     | \"\"\"(?:\\.|[^\\])*?\"\"\" | '''(?:\\.|[^\\])*?''' | "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])*' | <[^>\s]*>
@@ -27,11 +28,14 @@ _TURTLE_TOKEN = re.compile(
 
 @cache
 def pipeline_digest() -> str:
-    """Of hilum's own part in a graph: its release, behaviour, schema, cues and shipped ontology."""
-    settings = [tomllib.loads(read_text(path)) for path in sorted(_EXTRACTION_FOLDER.rglob("*.toml"))]
+    """Of hilum's own part in a graph: its release, behaviour, parser, schema, cues and shipped ontology."""
+    files = sorted([*_PACKAGE.glob("extraction/**/*.toml"), *_PACKAGE.glob("reports/parsing/*.toml")])
+    settings = [tomllib.loads(read_text(path)) for path in files]
     word_lists = [word for path in sorted(SHIPPED.parent.glob("*.txt")) for word in _without_comment_lines(path)]
     shipped_ontology = turtle_digest(read_text(path) for path in sorted(SHIPPED.glob("*.ttl")))
-    return digest(version("hilum"), BEHAVIOUR, repr((NODES, EDGES, settings)), *word_lists, shipped_ontology)
+    return digest(
+        version("hilum"), BEHAVIOUR, parser_digest(), repr((NODES, EDGES, settings)), *word_lists, shipped_ontology
+    )
 
 
 def turtle_digest(documents: Iterable[str]) -> str:

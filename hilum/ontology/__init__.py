@@ -8,13 +8,11 @@ from hilum.ontology.linking import Linker
 from hilum.ontology.namespaces import HL, iri
 from hilum.ontology.sizes import size_in_mm, sizes_in
 from hilum.ontology.turtle import SHIPPED, as_turtle, load_ontology
-from hilum.ontology.words import WORD
 
 __all__ = [
     "HL",
     "SHIPPED",
     "UNCLASSIFIED",
-    "WORD",
     "Action",
     "Change",
     "Concept",

@@ -10,7 +10,8 @@ from rapidfuzz.distance import OSA
 
 from hilum.ontology.concepts import Concept, Ontology
 from hilum.ontology.vocabulary import LOOKALIKES, MIN_CORRECTED_LENGTH, MIN_STEMMED_LENGTH, Vocabulary, nearest_word
-from hilum.ontology.words import SILENT, WORD, spelling
+from hilum.ontology.words import SILENT, spelling
+from hilum.words import WORD
 
 _CACHED_TERMS = 50_000
 _CACHED_WORDS = 200_000

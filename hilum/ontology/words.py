@@ -1,9 +1,10 @@
-"""The one definition of a word, shared by the terms, the markup and both extractors."""
+"""One spelling for each word of a term."""
 
 import re
 
+from hilum.words import WORD
+
 # A number, a run of letters, a run of underscores, or any other single mark.
-WORD = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+|_+|\S")
 SILENT = frozenset("-‐‑–'’")  # "air-fluid level" is "air fluid level"
 _BRITISH_VOWELS = re.compile(r"[ao]e(?=\w\w)")
 

@@ -1,20 +1,12 @@
-"""Files in, one table of reports with their sections out. `readers/` has a file for each input format."""
+"""Files in, one table of reports out; and each report's sentences, with their roles.
+
+`readers/` has a file for each input format, `parsing/` finds the sentences, and `training/` trains the parser.
+"""
 
 from hilum.reports.columns import Columns
 from hilum.reports.details import standardise_details
 from hilum.reports.loading import read_reports
 from hilum.reports.readers import SUFFIXES
-from hilum.reports.sections import ADDENDUM, Section, split_sections, title_of
 from hilum.reports.sources import Source
 
-__all__ = [
-    "ADDENDUM",
-    "SUFFIXES",
-    "Columns",
-    "Section",
-    "Source",
-    "read_reports",
-    "split_sections",
-    "standardise_details",
-    "title_of",
-]
+__all__ = ["SUFFIXES", "Columns", "Source", "read_reports", "standardise_details"]

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from hilum.errors import InputError, did_you_mean, some
 from hilum.files import plain_name
-from hilum.reports.sections import READ_SECTIONS, SECTION_NAMED
+from hilum.reports.parsing import FILM_SECTIONS
+from hilum.reports.parsing.headings import SECTION_NAMED
 
 # The usual names of each kind of column, in order of preference.
 ID_COLUMNS = (
@@ -128,12 +129,12 @@ def _looks_like_prose(name: str) -> bool:
 def _find_sections(header: _Header, chosen_text: str | None) -> dict[str, str]:
     """The columns that make up a report's text, each with its section."""
     section_columns = {} if chosen_text else _section_columns(header)
-    read_columns = {column: section for column, section in section_columns.items() if section in READ_SECTIONS}
+    read_columns = {column: section for column, section in section_columns.items() if section in FILM_SECTIONS}
     text_column = _find_text_column(header, chosen_text, is_required=not read_columns)
     if text_column is None:
         return section_columns
     section = SECTION_NAMED.get(plain_name(text_column), "findings")
-    if section not in READ_SECTIONS:
+    if section not in FILM_SECTIONS:
         section = "findings"
     return {text_column: section} | read_columns
 

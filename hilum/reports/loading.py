@@ -11,16 +11,24 @@ from hilum.files import plain_name
 from hilum.images import IMAGE_SUFFIXES
 from hilum.reports.columns import ANY_FILE_COLUMNS, Columns, Layout, find_layout
 from hilum.reports.limits import MAX_REPORT_CHARACTERS, report_too_long
+from hilum.reports.parsing import FILM_SECTIONS, FINDINGS, Section
+from hilum.reports.parsing.scope import scope_columns
 from hilum.reports.readers import NamedTable
 from hilum.reports.repeated_ids import join_rows_by_id, merge_image_rows, refuse_repeated_ids
-from hilum.reports.sections import READ_SECTIONS, Section, split_sections
 from hilum.reports.sources import Source, tables_of
 
 _RESERVED_NAMES = ("report_id", "id", "status", "text", "sections", "sentences", "patient_id", "age", "sex", "date")
 _TOTAL_ROW_IDS = ("total", "totals", "grand_total", "sum")
 
 
-def read_reports(source: Source, *, columns: Columns | None = None, join_rows: bool = False) -> pd.DataFrame:
+def read_reports(
+    source: Source,
+    *,
+    columns: Columns | None = None,
+    join_rows: bool = False,
+    exams: str | None = None,
+    sections: str | Sequence[str] | None = None,
+) -> pd.DataFrame:
     """A row a report, in input order: `report_id`, `text`, `sections`, then whatever else is known, as text.
 
     Reports with no id are numbered from 1, and then `attrs["numbered"]` is true.
@@ -29,7 +37,10 @@ def read_reports(source: Source, *, columns: Columns | None = None, join_rows: b
         source: Texts, a DataFrame, or paths. A string is a report, never a file's name.
         columns: The names of columns that are not called anything usual.
         join_rows: Take rows that share an id as the parts of one report.
+        exams: "any" has other examinations labelled too. It becomes a column, for the parser.
+        sections: The only sections to label, which also become a column.
     """
+    scope = scope_columns(exams, sections)
     columns = columns or Columns()
     parts = []
     is_numbered = False
@@ -43,6 +54,7 @@ def read_reports(source: Source, *, columns: Columns | None = None, join_rows: b
     reports = pd.concat([part.table for part in parts], ignore_index=True)
     text_columns = reports.columns.drop("sections")
     reports = reports.fillna(dict.fromkeys(text_columns, ""))  # where only some tables have a column
+    reports = reports.assign(**scope)
     reports.attrs["numbered"] = is_numbered
     return reports
 
@@ -110,16 +122,16 @@ def _report_columns(table: pd.DataFrame, layout: Layout, table_name: str) -> pd.
 
 
 def _compose(cells: Sequence[str], names: Sequence[str]) -> tuple[str, list[Section]]:
-    """A report's text and sections. Several columns become one text, each under its heading."""
+    """A report's text, and where each column lies in it. Several columns become one text, each under its heading."""
     if len(cells) == 1:
-        return cells[0], split_sections(cells[0], default=names[0])
-    text, sections = "", []
+        holds_whole_reports = names[0] == FINDINGS
+        return cells[0], [] if holds_whole_reports else [Section(names[0], 0, len(cells[0]))]
+    text = ""
+    sections = []
     for cell, name in zip(cells, names, strict=True):
         if cell.strip():
             text += ("\n\n" if text else "") + f"{name.upper()}: "
-            if name in READ_SECTIONS:
-                parts = split_sections(cell, default=name)
-                sections += [Section(part.name, part.start + len(text), part.end + len(text)) for part in parts]
+            sections.append(Section(name, len(text), len(text) + len(cell)))
             text += cell
     return text, sections
 
@@ -127,7 +139,7 @@ def _compose(cells: Sequence[str], names: Sequence[str]) -> tuple[str, list[Sect
 def _detail_columns(table: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     """The details that hilum knows, under its names for them, and then every other column, under a free name."""
     details = {name: table[column].str.strip() for name, column in layout.details.items()}
-    text_columns = [column for column, section in layout.sections.items() if section in READ_SECTIONS]
+    text_columns = [column for column, section in layout.sections.items() if section in FILM_SECTIONS]
     used_columns = [layout.id or "", *text_columns, *layout.details.values()]
     for column in table.columns.difference(used_columns, sort=False):
         name = plain_name(column) or "column"

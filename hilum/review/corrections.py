@@ -8,9 +8,9 @@ import pandas as pd
 
 from hilum.extraction import Certainty, Extraction
 from hilum.extraction.formats.corrections import from_record
-from hilum.findings import Sentence
 from hilum.labeling.result import CELL_OF_CERTAINTY
 from hilum.labeling.tables import patients_of
+from hilum.reports.parsing import Sentence
 from hilum.review.review_tasks import ReviewTasks
 from hilum.review.sampling import evaluation_cases, evaluation_patients
 from hilum.review.session import ReviewSession
@@ -87,7 +87,11 @@ def _with_certainty(
     sentence: Sentence, extraction: Extraction, place: range, certainty: Certainty
 ) -> Extraction | None:
     """None unless exactly one feature starts in this place of the report."""
-    features = [entity for entity in extraction.entities if entity.certainty and sentence.start + entity.start in place]
+    features = [
+        entity
+        for entity in extraction.entities
+        if entity.certainty and sentence.place_of(entity.start, entity.end)[0] in place
+    ]
     if len(features) != 1:
         return None
     entities = [

@@ -10,7 +10,6 @@ import pandas as pd
 from hilum.errors import InputError, did_you_mean
 from hilum.labeling import LabelSet
 from hilum.labeling.tables import patients_of
-from hilum.reports import read_reports
 from hilum.review.overrides import with_settled_answers
 from hilum.review.task_log import TaskLog
 from hilum.review.tasks import Mode
@@ -125,7 +124,7 @@ class Sampler:
         other_labeler = self._storage.labeler("lexicon" if self._storage.folder.state().extractor == "bert" else "bert")
         for first in range(0, len(reports), _REPORTS_A_TRY):
             part = reports.iloc[first : first + _REPORTS_A_TRY].reset_index()
-            part["sections"] = read_reports(part[["report_id", "text"]])["sections"]
+            part["sections"] = [()] * len(part)
             other = other_labeler.label(part, self._label_set).labels.set_index("report_id").fillna(0)
             yield from other.index[(other != stored.loc[other.index]).any(axis=1)]
 

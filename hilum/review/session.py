@@ -10,10 +10,10 @@ import pandas as pd
 from hilum.errors import InputError
 from hilum.extraction import Extraction
 from hilum.extraction.formats.corrections import as_record, from_record
-from hilum.findings import Sentence
 from hilum.labeling import Labeling, LabelSet
 from hilum.labeling.subjects import subject_keys
 from hilum.labeling.tables import patients_of
+from hilum.reports.parsing import Sentence
 from hilum.review.form import LabelForm
 from hilum.review.task_log import TaskLog
 from hilum.review.tasks import Cells, Digests, Mode, Task

@@ -11,21 +11,34 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hilum.extraction import Certainty, Entity, EntityType, Extraction, Relation
-from hilum.findings import Sentence, sentence_spans, sentences_at
 from hilum.kg import Tables
 from hilum.labeling import Labeler
-from hilum.reports import Section
+from hilum.labeling.labeler import texts_to_extract
+from hilum.reports.parsing import ParsedReport, Role, Section, Sentence, Status, parse_reports
 from hilum.workspace.folder import Folder
 from hilum.workspace.parquet import as_parquet, read_parquet
 
 Record = TypeVar("Record")
 
-_REPORTS = "reports.parquet"
-_SENTENCES = "sentences.parquet"
-_SPAN_COLUMNS = ("sections", "sentences")
-_SPANS = pa.list_(pa.struct({"name": pa.string(), "start": pa.int32(), "end": pa.int32()}))
+REPORTS_FILE = "reports.parquet"
+SENTENCES_FILE = "sentences.parquet"
+PARSED = "_parsed"  # a column of `ParsedReport`, under a name that no table's column is given
+_NOT_TEXT = ("sections", PARSED)
+_PLACE = {"start": pa.int32(), "end": pa.int32()}
+_PARSED_SENTENCE = {
+    "text": pa.string(),
+    **_PLACE,
+    "section": pa.string(),
+    "role": pa.string(),
+    "is_doubtful": pa.bool_(),
+    "anchors": pa.list_(pa.struct({"plain": pa.int32(), "given": pa.int32()})),
+}
+_TYPES = {
+    "sections": pa.list_(pa.struct({"name": pa.string(), **_PLACE})),
+    PARSED: pa.struct({"status": pa.string(), "sentences": pa.list_(pa.struct(_PARSED_SENTENCE))}),
+}
 _ENTITY = pa.struct({"type": pa.string(), "start": pa.int32(), "end": pa.int32(), "certainty": pa.string()})
-_SENTENCE = pa.struct(
+_EXTRACTION = pa.struct(
     {
         "text": pa.string(),
         "entities": pa.list_(_ENTITY),
@@ -38,16 +51,15 @@ _SENTENCE = pa.struct(
 
 @dataclass(frozen=True, kw_only=True)
 class Batch:
-    reports: pd.DataFrame  # as from `read_reports`, with the spans of their `sentences`
+    reports: pd.DataFrame  # as from `read_reports`, with the column `PARSED`
     extractions: dict[str, Extraction]
     fingerprints: dict[str, str | None]  # of the terms that each sentence held when it was extracted
     ontology_key: str  # of the ontology whose terms the extractor had
 
     @classmethod
     def extract(cls, reports: pd.DataFrame, labeler: Labeler, ontology_key: str) -> "Batch":
-        spans = map(sentence_spans, reports["text"].tolist(), reports["sections"].tolist())
-        reports = reports.assign(sentences=pd.Series(list(spans), index=reports.index))
-        extractions = labeler.extract(_different_sentences(reports))
+        reports = reports.assign(**{PARSED: pd.Series(parse_reports(reports), index=reports.index, dtype=object)})
+        extractions = labeler.extract(texts_to_extract(reports[PARSED]))
         fingerprints = {text: labeler.extractor.fingerprint(text) for text in extractions}
         return cls(reports=reports, extractions=extractions, fingerprints=fingerprints, ontology_key=ontology_key)
 
@@ -55,8 +67,8 @@ class Batch:
     def load(cls, folder: Folder, batch_id: str, only: Collection[str] | None = None) -> "Batch":
         """All of a batch, or `only` the reports with these ids."""
         reports = load_texts(folder, batch_id, only)
-        stored = read_parquet(folder.batches / batch_id / _SENTENCES)
-        rows = stored.filter(pc.is_in(stored["text"], pa.array(_different_sentences(reports), pa.string())))
+        stored = read_parquet(folder.batches / batch_id / SENTENCES_FILE)
+        rows = stored.filter(pc.is_in(stored["text"], pa.array(texts_to_extract(reports[PARSED]), pa.string())))
         texts = rows["text"].to_pylist()
         entities = _records(rows["entities"], _entity)
         relations = _records(rows["relations"], Relation)
@@ -81,8 +93,9 @@ class Batch:
 
     @cached_property
     def sentences(self) -> dict[str, list[Sentence]]:
-        """By report."""
-        return dict(zip(self.reports["report_id"].tolist(), _sentences_of(self.reports), strict=True))
+        """By report, those about its film."""
+        pairs = zip(self.reports["report_id"].tolist(), self.reports[PARSED], strict=True)
+        return {report_id: parsed.film_sentences for report_id, parsed in pairs}
 
     def refreshed(self, labeler: Labeler, ontology_key: str) -> "Batch":
         """With the extractions of this ontology. Only the sentences whose terms differ are extracted again."""
@@ -94,38 +107,44 @@ class Batch:
         return replace(self, extractions=extractions, fingerprints=fingerprints, ontology_key=ontology_key)
 
     def link(self, labeler: Labeler) -> Tables:
-        return labeler.link(self.reports, self.sentences.values(), self.extractions)
+        return labeler.link(self.reports["report_id"].tolist(), self.reports[PARSED], self.extractions)
 
     def files(self) -> dict[str, bytes]:
-        columns = {
-            str(name): pa.array(values.tolist(), _SPANS if name in _SPAN_COLUMNS else pa.string())
-            for name, values in self.reports.items()
-        }
-        rows = [(*self.extractions[text], self.fingerprints[text]) for text in _different_sentences(self.reports)]
-        sentences = pa.Table.from_struct_array(pa.array(rows, _SENTENCE))
+        rows = [(*self.extractions[text], self.fingerprints[text]) for text in texts_to_extract(self.reports[PARSED])]
+        sentences = pa.Table.from_struct_array(pa.array(rows, _EXTRACTION))
         sentences = sentences.replace_schema_metadata({"ontology": self.ontology_key})
-        return {_REPORTS: as_parquet(pa.table(columns)), _SENTENCES: as_parquet(sentences)}
+        return {REPORTS_FILE: reports_file(self.reports), SENTENCES_FILE: as_parquet(sentences)}
+
+
+def reports_file(reports: pd.DataFrame) -> bytes:
+    columns = {
+        str(name): pa.array(values.tolist(), _TYPES.get(str(name), pa.string())) for name, values in reports.items()
+    }
+    return as_parquet(pa.table(columns))
 
 
 def load_texts(folder: Folder, batch_id: str, only: Collection[str] | None = None) -> pd.DataFrame:
-    """A batch's reports, with the spans of their sections and sentences."""
-    table = read_parquet(folder.batches / batch_id / _REPORTS)
+    """A batch's reports, with their sections, and what the parser made of them."""
+    table = read_parquet(folder.batches / batch_id / REPORTS_FILE)
     if only is not None:
         table = table.filter(pc.is_in(table["report_id"], pa.array(only, pa.string())))
-    spans = {name: pd.Series(_records(table[name], Section), dtype=object) for name in _SPAN_COLUMNS}
-    reports: pd.DataFrame = table.drop_columns(list(_SPAN_COLUMNS)).to_pandas().assign(**spans)
+    statuses = map(Status, pc.struct_field(table[PARSED], "status").to_pylist())
+    sentences = map(list, _records(pc.struct_field(table[PARSED], "sentences"), _sentence))
+    reports: pd.DataFrame = table.drop_columns(list(_NOT_TEXT)).to_pandas()
+    reports["sections"] = pd.Series(_records(table["sections"], Section), dtype=object)
+    reports[PARSED] = pd.Series(list(map(ParsedReport, statuses, sentences)), dtype=object)
     return reports
 
 
 def read_ids(folder: Folder, batch_id: str) -> list[str]:
-    table = read_parquet(folder.batches / batch_id / _REPORTS, without=["text", *_SPAN_COLUMNS])
+    table = read_parquet(folder.batches / batch_id / REPORTS_FILE, without=["text", *_NOT_TEXT])
     return list(table["report_id"].to_pylist())
 
 
 def read_stored_reports(folder: Folder, batch_ids: Iterable[str]) -> pd.DataFrame:
     """Every report with its details, as text, indexed by its batch."""
     tables = {
-        batch_id: read_parquet(folder.batches / batch_id / _REPORTS, without=_SPAN_COLUMNS).to_pandas()
+        batch_id: read_parquet(folder.batches / batch_id / REPORTS_FILE, without=_NOT_TEXT).to_pandas()
         for batch_id in batch_ids
     }
     if not tables:
@@ -138,17 +157,11 @@ def read_sentences(folder: Folder, batch_ids: Iterable[str]) -> pd.Series:
     """Each different sentence, in alphabetical order."""
     texts: set[str] = set()
     for batch_id in batch_ids:
-        table = read_parquet(folder.batches / batch_id / _SENTENCES, without=("entities", "relations", "fingerprint"))
+        table = read_parquet(
+            folder.batches / batch_id / SENTENCES_FILE, without=("entities", "relations", "fingerprint")
+        )
         texts.update(table["text"].to_pylist())
     return pd.Series(sorted(texts), dtype=str, name="text")
-
-
-def _sentences_of(reports: pd.DataFrame) -> list[list[Sentence]]:
-    return list(map(sentences_at, reports["text"].tolist(), reports["sentences"]))
-
-
-def _different_sentences(reports: pd.DataFrame) -> list[str]:
-    return list(dict.fromkeys(sentence.text for report in _sentences_of(reports) for sentence in report))
 
 
 def _records(column: pa.ChunkedArray, make: Callable[..., Record]) -> list[tuple[Record, ...]]:
@@ -161,3 +174,10 @@ def _records(column: pa.ChunkedArray, make: Callable[..., Record]) -> list[tuple
 @lru_cache(maxsize=50_000)
 def _entity(entity_type: str, start: int, end: int, certainty: str | None) -> Entity:
     return Entity(EntityType(entity_type), start, end, Certainty(certainty) if certainty else None)
+
+
+def _sentence(
+    text: str, start: int, end: int, section: str, role: str, is_doubtful: bool, anchors: list[dict[str, int]]
+) -> Sentence:
+    pairs = tuple([(anchor["plain"], anchor["given"]) for anchor in anchors])
+    return Sentence(text, start, end, section, Role(role), is_doubtful, pairs)

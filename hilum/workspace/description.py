@@ -1,5 +1,7 @@
 """What `hilum status` says of a workspace."""
 
+import shlex
+
 from hilum.extraction.bert.model_files import model_digest
 from hilum.labeling.tables import patients_of
 from hilum.workspace.storage import Storage
@@ -19,6 +21,16 @@ def describe_workspace(storage: Storage) -> dict[str, object]:
         "model": _describe_model(state.model) if state.model else None,
         "label sets": ", ".join(storage.label_set_names()),
     }
+
+
+def reread_command(storage: Storage) -> str:
+    state = storage.folder.state()
+    words = ["hilum", "reread", "-w", str(storage.folder.path)]
+    if state.extractor != "bert":
+        words += ["--extractor", state.extractor]
+    elif state.model and state.model != model_digest():
+        words += ["--model", str(storage.folder.model_of(state))]
+    return shlex.join(words)
 
 
 def _describe_model(digest: str) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import shutil
 import uuid
 from collections.abc import Iterator
@@ -15,7 +16,7 @@ import pandas as pd
 from hilum.errors import InputError, reason_of
 from hilum.files import read_text, replacing
 from hilum.workspace.parquet import read_parquet
-from hilum.workspace.settings import Settings
+from hilum.workspace.settings import FORMAT, Settings
 
 _TEMPLATE = Path(__file__).with_name("template")
 _SECONDS_BEFORE_SAYING_SO = 2
@@ -29,9 +30,11 @@ def new_id() -> str:
 class State:
     """Replacing this one small file commits a change. Any file that it does not lead to is a leftover."""
 
+    format: int = FORMAT
     id: str = field(default_factory=new_id)  # not in the settings, or a git clone could pass for this workspace
     extractor: str = "bert"
     model: str | None = None  # the digest of the workspace's copy of the model, once it has read a report
+    parser: str | None = None  # the digest of the parser that read all of the reports, if one did
     batches: list[str] = field(default_factory=list)
 
 
@@ -74,11 +77,17 @@ class Folder:
     def settings(self) -> Settings:
         return Settings.read(self.settings_file)
 
+    def mark_format(self) -> None:
+        """Say in the settings that the data is of this hilum's format, and keep the rest as it was written."""
+        settings = re.sub(r"(?m)^(\s*format\s*=\s*)\d+", rf"\g<1>{FORMAT}", read_text(self.settings_file))
+        with replacing(self.settings_file) as draft:
+            draft.write_text(settings, encoding="utf-8", newline="")
+
     def state(self) -> State:
         if not self._state_file.exists() and not any(self.batches.glob("*")):  # as in a git clone
             return State()
         try:
-            return State(**json.loads(self._state_file.read_bytes()))
+            return State(**{"format": 1, **json.loads(self._state_file.read_bytes())})
         except (OSError, ValueError, TypeError) as error:
             raise InputError(
                 f"{self._state_file} cannot be read ({reason_of(error)}). "

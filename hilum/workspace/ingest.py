@@ -13,6 +13,7 @@ from hilum.files import replacing
 from hilum.labeling.labeler import in_batches
 from hilum.labeling.result import flagged_reports
 from hilum.progress import Progress, part_of
+from hilum.reports.parsing import parser_digest
 from hilum.workspace.batches import Batch, load_texts, read_stored_reports
 from hilum.workspace.changed_reports import new_or_changed
 from hilum.workspace.columns import count_without_patient
@@ -55,7 +56,8 @@ def add_reports(
                 batch_ids = [*_batches_without(folder, state.batches, outdated), *pending.adopt()]
                 changed_count = len(changed)
                 del stored, changed, pending  # the graph needs the memory
-                index = _commit(folder, replace(state, batches=batch_ids), site, on_progress)
+                parser = state.parser if state.batches else parser_digest()
+                index = _commit(folder, replace(state, batches=batch_ids, parser=parser), site, on_progress)
                 return _summary(index, reports, changed=changed_count, updated=len(outdated))
         # The slow part runs outside the lock, so queries go on. The loop then checks that it is still what is needed.
         pending.extract(cluster, part_of(on_progress, 0, _SHARE_OF_EXTRACTION))
@@ -68,7 +70,7 @@ def reread_reports(storage: Storage, extractor: str, model: Path | None, on_prog
     check_extractor(extractor, model)
     with folder.locked() as state:
         kept_model = _keep_model(folder, model or SHIPPED_MODEL) if extractor == "bert" else None
-        state = replace(state, extractor=extractor, model=kept_model)
+        state = replace(state, extractor=extractor, model=kept_model, parser=parser_digest())
         pending = PendingBatches(folder, site, state, [load_texts(folder, batch_id) for batch_id in state.batches])
         pending.extract(None, part_of(on_progress, 0, _SHARE_OF_EXTRACTION))
         _commit(folder, replace(state, batches=pending.adopt()), site, on_progress)

@@ -10,7 +10,7 @@ from hilum.files.digests import digest
 from hilum.labeling import Labeler
 from hilum.ontology.changes import Change
 from hilum.progress import Progress
-from hilum.workspace.batches import Batch
+from hilum.workspace.batches import PARSED, Batch
 from hilum.workspace.folder import Folder, State, new_id
 from hilum.workspace.linked_tables import linked_files, linked_path
 from hilum.workspace.parquet import write_folder
@@ -28,7 +28,7 @@ class PendingBatches:
         self._batches = {folder.unfinished / self._name_of(reports): reports for reports in batches}
 
     def _name_of(self, reports: pd.DataFrame) -> str:
-        given = reports.drop(columns=["sections", "sentences"], errors="ignore")
+        given = reports.drop(columns=["sections", PARSED], errors="ignore")
         columns = ["\0".join(given[name].tolist()) for name in given]
         return digest(self._site.key, self._state.extractor, self._state.model or "", *given.columns, *columns)
 

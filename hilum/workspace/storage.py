@@ -17,14 +17,16 @@ from hilum.labeling.tables import STATES
 from hilum.ontology import Ontology
 from hilum.ontology.changes import Change
 from hilum.progress import Progress, no_progress
+from hilum.reports.parsing import parser_digest
 from hilum.workspace.accounts import Reviewers
 from hilum.workspace.batches import read_sentences, read_stored_reports
 from hilum.workspace.folder import Folder, State
+from hilum.workspace.format_1 import upgrade
 from hilum.workspace.images import read_images
 from hilum.workspace.index import Index, check_graph, connect
 from hilum.workspace.label_sets import CURATED, with_decided_labels
 from hilum.workspace.log import Log
-from hilum.workspace.settings import EMBEDDED, Settings
+from hilum.workspace.settings import EMBEDDED, FORMAT, Settings
 from hilum.workspace.site_ontology import SiteOntology, site_ontology
 from hilum.workspace.term_decisions import decisions_in_force
 
@@ -34,11 +36,13 @@ _MOST_QUERY_SECONDS = 86_400
 class Storage:
     def __init__(self, path: Path) -> None:
         self.folder = Folder(path)
-        self.folder.settings()  # refuses a folder that is not a workspace, or one of a later format
+        settings = self.folder.settings()  # refuses a folder that is not a workspace, or one of a later format
         self.decision_log = Log(self.folder.data / "decisions.sqlite")
         self.task_log = Log(self.folder.data / "tasks.sqlite")
         self.study_log = Log(self.folder.data / "studies.sqlite")
         self.reviewers = Reviewers(self.folder.data / "reviewers.sqlite")
+        if min(settings.format, self.folder.state().format) < FORMAT:
+            upgrade(self.folder, self.site_ontology().linker)
 
     @classmethod
     def create(cls, path: Path, graph: str, extractor: str) -> "Storage":
@@ -68,6 +72,11 @@ class Storage:
 
     def images(self) -> pd.DataFrame:
         return read_images(self.folder)
+
+    def would_read_better(self) -> bool:
+        """Whether some reports were parsed by an earlier hilum, which `hilum reread` would put right."""
+        state = self.folder.state()
+        return bool(state.batches) and state.parser != parser_digest()
 
     def version(self) -> Hashable:
         """Changes whenever the findings can."""

@@ -15,8 +15,8 @@ def test_labels_go_to_standard_output_and_the_summary_to_standard_error(run):
     Path("r.csv").write_text("Accession,Report\n007,Small left effusion.\n8,\n9,Guten Morgen.\n")
     result = run("label", "r.csv", "--labels", "nih14")
     assert result.stdout.splitlines()[1:] == ["007,,,1" + "," * 11, "8" + "," * 14, "9" + "," * 14]
-    assert "Empty reports: 1 (8)" in result.stderr
-    assert "nothing recognised: 1 (9)" in result.stderr
+    assert "(empty): 1 (8)" in result.stderr
+    assert "Not in English (other_language): 1 (9)" in result.stderr
 
 
 def test_every_output_is_written(run):

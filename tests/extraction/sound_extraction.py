@@ -1,7 +1,7 @@
 """What holds for every extraction, whatever made it."""
 
 from hilum.extraction import EntityType
-from hilum.ontology import WORD
+from hilum.words import WORD
 
 
 def assert_sound(sentence):

@@ -8,8 +8,8 @@ from hilum.extraction.bert.encoding import Encoder
 from hilum.extraction.bert.model_files import NETWORK_FILE, SHIPPED_MODEL, SMALL_NETWORK_FILE, TOKENIZER_FILE
 from hilum.extraction.bert.runtime import HEADS, Runtime
 from hilum.extraction.training.corpus import read_corpus
-from hilum.ontology import WORD
 from hilum.progress import no_progress
+from hilum.words import WORD
 
 TINY_SHAPE = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 64}
 

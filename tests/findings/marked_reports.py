@@ -3,8 +3,9 @@
 from functools import cache
 
 from hilum.extraction.formats.markup import parse_markup
-from hilum.findings import ReportComposer, Sentence
+from hilum.findings import ReportComposer
 from hilum.ontology import Linker, load_ontology
+from hilum.reports.parsing import ParsedReport, Role, Sentence, Status
 
 
 @cache
@@ -12,18 +13,24 @@ def _composer():
     return ReportComposer(Linker(load_ontology()))
 
 
-def compose(**sections):
-    """A report's status and findings. Each argument is a section, as a list of marked sentences."""
-    text = ""
+def compose(doubtful=(), **sections):
+    """A report's status and findings. Each argument is a section, as a list of marked sentences.
+
+    Those that are `doubtful` were set aside as history, without confidence.
+    """
+    start = 0
     sentences = []
     extractions = {}
-    for section, marked_sentences in sections.items():
+    for section, marked_sentences in {"doubtful": doubtful, **sections}.items():
         for marked in marked_sentences:
             extraction = parse_markup(marked)
             extractions[extraction.text] = extraction
-            sentences.append(Sentence(extraction.text, len(text), section))
-            text += extraction.text + " "
-    return _composer().compose(text, sentences, extractions)
+            sentence = Sentence(extraction.text, start, start + len(extraction.text), section)
+            if section == "doubtful":
+                sentence = sentence._replace(section="findings", role=Role.HISTORY, is_doubtful=True)
+            sentences.append(sentence)
+            start = sentence.end + 1
+    return _composer().compose(ParsedReport(Status.READ, sentences), extractions)
 
 
 def findings_of(*marked_sentences):

@@ -3,7 +3,7 @@
 import pytest
 from marked_reports import compose, findings_in_words, findings_of, in_words, report_in_words
 
-from hilum.findings import Status
+from hilum.reports.parsing import Status
 
 PNEUMOTHORAX = "There is a [left|l] [pneumothorax|+]."
 RESOLVED = "[It|-] has [resolved|j]."
@@ -76,13 +76,21 @@ def test_an_adjacent_finding_takes_the_side_from_the_sentence_before():
 
 
 @pytest.mark.parametrize(("marked_sentences", "status"), [
-    ([], Status.EMPTY),
     (["The patient left."], Status.UNRECOGNISED),
     (["There is a [zorblax|+]."], Status.UNRECOGNISED),
-    (["Kein [Pneumothorax|+]."], Status.UNRECOGNISED),
     (["There is a [pneumothorax|+].", "Discussed with Dr Sin."], Status.READ),
-    (["The knee is seen.", "No [fracture|-]."], Status.UNRECOGNISED),
-    (["The knee is seen.", "No [rib|a] [fracture|-]."], Status.READ),
 ])  # fmt: skip
-def test_only_an_english_report_of_the_chest_with_a_known_finding_is_read(marked_sentences, status):
+def test_only_a_report_with_a_known_finding_is_read(marked_sentences, status):
     assert compose(findings=marked_sentences).status is status
+
+
+@pytest.mark.parametrize(("doubtful", "finding", "status"), [
+    ("[Pneumothorax|+].", "No [effusion|-].", Status.UNRECOGNISED),
+    ("Possible [pneumothorax|?].", "No [effusion|-].", Status.UNRECOGNISED),
+    ("[Pneumothorax|+].", "[Tension|j] [pneumothorax|+].", Status.READ),
+    ("No [pneumothorax|-].", "No [effusion|-].", Status.READ),
+    ("Rule out [pneumothorax|~].", "No [effusion|-].", Status.READ),
+    ("[Pacemaker|+].", "No [effusion|-].", Status.READ),
+])  # fmt: skip
+def test_an_abnormality_that_is_only_in_doubtful_text_flags_the_report(doubtful, finding, status):
+    assert compose(doubtful=[doubtful], findings=[finding]).status is status

@@ -12,6 +12,7 @@ from hilum.reports import read_reports
 
 LABEL_CASES = pd.read_csv(DATA / "label_cases.csv", dtype=str)
 HARD_CASES = pd.read_csv(DATA / "hard_cases.csv", dtype=str)
+WHOLE_REPORTS = pd.read_csv(DATA / "whole_report_cases.csv", dtype=str)
 LABEL_COUNTS = {"zhang2023": 23, "chexpert": 14, "wu2020": 70, "nih14": 14}
 NORMAL_LABELS = ("No Finding", "no_anomalies")
 
@@ -54,16 +55,25 @@ def test_every_label_has_cases_a_definition_and_portable_cypher(label_set, linke
         assert "finding" in check_query(label.cypher, {}, catalogue, embedded=True).columns
 
 
-@pytest.mark.parametrize("label_set", SETS)
-def test_hard_language(label_set):
-    cases = HARD_CASES[HARD_CASES["label_set"] == label_set]
+def wrong_cells(cases, label_set):
+    cases = cases[cases["label_set"] == label_set]
     matrix = label_by_text(cases["text"], label_set, "bert")
     wrong = []
     for case in cases.itertuples():
         cell = matrix.at[case.text, case.label]
         if cell not in case.accepted.split():
             wrong.append((case.text, case.label, cell))
-    assert wrong == []
+    return wrong
+
+
+@pytest.mark.parametrize("label_set", SETS)
+def test_hard_language(label_set):
+    assert wrong_cells(HARD_CASES, label_set) == []
+
+
+@pytest.mark.parametrize("label_set", sorted(set(WHOLE_REPORTS["label_set"])))
+def test_whole_reports(label_set):
+    assert wrong_cells(WHOLE_REPORTS, label_set) == []
 
 
 @pytest.mark.slow

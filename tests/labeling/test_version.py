@@ -72,7 +72,7 @@ def digest_of_linked_tables(reports, labeler):
 
 
 def test_the_behaviour_constant_is_what_the_code_makes_of_the_cases(linker, monkeypatch):
-    monkeypatch.setattr("onnxruntime.InferenceSession", StandInNetwork)
+    monkeypatch.setattr("hilum.extraction.bert.runtime.open_session", StandInNetwork)
     reports = read_reports(case_texts())
     by_lexicon = digest_of_linked_tables(reports, Labeler(linker, extractor="lexicon"))
     by_bert = digest_of_linked_tables(reports, Labeler(linker, extractor="bert"))

@@ -46,7 +46,8 @@ def test_section_columns_and_named_columns():
     report = read_reports(table, columns=Columns(id="key")).iloc[0]
     assert report["report_id"] == "k"
     assert report["indication"] == "Mass. Pain."
-    assert [(name, report["text"][start:end]) for name, start, end in report["sections"]] == [("impression", "Clear.")]
+    columns = [(name, report["text"][start:end]) for name, start, end in report["sections"]]
+    assert columns == [("indication", "Mass. Pain."), ("impression", "Clear.")]
 
 
 def test_a_folder_of_text_files(tmp_path):

@@ -25,3 +25,7 @@ def test_a_long_report_with_no_full_stop_is_labeled_to_its_end(extractor):
 def test_an_abbreviation_does_not_end_a_denial(abbreviation, extractor):
     labels = hilum.label([f"No {abbreviation} effusion."], extractor=extractor)
     assert labels["pleural_effusion"].item() == 0
+
+
+def test_a_colon_at_the_end_does_not_undo_a_denial(extractor):
+    assert hilum.label("No effusion:", extractor=extractor)["pleural_effusion"].item() == 0

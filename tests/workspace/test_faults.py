@@ -23,7 +23,6 @@ import itertools, os, signal, sys
 from pathlib import Path
 
 from hilum import Workspace
-from hilum.extraction import split_sentences
 from hilum.kg.server import Neo4jGraph
 
 def add_until(fatal_step):
@@ -46,7 +45,6 @@ def add_until(fatal_step):
     Neo4jGraph._write = step_and_write
     Workspace(sys.argv[1]).add(Path(sys.argv[2]), replace=True)
 
-split_sentences("Warm up. Once.")
 for fatal_step in range(1, 200):
     child = os.fork()
     if child == 0:

@@ -1,7 +1,6 @@
 """Words to word pieces and batches, the same for training and for labelling."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate, chain
 from typing import Any, NamedTuple
@@ -66,14 +65,3 @@ def padded(rows: Sequence[Sequence[int]], fill: int = 0) -> NDArray[np.int64]:
     has_value = np.arange(array.shape[1]) < lengths[:, None]
     array[has_value] = list(chain.from_iterable(rows))
     return array
-
-
-def batches_of_one_length(lengths: Sequence[int], *, pieces_per_batch: int) -> Iterator[list[int]]:
-    """Positions, grouped so that no batch needs padding, which keeps each result independent of its neighbours."""
-    by_length: dict[int, list[int]] = defaultdict(list)
-    for position, length in enumerate(lengths):
-        by_length[length].append(position)
-    for length, positions in by_length.items():
-        size = max(1, pieces_per_batch // length)
-        for first in range(0, len(positions), size):
-            yield positions[first : first + size]

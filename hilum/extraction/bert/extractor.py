@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Tokenizer
 
+from hilum.errors import model_load_error
 from hilum.extraction.abbreviations import without_abbreviation_stops
 from hilum.extraction.bert.decisions import decide
 from hilum.extraction.bert.encoding import STAND_IN_WORD, Encoder
@@ -17,13 +18,12 @@ from hilum.extraction.bert.model_files import (
     SMALL_NETWORK_FILE,
     TOKENIZER_FILE,
     check_model,
-    load_error,
 )
 from hilum.extraction.bert.runtime import HEADS, Runtime, Scores
 from hilum.extraction.bert.spans import spans_in, typed_terms
 from hilum.extraction.records import Extraction
-from hilum.extraction.sentences import MAX_WORDS
-from hilum.ontology import WORD, Linker, Scan
+from hilum.ontology import Linker, Scan
+from hilum.words import MAX_WORDS, WORD
 
 _DOUBTED_BELOW_MARGIN = 1
 
@@ -44,7 +44,7 @@ class BertExtractor:
         try:
             tokenizer = Tokenizer.from_file(str(model / TOKENIZER_FILE))
         except Exception as error:  # the library has no error class of its own for this
-            raise load_error(model / TOKENIZER_FILE, error) from error
+            raise model_load_error(model / TOKENIZER_FILE, error) from error
         self._encoder = Encoder(tokenizer)
         self._small_network: Runtime | None = None
         if cascade and (model / SMALL_NETWORK_FILE).exists():

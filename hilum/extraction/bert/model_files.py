@@ -26,10 +26,6 @@ def model_digest(model: Path = SHIPPED_MODEL) -> str:
     return digest(*contents)
 
 
-def load_error(file: Path, error: Exception) -> InputError:
-    return InputError(f"{file} cannot be loaded ({reason_of(error)}). If the file is damaged, copy the model again.")
-
-
 def check_model(folder: Path) -> None:
     """Raise an InputError unless the folder has a model's files, in the format that this version reads."""
     for name in _REQUIRED_FILES:

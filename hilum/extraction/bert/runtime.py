@@ -7,11 +7,11 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
-from hilum.extraction.bert.encoding import Encoded, batches_of_one_length, padded
-from hilum.extraction.bert.model_files import load_error
+from hilum.batching import batches_of_one_length
+from hilum.extraction.bert.encoding import Encoded, padded
+from hilum.onnx_sessions import open_session
 
 Scores = NDArray[np.float32]
 ScoredBatch = tuple[list[int], list[Scores]]  # the positions of its texts, and an array for each output
@@ -20,8 +20,6 @@ HEADS = ["tags", "certainties", "relations"]
 _PIECES_PER_BATCH = 1024
 _MIN_BATCHES_FOR_THREADS = 8
 _MAX_THREADS = 4
-# By name, since the default list has a provider that calls a cloud service.
-_LOCAL_PROVIDERS = ("CUDAExecutionProvider", "CPUExecutionProvider")
 
 
 class Runtime:
@@ -36,20 +34,13 @@ class Runtime:
     def __init__(self, path: Path, threads: int = 0, *, one_by_one: bool = False) -> None:
         self._one_by_one = one_by_one
         self._threads = threads or min(os.cpu_count() or 1, _MAX_THREADS)
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        providers = [name for name in _LOCAL_PROVIDERS if name in onnxruntime.get_available_providers()]
-        try:
-            self._session = onnxruntime.InferenceSession(path, options, providers=providers)
-        except Exception as error:  # the library has no error class of its own for this
-            raise load_error(path, error) from error
+        self._session = open_session(path, may_use_gpu=True)
 
     def run(self, texts: Sequence[Encoded], outputs: list[str]) -> Iterator[ScoredBatch]:
         """Batch by batch, the named outputs of the network. Texts with no words are left out."""
         lengths = [len(text.pieces) for text in texts]
         batches = []
-        for batch in batches_of_one_length(lengths, pieces_per_batch=_PIECES_PER_BATCH):
+        for batch in batches_of_one_length(lengths, lambda length: _PIECES_PER_BATCH // length):
             has_words = bool(texts[batch[0]].firsts)
             if has_words:
                 batches.append(batch)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from hilum.errors import InputError
 from hilum.extraction.formats.word_boundaries import WordBoundaries
 from hilum.extraction.records import Certainty, Entity, EntityType, Extraction, Relation
-from hilum.ontology import WORD
+from hilum.words import WORD
 
 
 class Marked(NamedTuple):

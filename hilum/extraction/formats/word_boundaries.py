@@ -1,6 +1,6 @@
 """The rule that every format shares: an entity covers whole words."""
 
-from hilum.ontology import WORD
+from hilum.words import WORD
 
 
 class WordBoundaries:

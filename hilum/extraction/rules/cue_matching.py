@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hilum.extraction.records import Certainty
-from hilum.ontology import WORD
+from hilum.words import WORD
 
 _Phrase = tuple[str, ...]
 

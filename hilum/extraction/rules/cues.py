@@ -87,7 +87,8 @@ class Cues:
 
     def _answers_an_earlier_field(self, cue: Cue, feature: range) -> bool:
         """As the "no" of "Pneumothorax: no Effusion: small"."""
-        return self._words[cue.first - 1] in _FIELD_MARKS and ":" in self._words[cue.stop : feature.stop + 1]
+        follows_a_field = cue.first > 0 and self._words[cue.first - 1] in _FIELD_MARKS
+        return follows_a_field and ":" in self._words[cue.stop : feature.stop + 1]
 
     def _statement_starts(self, first: int, stop: int, openers: set[int]) -> bool:
         """Whether a new statement starts here, as in "no pneumothorax, small effusion", and not the rest of a list."""

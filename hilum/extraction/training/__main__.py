@@ -18,8 +18,9 @@ from hilum.extraction.training.fitting import fit
 from hilum.extraction.training.onnx_export import save_model, save_network
 from hilum.extraction.training.pretrained import fit_vocabulary, load_pretrained
 from hilum.extraction.training.quantising import input_ranges
-from hilum.ontology import WORD, Linker, load_ontology
+from hilum.ontology import Linker, load_ontology
 from hilum.progress import Progress
+from hilum.words import WORD
 
 _BASE = "sentence-transformers/all-MiniLM-L6-v2"
 _EPOCHS = 22

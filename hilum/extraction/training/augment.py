@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from hilum.extraction.records import Certainty, EntityType, Extraction, Relation
-from hilum.extraction.sentences import MAX_WORDS
 from hilum.extraction.training.noise import invented_word, with_noise
 from hilum.extraction.training.sentence_edits import (
     joined,
@@ -15,7 +14,8 @@ from hilum.extraction.training.sentence_edits import (
     without_full_stop,
 )
 from hilum.extraction.training.substitutes import DISEASE, PLAIN_ADJECTIVE, Slot, slot_of, substitutes_by_slot
-from hilum.ontology import WORD, Linker
+from hilum.ontology import Linker
+from hilum.words import MAX_WORDS, WORD
 
 # For a sentence:
 _JOIN_CHANCE = 0.1

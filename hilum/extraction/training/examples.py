@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from hilum.extraction.bert.encoding import Encoder
 from hilum.extraction.bert.tags import BEGIN_TAG, INSIDE_TAG, Tag
 from hilum.extraction.records import Certainty, Extraction
-from hilum.extraction.sentences import MAX_WORDS
-from hilum.ontology import WORD, Linker
+from hilum.ontology import Linker
+from hilum.words import MAX_WORDS, WORD
 
 IGNORED = -100  # torch's mark for an answer that no loss counts
 _NO_ENTITY = -1

@@ -13,7 +13,7 @@ from transformers.utils import logging
 
 from hilum.errors import InputError, reason_of
 from hilum.extraction.training.network import Network
-from hilum.ontology import WORD
+from hilum.words import WORD
 
 _COMMON_PIECES = 7000  # BERT's vocabulary is in order of frequency
 _MAX_SUFFIX_LENGTH = 5  # with its "##". Short suffixes are kept, since any new word can be spelt with them

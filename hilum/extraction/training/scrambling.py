@@ -7,10 +7,10 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from hilum.extraction.records import EntityType, Extraction
-from hilum.extraction.sentences import MAX_WORDS
 from hilum.extraction.training.augment import Augmenter
 from hilum.extraction.training.noise import MASK
-from hilum.ontology import WORD, Linker
+from hilum.ontology import Linker
+from hilum.words import MAX_WORDS, WORD
 
 _SHORT_SENTENCE = 60  # characters; a longer sentence is drawn less often, since real ones are mostly short
 _SPLICE_CHANCE = 0.12

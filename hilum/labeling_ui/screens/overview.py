@@ -5,11 +5,12 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+import pandas as pd
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from hilum.curation.report_counts import count_reports
-from hilum.errors import InputError
+from hilum.errors import InputError, some
 from hilum.labeling import MIN_SUBJECTS, Labeling
 from hilum.labeling_ui.page_context import PageContext
 from hilum.labeling_ui.widgets.notices import run_with_notice
@@ -18,6 +19,7 @@ from hilum.labeling_ui.widgets.progress_bar import draw_progress_bar
 from hilum.labeling_ui.widgets.tables import draw_table
 from hilum.labeling_ui.widgets.text import counted
 from hilum.reports import SUFFIXES
+from hilum.reports.parsing.statuses import by_cause, count_by_cause
 
 _DAY_FIRST = {"Tell from the file": None, "Day first": True, "Month first": False}
 _COUNT_HEADINGS = {"label": "Label", "subjects": "Patients", "reports": "Reports", "reviewed": "Reviewed cells"}
@@ -36,17 +38,32 @@ def draw(context: PageContext) -> None:
     cards = [column.container(border=True, height="stretch") for column in st.columns(4)]
     reports_card, patients_card, terms_card, proposals_card = cards
     reports_card.metric("Reports", f"{counts.reports:,}")
-    reports_card.caption(f"{len(labeling.flagged):,} empty or not recognised")
+    reports_card.caption(f"{len(labeling.flagged):,} not read")
     patients_card.metric("Patients", f"{counts.patients:,}")
     patients_card.caption(f"{counted(counts.without_patient, 'report')} with no patient")
     proposals_card.metric("Proposals waiting for you", len(context.curation.proposals().waiting_for(context.reviewer)))
     proposals_card.page_link(context.pages["consensus"], label="Answer them")
 
+    if context.workspace.would_read_better():
+        st.info(
+            "An earlier version of hilum read these reports, and this one would read them better. Ask whoever runs the "
+            "app to run the command below. Your decisions and reviews will stay."
+        )
+        st.code(context.workspace.reread_command(), language=None)
+    _draw_unread(labeling)
     _draw_label_counts(context, labeling)
     with st.expander("Add more reports"):
         _draw_upload_form(context)
     with terms_card:  # last, since it is the slowest
         _draw_waiting_terms(context)
+
+
+def _draw_unread(labeling: Labeling) -> None:
+    rows = [(cause, len(report_ids), some(report_ids)) for cause, report_ids in by_cause(labeling.flagged).items()]
+    if rows:
+        st.subheader("Reports that were not read", anchor=False)
+        st.caption("They have no labels, never count as normal, and are left out of training.")
+        draw_table(pd.DataFrame(rows, columns=["Cause", "Reports", "For example"]))
 
 
 def _draw_waiting_terms(context: PageContext) -> None:
@@ -98,7 +115,8 @@ def _add_reports(
         except InputError as error:
             without_folder = str(error).replace(f"{Path(folder)}{os.sep}", "")
             raise InputError(without_folder) from error
-    return f"Added {counted(added.new, 'new report')}; {added.unchanged + added.updated:,} were already here."
+    counts = f"Added {counted(added.new, 'new report')}; {added.unchanged + added.updated:,} were already here."
+    return f"{counts} {count_by_cause(added.flagged)}".strip()
 
 
 def _save_upload(file: UploadedFile, folder: Path) -> Path:

@@ -27,8 +27,7 @@ def _with_entities_marked(text: str, prefill: Prefill) -> str:
     position = 0
     for sentence, extraction in prefill.sentences:
         for entity in extraction.entities:
-            start = sentence.start + entity.start
-            end = sentence.start + entity.end
+            start, end = sentence.place_of(entity.start, entity.end)
             pieces.append(escape(text[position:start]))
             pieces.append(_marked(text[start:end], entity))
             position = end

@@ -4,8 +4,8 @@ from xml.etree import ElementTree
 
 from hilum.errors import InputError
 from hilum.files import explaining_read_errors
+from hilum.reports.parsing.headings import SECTION_NAMED
 from hilum.reports.readers.interface import Document, ReportFields
-from hilum.reports.sections import SECTION_NAMED
 
 
 def read_open_i(document: Document) -> ReportFields:

@@ -9,8 +9,9 @@ import pandas as pd
 from hilum.errors import InputError
 from hilum.files import as_text, decode, plain_name
 from hilum.reports.columns import Columns
+from hilum.reports.parsing.plain_text import plain_text
+from hilum.reports.parsing.segments import find_segments
 from hilum.reports.readers.table_files import read_table_file
-from hilum.reports.sections import headings_in
 
 STANDARD_INPUT = "Standard input"  # its name in errors
 _QUOTED_OR_JSON_LINE = re.compile(r'^["{]', re.MULTILINE)
@@ -42,7 +43,8 @@ def _is_one_report(text: str, columns: Columns) -> bool:
     if "\n" not in text:
         return True
     # Several lines are one report if they have headings, and none of those comes twice.
-    headings = headings_in(text)
+    segments = find_segments(plain_text(text).text, wraps=())
+    headings = [heading for segment in segments for heading in segment.headings]
     return len(headings) > 0 and len(headings) == len(set(headings))
 
 

@@ -11,9 +11,9 @@ import networkx as nx
 from hilum.errors import InputError
 from hilum.extraction.formats.radgraph.entity_labels import ANATOMY_LABEL, CERTAINTY_OF_LABEL, means_normal
 from hilum.extraction.records import Certainty, Entity, EntityType, Extraction, Relation
-from hilum.extraction.sentences import split_sentences
 from hilum.files import read_text
 from hilum.ontology import Linker
+from hilum.reports.parsing.sentence_ends import split_sentences
 
 
 class _Annotation(NamedTuple):
@@ -64,7 +64,7 @@ def _report_sentences(text: str, records: dict[str, Any], linker: Linker) -> lis
         modifies_observation = any(other.label != ANATOMY_LABEL for other in modifying.successors(annotation))
         entities[annotation] = _as_entity(text, annotation, modifies_observation, linker)
     pairs = _unchained_pairs(links, modifying)
-    return [_sentence_at(text, start, end, entities, pairs) for start, end in split_sentences(text)]
+    return [_sentence_at(text, start, end, entities, pairs) for start, end in split_sentences(text, 0, len(text))]
 
 
 def _parse_records(text: str, records: dict[str, Any]) -> tuple[list[_Annotation], list[_Link]]:

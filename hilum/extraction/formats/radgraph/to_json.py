@@ -8,7 +8,8 @@ from typing import Any
 from hilum.extraction.formats.radgraph.entity_labels import ANATOMY_LABEL, LABEL_OF_CERTAINTY, means_normal
 from hilum.extraction.records import Certainty, EntityType, Extraction
 from hilum.files import replacing
-from hilum.ontology import WORD, Linker
+from hilum.ontology import Linker
+from hilum.words import WORD
 
 _PLACES = (EntityType.ANATOMY, EntityType.LOCATION)
 

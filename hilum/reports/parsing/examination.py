@@ -1,0 +1,61 @@
+"""Whether a study includes a chest radiograph, as far as its metadata or its title says. None is no answer."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+
+_WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+MODALITY_COLUMNS: list[str] = _WORDS["modality_columns"]
+DESCRIPTION_COLUMNS: list[str] = _WORDS["description_columns"]
+_RADIOGRAPH, _CHEST, _OTHER_PART, _OTHER_MODALITY = (
+    re.compile(rf"\b(?:{_WORDS[name]})\b") for name in ("radiograph", "chest", "other_part", "other_modality")
+)
+# What follows says why it was done, or with what it was compared, and no longer names it.
+_AFTER_THE_NAME = re.compile(r"\b(?:after|post|following|since|before|prior|previous|pre|for|compar\w+|correlat\w+)\b")
+_LONGEST_TITLE = 200
+
+
+def by_metadata(modality: str, description: str) -> bool | None:
+    codes = set(re.findall(r"[a-z]+", modality.lower()))
+    is_radiograph = not codes.isdisjoint(_WORDS["radiograph_codes"])
+    if not is_radiograph and (not codes.isdisjoint(_WORDS["other_codes"]) or by_title(modality) is False):
+        return False
+    return by_title(f"xr {description}" if is_radiograph else description)
+
+
+def by_titles(titles: Iterable[str]) -> bool | None:
+    """The first that names an examination decides, but a chest radiograph may be the second of several radiographs."""
+    answers = [(title, by_title(title)) for title in titles]
+    named = [(title, answer) for title, answer in answers if answer is not None]
+    if not named:
+        return None
+    if names_other_modality(named[0][0]):
+        return False
+    return any(answer for _, answer in named)
+
+
+@lru_cache(maxsize=10_000)
+def by_title(title: str) -> bool | None:
+    """
+    >>> [by_title(title) for title in ("XR RIBS WITH PA CHEST", "CT chest", "Left knee, 3 views", "Chest")]
+    [True, False, False, None]
+    """
+    name = _name_in(title)
+    is_chest_radiograph = bool(_CHEST.search(name) and _RADIOGRAPH.search(name))
+    if _OTHER_MODALITY.search(name):
+        return None if is_chest_radiograph else False
+    if is_chest_radiograph:
+        return True
+    names_other_part = _OTHER_PART.search(name) and not _CHEST.search(name)
+    return False if names_other_part and _RADIOGRAPH.search(name) else None
+
+
+def names_other_modality(title: str) -> bool:
+    return bool(_OTHER_MODALITY.search(_name_in(title)))
+
+
+def _name_in(title: str) -> str:
+    words = " ".join(re.findall(r"[a-z]+", title[:_LONGEST_TITLE].lower()))
+    return _AFTER_THE_NAME.split(words, maxsplit=1)[0]

@@ -11,6 +11,9 @@ class EntityType(StrEnum):
     ANATOMY = "anatomy"
     LOCATION = "location"
     ADJECTIVE = "adjective"
+    PRIOR = "prior"  # the size, grade or absence of a feature on an earlier film
+    DISTANCE = "distance"  # of a device's tip from a landmark
+    ADVICE = "advice"  # an examination that is advised, or when it is due
 
 
 class Certainty(StrEnum):

@@ -17,6 +17,12 @@ class Tag(IntEnum):
     INSIDE_LOCATION = 6
     BEGIN_ADJECTIVE = 7
     INSIDE_ADJECTIVE = 8
+    BEGIN_PRIOR = 9
+    INSIDE_PRIOR = 10
+    BEGIN_DISTANCE = 11
+    INSIDE_DISTANCE = 12
+    BEGIN_ADVICE = 13
+    INSIDE_ADVICE = 14
 
 
 BEGIN_TAG = {entity_type: Tag[f"BEGIN_{entity_type.name}"] for entity_type in EntityType}

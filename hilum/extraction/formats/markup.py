@@ -8,14 +8,21 @@ from hilum.extraction.formats.word_boundaries import WordBoundaries
 from hilum.extraction.records import Certainty, Entity, EntityType, Extraction, Relation
 from hilum.files import read_text
 
-_TYPES = {"a": EntityType.ANATOMY, "l": EntityType.LOCATION, "j": EntityType.ADJECTIVE}
+_TYPES = {
+    "a": EntityType.ANATOMY,
+    "l": EntityType.LOCATION,
+    "j": EntityType.ADJECTIVE,
+    "p": EntityType.PRIOR,
+    "d": EntityType.DISTANCE,
+    "r": EntityType.ADVICE,
+}
 _CERTAINTIES = {"+": Certainty.PRESENT, "?": Certainty.UNCERTAIN, "-": Certainty.ABSENT, "~": Certainty.HYPOTHETICAL}
 _DEFAULT_NUMBER = "1"  # of a feature that is written without one
 _NO_FEATURE = "0"
 _PIECE = re.compile(
     r"""
     \[ (?P<words>[^\[\]|]+) \| (?:
-        (?P<type>[alj]) (?P<describes>[0-9]*)                                        # [left|l12]
+        (?P<type>[aljpdr]) (?P<describes>[0-9]*)                                     # [left|l12]
         | (?P<certainty>[-+?~]) (?P<number>[1-9]?) (?: < (?P<suggested_by>[1-9]+) )?  # [pneumonia|?2<1]
     ) \]
     | \\ (?P<escaped>[\[\]])

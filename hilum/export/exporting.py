@@ -24,7 +24,6 @@ from hilum.review import ReviewTasks
 from hilum.workspace import Storage
 from hilum.workspace.columns import column_named, require_patients
 
-_EVIDENCE_WITHOUT_TEXT = ["report_id", "label", "value", "section", "start", "end", "side", "size_mm", "change"]
 _RESERVED_COLUMNS = {*KEYS, "image", "view", "age", "sex", "flag"}
 
 
@@ -137,7 +136,7 @@ def _details(reports: pd.DataFrame, labeling: Labeling, extra_columns: list[str]
 def _evidence(labeling: Labeling, columns: list[str]) -> pd.DataFrame:
     evidence = labeling.evidence_of(*columns, with_text=False)
     has_finding = evidence["section"].notna() & (evidence["section"] != REVIEWED)
-    return evidence.loc[has_finding, _EVIDENCE_WITHOUT_TEXT]
+    return evidence[has_finding]
 
 
 def _rows_for(table: pd.DataFrame, reports: pd.DataFrame, labels: Collection[str] | None = None) -> pd.DataFrame:

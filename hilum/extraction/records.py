@@ -16,6 +16,9 @@ class EntityType(StrEnum):
     ADVICE = "advice"  # an examination that is advised, or when it is due
 
 
+NEED_A_FEATURE = (EntityType.ADJECTIVE, EntityType.PRIOR, EntityType.DISTANCE)  # without one, these say nothing
+
+
 class Certainty(StrEnum):
     PRESENT = "present"
     UNCERTAIN = "uncertain"

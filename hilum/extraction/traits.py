@@ -25,6 +25,8 @@ class Traits:
     needs_context: bool  # it says nothing alone, such as "findings"
     refers_back: bool  # it stands for an earlier feature, such as "this" or "tip"
     is_resolved: bool
+    is_grade: bool
+    is_change: bool
     opens_statement: bool  # after a comma, it starts a statement and not the next item of a list
 
 
@@ -49,6 +51,8 @@ def traits_of(linker: Linker, concepts: tuple[Concept, ...], is_several_words: b
         needs_context=needs_context,
         refers_back=refers_back,
         is_resolved=any(concept.kind is Kind.MODIFIER and concept.id == "resolved" for concept in concepts),
+        is_grade=any(concept.grade for concept in concepts),
+        is_change=any(parent.id == "change" for concept in concepts for parent in concept.parents),
         opens_statement=any(concept.id in _OPENS_STATEMENT for concept in concepts),
     )
 

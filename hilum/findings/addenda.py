@@ -25,7 +25,8 @@ def apply_addenda(findings: list[tuple[Sentence, Finding]], ontology: Ontology) 
 
 def _overrides(later: Finding, earlier: Finding, ontology: Ontology) -> bool:
     is_denial = later.certainty is Certainty.ABSENT
-    is_other_side = later.side in ("left", "right") and earlier.side not in (None, later.side)
+    side = later.details.side
+    is_other_side = side in ("left", "right") and earlier.details.side not in (None, side)
     corrects_side = is_other_side and not is_denial and _CORRECTS.search(later.sentence)
     if (is_other_side or later.certainty is earlier.certainty) and not corrects_side:
         return False

@@ -1,10 +1,18 @@
-"""A finding's side, size and change, from the concepts and the words that describe it."""
+"""A finding's details, from the concepts and the words that describe it."""
 
+from collections.abc import Iterable
 from functools import lru_cache
+from typing import cast, get_args
 
+from hilum.findings.measurements import Tip, measured_tip, sites_in
+from hilum.findings.phrases import Description, Phrases
 from hilum.ontology import Concept, Kind, Link, Linker, size_in_mm
+from hilum.ontology.details import Details, Grade, Side, Trend
 
 _KEPT = 100_000
+_GRADES: tuple[Grade, ...] = get_args(Grade)
+
+Concepts = frozenset[Concept]
 
 
 class Attributes:
@@ -12,26 +20,39 @@ class Attributes:
         self._linker = linker
         self._ontology = linker.ontology
         self._change = self._ontology.concepts[Kind.MODIFIER, "change"]
+        self._lung = self._ontology.concepts[Kind.ANATOMY, "lung"]
         self.paired = self._ontology.concepts[Kind.MODIFIER, "paired"]  # "both", or a plural such as "bases"
         self.of = lru_cache(maxsize=_KEPT)(self._of)
         self.have_flag = lru_cache(maxsize=_KEPT)(self._have_flag)
 
     def _of(
-        self, link: Link, feature: str, phrases: tuple[str, ...], context: frozenset[Concept], is_denied: bool
-    ) -> tuple[str | None, float | None, str | None]:
-        """The side, the size in millimetres, and the change."""
-        side = None if self.have_flag(link.disorders, "hasNoSide") else self.side(context)
-        sizes = [size for size in map(size_in_mm, phrases) if size]
-        size_mm = max(sizes) if sizes and not self.have_flag(link.disorders, "hasNoSize") else None
-        return side, size_mm, self._change_in((feature, *phrases), context, is_denied=is_denied)
+        self, link: Link, feature: str, description: Description, context: Concepts, is_denied: bool, cue: str | None
+    ) -> Details:
+        phrases = description.phrases
+        has_size = not self.have_flag(link.disorders, "hasNoSize")
+        tip = self._tip(link, description)
+        details = Details(
+            side=None if self.have_flag(link.disorders, "hasNoSide") else self.side(context),
+            size_mm=_largest_size(phrases) if has_size else None,
+            change=self._change_in((feature, *phrases), context, is_denied=is_denied),
+            site=self._site(link, (feature, *phrases)),
+            grade=None if is_denied or not has_size else _highest_grade(context),
+            previous_size_mm=_largest_size(description.priors[:1]) if has_size else None,
+            tip_site=tip.site.id if tip.site else None,
+            tip_distance_mm=tip.distance_mm,
+            cue=cue,
+        )
+        if description.priors and not details.change and not is_denied:
+            return details._replace(change=self._change_since(description.priors, details))
+        return details
 
     def _have_flag(self, concepts: tuple[Concept, ...], flag: str) -> bool:
         return any(self._ontology.has_flag(concept, flag) for concept in concepts)
 
-    def side(self, context: frozenset[Concept]) -> str | None:
+    def side(self, context: Concepts) -> Side | None:
         sides = {concept.id for concept in context & self._linker.sides}
         if len(sides) == 1:
-            return sides.pop()
+            return cast(Side, sides.pop())
         return "bilateral" if sides or self.paired in context else None
 
     def is_word_of_change(self, feature: str) -> bool:
@@ -41,11 +62,32 @@ class Attributes:
             return False
         return any(self._change in concept.parents for concept in terms[0])
 
-    def _change_in(self, phrases: tuple[str, ...], context: frozenset[Concept], *, is_denied: bool) -> str | None:
-        changes = []
-        for phrase in phrases:
-            for term in self._linker.lexicon.concepts_in(phrase):
-                changes += [concept.id for concept in term if concept in context and self._change in concept.parents]
+    def _site(self, link: Link, phrases: Phrases) -> str | None:
+        """Of several sites, a part of the disorder's own organ wins, then a part of the lung, then the first named."""
+        if len(link.sites) <= 1:
+            return link.sites[0].id if link.sites else None
+        ontology = self._ontology
+        homes = [home for disorder in link.disorders for home in ontology.homes(disorder)]
+        named = [site for site in sites_in(phrases, self._linker) if site in link.sites]
+
+        def fit(site: Concept) -> tuple[bool, bool, bool]:
+            is_within_home = any(ontology.is_below(site, home) for home in homes)
+            return is_within_home, ontology.is_below(site, self._lung), site in homes
+
+        return max([*named, *link.sites], key=fit).id
+
+    def _tip(self, link: Link, description: Description) -> Tip:
+        """A site that stands before a device is where it enters, and the last one after it is where it ends."""
+        if not self.have_flag(link.disorders, "hasTip"):
+            return Tip(None)
+        if description.distance:
+            return measured_tip(description.distance, self._linker)
+        sites = sites_in(description.following, self._linker)
+        return Tip(sites[-1] if sites else None)
+
+    def _change_in(self, phrases: Phrases, context: Concepts, *, is_denied: bool) -> Trend | None:
+        named = [concept for concept in self._concepts_in(phrases) if concept in context]
+        changes = [cast(Trend, concept.id) for concept in named if self._change in concept.parents]
         if not changes:
             return None
         if is_denied:  # "no new effusion" is not new
@@ -55,3 +97,31 @@ class Attributes:
         if not moves:
             return "unchanged"
         return "better" if moves[-1] == "resolved" else moves[-1]
+
+    def _change_since(self, priors: Phrases, now: Details) -> Trend | None:
+        """A prior state is a size, a grade, or words that say that the feature was not there."""
+        previous_grade = _highest_grade(self._concepts_in(priors))
+        if now.previous_size_mm and now.size_mm:
+            return _trend(now.previous_size_mm, now.size_mm)
+        if previous_grade and now.grade:
+            return _trend(_GRADES.index(previous_grade), _GRADES.index(now.grade))
+        has_number = any(character.isdigit() for prior in priors for character in prior)
+        return None if previous_grade or has_number else "new"
+
+    def _concepts_in(self, phrases: Phrases) -> list[Concept]:
+        terms = [term for phrase in phrases for term in self._linker.lexicon.concepts_in(phrase)]
+        return [concept for term in terms for concept in term]
+
+
+def _largest_size(phrases: Phrases) -> float | None:
+    return max(filter(None, map(size_in_mm, phrases)), default=None)
+
+
+def _highest_grade(concepts: Iterable[Concept]) -> Grade | None:
+    return max((concept.grade for concept in concepts if concept.grade), key=_GRADES.index, default=None)
+
+
+def _trend(before: float, now: float) -> Trend:
+    if now == before:
+        return "unchanged"
+    return "worse" if now > before else "better"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from hilum.extraction import Certainty
 from hilum.findings.mentions import Mention
 from hilum.ontology import Link
+from hilum.ontology.details import Details
 
 
 @dataclass(slots=True, eq=False, kw_only=True)
@@ -15,8 +16,7 @@ class Finding:
     mention: Mention
     certainty: Certainty
     link: Link  # its disorders, sites and modifiers
-    side: str | None
-    size_mm: float | None
-    change: str | None
+    details: Details
     suggested_by: tuple["Finding", ...]  # others of the same sentence
     refers_to: "Finding | None"  # the effusion, for the "it" of "There was an effusion. It has resolved."
+    copy_of: "Finding | None" = None  # the shared finding, if a later sentence has added to its details

@@ -3,28 +3,37 @@
 import re
 from typing import NamedTuple
 
-from hilum.extraction import Certainty, Extraction
+from hilum.extraction import Certainty, EntityType, Extraction
+from hilum.extraction.rules.cue_words import cue_words
 from hilum.findings import left_overs
 from hilum.findings.left_overs import Term
-from hilum.ontology import Kind, Linker, sizes_in
+from hilum.findings.phrases import Description, Phrases, describe
+from hilum.ontology import Kind, Linker
 
 _JOINS_A_PAIR = re.compile(r"(?i)\s*(?:and|or|nor|/|and/or)\s*")
 _SAME_PLACE = re.compile(
     r"(?i)^\W*(?:(?:and/or|or|versus|vs|(?:the|this) appearance)\b|/)"
     r"|\b(?:adjacent|associated|surrounding|underlying)\b"
 )
+_DESCRIBE_NOTHING = (EntityType.FEATURE, EntityType.ADVICE)
 _STATED = frozenset(Certainty) - {Certainty.HYPOTHETICAL}
 
 
 class Mention(NamedTuple):
     feature: str
-    phrases: tuple[str, ...]  # its sites and adjectives
+    description: Description
     certainty: Certainty
-    start: int  # characters into the sentence, with as much of `phrases` as no other feature comes between
+    start: int  # characters into the sentence, with as much of its description as no other feature comes between
     end: int
     suggested_by: tuple[int, ...] = ()  # other mentions, by position
     paired: bool = False  # with the mention before, as in "pleural effusion or thickening"
     same_side: bool = False  # as the mention before, even in the sentence before: "versus", "adjacent"
+    cue: str | None = None  # the words that make it absent or uncertain
+
+    @property
+    def phrases(self) -> Phrases:
+        """Its sites and adjectives."""
+        return self.description.phrases
 
 
 def mentions_in(sentence: Extraction, linker: Linker) -> list[Mention]:
@@ -33,7 +42,6 @@ def mentions_in(sentence: Extraction, linker: Linker) -> list[Mention]:
     if not stated:
         return []
     terms = _terms_in(text, linker)
-    sizes = sizes_in(text)
     feature_words = _feature_words(sentence, stated, terms, linker)
     features = list(feature_words)
     related = {source for source, _ in relations}
@@ -43,7 +51,7 @@ def mentions_in(sentence: Extraction, linker: Linker) -> list[Mention]:
     for position, feature in enumerate(features):
         entity = entities[feature]
         sources = [source for source, target in relations if target == feature]
-        describing = [source for source in sources if not entities[source].certainty]
+        describing = [source for source in sources if entities[source].type not in _DESCRIBE_NOTHING]
         if text.startswith(" of ", entity.end):
             describing += left_overs.site_after_of(sentence, feature, describing)
         if has_left_overs:
@@ -53,18 +61,23 @@ def mentions_in(sentence: Extraction, linker: Linker) -> list[Mention]:
         next_feature = features[position + 1] if feature != features[-1] else len(entities)
         adjoining = [i for i in (feature, *describing) if previous_feature <= i <= next_feature]
         first = min(adjoining)
-        phrases = (*left_overs.modifier_before(sentence, first, terms), *_phrases(sentence, describing, sizes))
+        description = describe(sentence, feature, describing, linker)
+        unrelated = tuple(left_overs.modifier_before(sentence, first, terms))
+        if unrelated:
+            first_group, *other_groups = description.groups or [()]
+            description = description._replace(groups=(unrelated + first_group, *other_groups))
         follows_feature = feature - 1 in feature_words
         lead_in = text[mentions[-1].end if mentions else 0 : entity.start]
         mention = Mention(
             feature=feature_words[feature],
-            phrases=phrases,
+            description=description,
             certainty=entity.certainty or Certainty.PRESENT,
             start=entities[first].start,
             end=entities[max(adjoining)].end,
             suggested_by=tuple([features.index(source) for source in sources if source in feature_words]),
             paired=follows_feature and bool(_JOINS_A_PAIR.fullmatch(text, entities[feature - 1].end, entity.start)),
             same_side=bool(_SAME_PLACE.search(lead_in)),
+            cue=cue_words(linker.lexicon.scan(text), entity),
         )
         mentions.append(mention)
     return mentions
@@ -99,19 +112,3 @@ def _feature_words(sentence: Extraction, stated: list[int], terms: list[Term], l
             words[feature] = sentence.text[start:end]
             taken_to = end
     return words
-
-
-def _phrases(sentence: Extraction, describing: list[int], sizes: list[re.Match[str]]) -> list[str]:
-    """The entities' words, with neighbours joined, since a term may cross them: "upper" "mediastinum"."""
-    spans: list[tuple[int, int]] = []
-    for position in sorted(describing):
-        _, start, end, _ = sentence.entities[position]
-        for size in sizes:  # the extractor may start inside a number, and ".8 cm" is not "8 cm"
-            if size.start() < end and start < size.end():
-                start = min(start, size.start())
-                end = max(end, size.end())
-        touches_previous = spans and not sentence.text[spans[-1][1] : start].strip(" -")
-        if touches_previous:
-            start, _ = spans.pop()
-        spans.append((start, end))
-    return [sentence.text[start:end] for start, end in spans]

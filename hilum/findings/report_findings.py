@@ -1,6 +1,7 @@
 """From a report's sentences to its findings: all that depends on more than one sentence."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from hilum.extraction import Certainty, Extraction
 from hilum.findings.addenda import apply_addenda
 from hilum.findings.finding import Finding
 from hilum.findings.mentions import Mention
+from hilum.findings.recommendations import Recommendation, recommendations_in
 from hilum.findings.sentence_findings import SentenceComposer
 from hilum.ontology import Concept, Kind, Linker
 from hilum.reports.parsing import ADDENDUM, ParsedReport, Sentence, Status
@@ -18,6 +20,7 @@ _SENTENCES_KEPT = 25_000
 class ReportFindings(NamedTuple):
     status: Status
     findings: list[tuple[Sentence, Finding]]  # in order, each with the sentence that states it
+    recommendations: Sequence[Recommendation] = ()
 
 
 class _Composed(NamedTuple):
@@ -32,6 +35,7 @@ class ReportComposer:
     """Equal sentences are composed once, for as long as their extractions stay the same."""
 
     def __init__(self, linker: Linker) -> None:
+        self._linker = linker
         self._ontology = linker.ontology
         self._unclassified = linker.unclassified
         self._abnormality = self._ontology.concepts[Kind.DISORDER, "abnormality"]
@@ -49,7 +53,8 @@ class ReportComposer:
         doubtful = [extractions[sentence.text] for sentence in report.sentences if sentence.is_doubtful]
         if not is_recognised or (doubtful and self._may_have_lost_a_finding(doubtful, findings)):
             return ReportFindings(Status.UNRECOGNISED, findings)
-        return ReportFindings(Status.READ, findings)
+        recommendations = recommendations_in(report.sentences, extractions, findings, self._linker)
+        return ReportFindings(Status.READ, findings, recommendations)
 
     def _in_context(
         self, sentences: Sequence[Sentence], extractions: Mapping[str, Extraction]
@@ -63,9 +68,8 @@ class ReportComposer:
             else:
                 continues_section = bool(stated) and stated[-1][0].section == sentence.section
                 latest = self.sentences.findings(sentence.text, alone.mentions, latest if continues_section else ())
-                withdrawn = {finding.refers_to for finding in latest if finding.certainty is Certainty.ABSENT} - {None}
-                if withdrawn:
-                    stated = [(place, finding) for place, finding in stated if finding not in withdrawn]
+                for finding in latest:
+                    stated = _with_reference_applied(stated, finding)
             stated += [(sentence, finding) for finding in latest]
         return stated
 
@@ -84,3 +88,25 @@ class ReportComposer:
     def _asserted(self, findings: Iterable[Finding]) -> set[Concept]:
         asserted = [finding for finding in findings if finding.certainty is not Certainty.ABSENT]
         return {disorder for finding in asserted for disorder in finding.link.disorders} - {self._unclassified}
+
+
+def _with_reference_applied(stated: list[tuple[Sentence, Finding]], later: Finding) -> list[tuple[Sentence, Finding]]:
+    """ "It has resolved" withdraws the finding that it refers to. With "It is moderate", both have all the details."""
+    earlier = later.refers_to
+    if not earlier:
+        return stated
+    if later.certainty is Certainty.ABSENT:
+        return [(place, finding) for place, finding in stated if earlier not in (finding, finding.copy_of)]
+    later.details = later.details.completed_by(earlier.details)
+    chain = []  # "A nodule. It is 9 mm. It is new."
+    while earlier:
+        chain.append(earlier)
+        earlier = earlier.refers_to
+    return [
+        (place, _completed(finding, later) if (finding.copy_of or finding) in chain else finding)
+        for place, finding in stated
+    ]
+
+
+def _completed(finding: Finding, later: Finding) -> Finding:
+    return replace(finding, details=finding.details.completed_by(later.details), copy_of=finding.copy_of or finding)

@@ -2,13 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
+from math import inf
 from typing import NamedTuple
 
 from hilum.extraction import Certainty, Extraction
 from hilum.findings.attributes import Attributes
 from hilum.findings.finding import Finding
+from hilum.findings.measurements import is_out_of_place, measured_tip, ratio_in
 from hilum.findings.mentions import Mention, mentions_in
+from hilum.findings.parts import Divider
+from hilum.findings.phrases import Description
 from hilum.ontology import Concept, Kind, Link, Linker
 
 _KEPT = 100_000
@@ -18,6 +23,7 @@ _ADVICE = re.compile(
 )
 
 Concepts = frozenset[Concept]
+_ByMention = dict[int, list[Finding]]  # by the position of the mention in its sentence
 
 
 class _Concepts(NamedTuple):
@@ -37,6 +43,8 @@ class SentenceComposer:
         self._attributes = Attributes(linker)
         self._thorax = self._ontology.concepts[Kind.ANATOMY, "thorax"]
         self._malpositioned = self._ontology.concepts[Kind.MODIFIER, "malpositioned"]
+        self._well_placed = self._ontology.concepts[Kind.MODIFIER, "well_placed"]
+        self._divider = Divider(linker)
         self._sought_beside = self._concepts_that_patterns_seek()
         self._concepts = lru_cache(maxsize=_KEPT)(self._find_concepts)
         self._link = lru_cache(maxsize=_KEPT)(self._find_link)
@@ -46,7 +54,7 @@ class SentenceComposer:
         names_a_finding = any(self._concepts(mention.feature, ()).heads for mention in mentions)
         if not names_a_finding and self._advises_moving_a_device(sentence.text):
             # "Recommend advancing 5 cm." speaks of the tip of the device in the sentence before.
-            return [Mention("tip", (sentence.text,), Certainty.PRESENT, 0, len(sentence.text))]
+            return [Mention("tip", Description(groups=((sentence.text,),)), Certainty.PRESENT, 0, len(sentence.text))]
         return mentions
 
     def looks_back(self, mentions: Sequence[Mention]) -> bool:
@@ -61,68 +69,114 @@ class SentenceComposer:
         """`before` holds the findings of the sentence before."""
         heads = [head for mention in mentions for head in self._concepts(mention.feature, ()).heads]
         beside = self._sought_beside.intersection(heads)
-        findings: dict[int, Finding] = {}  # by the position of the mention
+        findings: _ByMention = {}
         for position, mention in enumerate(mentions):
-            finding = self._finding(sentence, mention, findings, before, beside)
-            if finding:
-                findings[position] = finding
+            findings[position] = self._findings_of(sentence, mention, findings, before, beside)
         self._explain_away(findings)
-        return tuple(findings.values())
+        return tuple(_all_of(findings))
 
-    def _explain_away(self, findings: dict[int, Finding]) -> None:
+    def _explain_away(self, findings: _ByMention) -> None:
         """A density that is a nipple shadow is no finding, and one that may be is uncertain."""
         mimics = [
             (finding, finding.certainty)
-            for finding in findings.values()
+            for finding in _all_of(findings)
             if finding.mention.suggested_by and self._attributes.have_flag(finding.link.disorders, "explainsAway")
         ]
         for mimic, certainty in mimics:
             if certainty is Certainty.ABSENT:
                 continue
             at_most = Certainty.ABSENT if certainty is Certainty.PRESENT else Certainty.UNCERTAIN
-            for position in findings.keys() & mimic.mention.suggested_by:
-                findings[position].certainty = _weaker(findings[position].certainty, at_most)
+            for position in mimic.mention.suggested_by:
+                for finding in findings[position]:
+                    finding.certainty = _weaker(finding.certainty, at_most)
 
-    def _finding(
-        self, sentence: str, mention: Mention, earlier: dict[int, Finding], before: Sequence[Finding], beside: Concepts
-    ) -> Finding | None:
-        heads, context, refers_to, has_side, has_site = self._concepts(mention.feature, mention.phrases)
+    def _findings_of(
+        self, sentence: str, mention: Mention, earlier: _ByMention, before: Sequence[Finding], beside: Concepts
+    ) -> list[Finding]:
+        phrases = mention.phrases
+        heads, context, refers_to, has_side, has_site = self._concepts(mention.feature, phrases)
         certainty = mention.certainty
-        preceding = [*before, *earlier.values()]
-        suggested_by = tuple([earlier[position] for position in sorted(mention.suggested_by) if position in earlier])
+        if not heads:
+            heads, certainty = self._judge_ratio(mention, context)
+        preceding = [*before, *_all_of(earlier)]
+        suggested_by = [finding for position in sorted(mention.suggested_by) for finding in earlier.get(position, ())]
 
         # "Left basal opacity, likely atelectasis": the atelectasis lies where the opacity does.
         lenders = list(suggested_by)
         antecedent = self._antecedent(refers_to, preceding) if refers_to else None
+        is_antecedent_itself = antecedent and self._is_same(heads, context, antecedent, has_site=has_site)
         if antecedent:
             heads = frozenset(antecedent.link.disorders)
             certainty = _weaker(certainty, antecedent.certainty)
             lenders = [antecedent]
         elif mention.paired and not self._linker.is_noun(mention.feature):
-            lenders += list(earlier.values())[-1:]
+            lenders += _all_of(earlier)[-1:]
         if lenders and not has_site:
             context |= {site for lender in lenders for site in lender.link.stated_sites}
         if mention.same_side and preceding and Certainty.ABSENT not in (preceding[-1].certainty, certainty):
             lenders.append(preceding[-1])
         if lenders and not has_side:
             context |= self._sides_of(lenders)
+        if mention.description.distance and self._is_too_far(mention, heads, context, antecedent):
+            context |= {self._malpositioned}
 
-        link = self._link(mention.feature, mention.phrases, heads, context, beside)
+        link = self._link(mention.feature, phrases, heads, context, beside)
         if not link:
-            return None
+            return []
         is_denied = certainty is Certainty.ABSENT
-        side, size_mm, change = self._attributes.of(link, mention.feature, mention.phrases, context, is_denied)
-        return Finding(
+        finding = Finding(
             sentence=sentence,
             mention=mention,
             certainty=certainty,
             link=link,
-            side=side,
-            size_mm=size_mm,
-            change=change,
-            suggested_by=suggested_by,
-            refers_to=None if has_side or has_site else antecedent,
+            details=self._attributes.of(link, mention.feature, mention.description, context, is_denied, mention.cue),
+            suggested_by=tuple(suggested_by),
+            refers_to=antecedent if is_antecedent_itself else None,
         )
+        may_have_parts = len(mention.description.groups) > 1 and not is_denied
+        return self._divided(finding, heads, context, beside) if may_have_parts else [finding]
+
+    def _divided(self, whole: Finding, heads: Concepts, context: Concepts, beside: Concepts) -> list[Finding]:
+        """A finding for each place, as long as they are together the same disorders. A device is never divided."""
+        mention = whole.mention
+        if self._attributes.have_flag(whole.link.disorders, "hasNoSize"):
+            return [whole]
+        findings = []
+        for part in self._divider.parts(mention.description.groups, context):
+            link = self._link(mention.feature, mention.phrases, heads, part.context, beside)
+            if not link:
+                return [whole]
+            description = mention.description._replace(groups=(part.phrases,))
+            details = self._attributes.of(link, mention.feature, description, part.context, False, mention.cue)
+            findings.append(replace(whole, link=link, details=details))
+        disorders = self._ontology.above(*(disorder for finding in findings for disorder in finding.link.disorders))
+        return findings if disorders == self._ontology.above(*whole.link.disorders) else [whole]
+
+    def _judge_ratio(self, mention: Mention, context: Concepts) -> tuple[Concepts, Certainty]:
+        """A number that is said of something with limits, such as the cardiothoracic ratio, is enlarged or normal."""
+        measured = [concept for concept in context if concept.kind is Kind.ANATOMY and concept.upper_limit < inf]
+        ratio = ratio_in(mention.feature) if measured else None
+        if ratio is None:
+            return frozenset(), mention.certainty
+        if measured[0].allows(ratio):
+            return frozenset([self._ontology.concepts[Kind.FEATURE, "normality"]]), Certainty.ABSENT
+        return frozenset([self._ontology.concepts[Kind.FEATURE, "enlargement"]]), mention.certainty
+
+    def _is_too_far(self, mention: Mention, heads: Concepts, context: Concepts, antecedent: Finding | None) -> bool:
+        """Whether a device's tip is outside its limits, and the report does not call it satisfactory."""
+        if self._well_placed in context or (antecedent and self._well_placed in antecedent.link.modifiers):
+            return False
+        devices = self._linker.compose(heads, context).disorders
+        return is_out_of_place(measured_tip(mention.description.distance, self._linker), devices, self._linker)
+
+    def _is_same(self, pronoun: Concepts, context: Concepts, antecedent: Finding, *, has_site: bool) -> bool:
+        """Whether a word such as "it" is the earlier finding itself, and not another one of its kind."""
+        if self._attributes.have_flag(tuple(pronoun), "namesAnother"):
+            return False
+        if self._attributes.have_flag(antecedent.link.disorders, "hasTip"):
+            return True  # a tip lies away from where the device enters
+        side = self._attributes.side(context)
+        return side in (None, antecedent.details.side) and not has_site
 
     def _find_concepts(self, feature: str, phrases: tuple[str, ...]) -> _Concepts:
         heads, stated = self._linker.read(feature, phrases)
@@ -173,6 +227,10 @@ class SentenceComposer:
         return frozenset(
             concept for concept in self._ontology.concepts.values() if sought & self._ontology.above(concept)
         )
+
+
+def _all_of(findings: _ByMention) -> list[Finding]:
+    return [finding for of_mention in findings.values() for finding in of_mention]
 
 
 def _weaker(first: Certainty, second: Certainty) -> Certainty:

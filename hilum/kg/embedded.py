@@ -76,7 +76,7 @@ class EmbeddedGraph:
         for edge_type, properties in EDGE_TYPES.items():
             ends = [f"FROM {edge.source} TO {edge.target}" for edge in EDGES if edge.type == edge_type]
             definitions = ", ".join(ends + _column_definitions(properties))
-            self._write(f"CREATE REL TABLE {edge_type}({definitions})")
+            self._write(f"CREATE REL TABLE `{edge_type}`({definitions})")
 
     def load(self, tables: Tables) -> None:
         """Add the rows of these tables to the graph."""
@@ -138,7 +138,7 @@ def _column_definitions(properties: Properties) -> list[str]:
 
 def _copy_statement(part: str | Edge) -> str:
     if isinstance(part, Edge):
-        return f"COPY {part.type} FROM $rows (from='{part.source}', to='{part.target}')"
+        return f"COPY `{part.type}` FROM $rows (from='{part.source}', to='{part.target}')"
     return f"COPY {part} FROM $rows"
 
 

@@ -68,13 +68,16 @@ def is_last_loader(connection: Neo4jConnection, loader: str | None) -> bool:
         return session.run(f"{_MATCH} RETURN m.loader").value() == [loader]
 
 
-def claim_database(session: neo4j.Session, workspace_id: str) -> None:
-    """Give an empty database its constraints, its index and this workspace's marker."""
+def create_indexes(session: neo4j.Session) -> None:
+    """Those that the database lacks. One that an earlier release loaded has fewer kinds of node."""
     unique_keys = dict.fromkeys(NODES, "id") | {_LABEL: "only"}
     for label, key in unique_keys.items():
         session.run(f"CREATE CONSTRAINT IF NOT EXISTS FOR (n:{label}) REQUIRE n.{key} IS UNIQUE").consume()
     session.run("CREATE INDEX IF NOT EXISTS FOR (n:Finding) ON (n.size_mm)").consume()
-    # Of two workspaces that claim the database at once, the constraint lets one through.
+
+
+def claim_database(session: neo4j.Session, workspace_id: str) -> None:
+    """Mark an empty database as this workspace's. Of two that claim it at once, the constraint lets one through."""
     session.run(f"CREATE (:{_LABEL} {{only: true, id: $id}})", id=workspace_id).consume()
 
 

@@ -1,11 +1,13 @@
 """The nodes and edges of the graph, as the Arrow tables that every store loads."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, get_args
 
 import pyarrow as pa
 
+from hilum.extraction.advice import EXAMINATIONS
 from hilum.ontology import Kind
+from hilum.ontology.details import Details
 from hilum.reports.parsing import Status
 
 
@@ -25,6 +27,8 @@ Tables = dict[str | Edge, pa.Table]
 # The node label of each kind of concept. A feature is not a node.
 CONCEPT_LABELS = {Kind.DISORDER: "Disorder", Kind.ANATOMY: "Anatomy", Kind.MODIFIER: "Modifier"}
 
+# Each detail is a number, any text, or one of some words, unless it is not known.
+_TYPE_OF_DETAIL = {name: get_args(annotation)[0] for name, annotation in Details.__annotations__.items()}
 _CONCEPT_PROPERTIES = {"id": pa.string(), "name": pa.string()}
 NODES: dict[str, Properties] = {
     "Subject": {"id": pa.string()},
@@ -34,13 +38,12 @@ NODES: dict[str, Properties] = {
         "text": pa.string(),
         "sentence": pa.string(),
         "certainty": pa.string(),
-        "side": pa.string(),
-        "change": pa.string(),
         "section": pa.string(),
-        "size_mm": pa.float64(),
         "start_char": pa.int64(),
         "end_char": pa.int64(),
+        **{name: pa.float64() if type_ is float else pa.string() for name, type_ in _TYPE_OF_DETAIL.items()},
     },
+    "Recommendation": {"id": pa.string(), "text": pa.string(), "exam": pa.string(), "months": pa.float64()},
     "Disorder": _CONCEPT_PROPERTIES,
     "Anatomy": _CONCEPT_PROPERTIES,
     "Modifier": _CONCEPT_PROPERTIES,
@@ -53,6 +56,8 @@ EDGES: dict[Edge, Properties] = {
     Edge("Finding", "LOCATED_AT", "Anatomy"): {},
     Edge("Finding", "MODIFIED_BY", "Modifier"): {},
     Edge("Finding", "SUGGESTS", "Finding"): {},
+    Edge("Report", "RECOMMENDS", "Recommendation"): {},
+    Edge("Recommendation", "FOR", "Finding"): {},
     Edge("Disorder", "IS_A", "Disorder"): {},
     Edge("Disorder", "SITED_IN", "Anatomy"): {},
     Edge("Anatomy", "PART_OF", "Anatomy"): {},
@@ -66,12 +71,12 @@ EDGE_TYPES: dict[str, Properties] = {edge.type: properties for edge, properties 
 CHOICES = {
     ("Report", "status"): tuple(map(str, Status)),
     ("Finding", "certainty"): ("present", "uncertain", "absent"),
-    ("Finding", "side"): ("left", "right", "bilateral"),
-    ("Finding", "change"): ("new", "worse", "better", "unchanged", "resolved"),
     ("Finding", "section"): ("findings", "impression", "addendum"),
+    **{("Finding", name): get_args(type_) for name, type_ in _TYPE_OF_DETAIL.items() if get_args(type_)},
+    ("Recommendation", "exam"): tuple(EXAMINATIONS),
 }
 _REQUIRED_OF_REPORTS = {"id", "status", "text"}
-_OPTIONAL_OF_FINDINGS = {"side", "change", "size_mm"}
+_OPTIONAL = {*Details._fields, "exam", "months"}
 
 
 class Graph(Protocol):
@@ -90,7 +95,7 @@ def is_never_null(label: str, name: str) -> bool:
         return name in _REQUIRED_OF_REPORTS
     if label in EDGE_TYPES:
         return name in EDGE_TYPES[label]
-    return name in NODES[label] and name not in _OPTIONAL_OF_FINDINGS
+    return name in NODES[label] and name not in _OPTIONAL
 
 
 def node_properties(reports: pa.Schema) -> dict[str, Properties]:

@@ -91,6 +91,7 @@ class Neo4jGraph:
 
     def _begin_load(self, session: neo4j.Session, marker: Marker | None, parts: Parts) -> list[str]:
         """Take over the load, and delete what is not wanted. Returns the names of the parts that stay."""
+        neo4j_marker.create_indexes(session)
         if marker is None:
             neo4j_marker.claim_database(session, self._workspace_id)
             neo4j_marker.begin_load(session, self._workspace_id, self._loader, kept_parts=[])

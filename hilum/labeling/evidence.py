@@ -3,6 +3,8 @@
 import pandas as pd
 import pyarrow as pa
 
+from hilum.ontology.details import DETAILS_IN_REPORTS_WORDS, Details
+
 REVIEWED = "reviewed"  # in place of a section
 
 
@@ -22,8 +24,9 @@ def evidence_table(matrix: pd.DataFrame, hits: pd.DataFrame, findings: pa.Table,
     evidence["section"] = found["section"].array
     evidence["start"] = found["start_char"].astype("Int64").array
     evidence["end"] = found["end_char"].astype("Int64").array
-    for name in ("side", "size_mm", "change"):
-        evidence[name] = found[name].array
+    for name in Details._fields:
+        if with_text or name not in DETAILS_IN_REPORTS_WORDS:
+            evidence[name] = found[name].array
     return pd.DataFrame(evidence)
 
 

@@ -14,6 +14,13 @@ INSTANCE_OF = Edge("Finding", "INSTANCE_OF", "Disorder")
 LOCATED_AT = Edge("Finding", "LOCATED_AT", "Anatomy")
 MODIFIED_BY = Edge("Finding", "MODIFIED_BY", "Modifier")
 SUGGESTS = Edge("Finding", "SUGGESTS", "Finding")
+RECOMMENDS = Edge("Report", "RECOMMENDS", "Recommendation")
+FOR = Edge("Recommendation", "FOR", "Finding")
+# All that is made of the reports' text.
+FINDING_PARTS: list[str | Edge] = [
+    *("Finding", STATES, INSTANCE_OF, LOCATED_AT, MODIFIED_BY, SUGGESTS),
+    *("Recommendation", RECOMMENDS, FOR),
+]
 # Two tables that are not loaded into the graph.
 WORDING = "wording"  # row for row with the findings: their features, and the words that describe those
 STATUSES = "statuses"  # row for row with the reports
@@ -64,7 +71,7 @@ def report_tables(reports: pd.DataFrame, statuses: pa.Table, schema: pa.Schema) 
 
 def finding_tables(report_ids: Sequence[str], reports: Sequence[ReportFindings]) -> Tables:
     """The findings, their edges and their wording, and the reports' statuses."""
-    rows: _Rows = {part: [] for part in ("Finding", STATES, INSTANCE_OF, LOCATED_AT, MODIFIED_BY, SUGGESTS)}
+    rows: _Rows = {part: [] for part in FINDING_PARTS}
     for report_id, report in zip(report_ids, reports, strict=True):
         _add_rows(rows, report_id, report)
     tables = {part: table_of(part, part_rows) for part, part_rows in rows.items()}
@@ -82,7 +89,7 @@ def _add_rows(rows: _Rows, report_id: str, report: ReportFindings) -> None:
     finding_ids = {}  # a sentence that is repeated has the same findings again, under new ids
     for number, (sentence, finding) in enumerate(report.findings, 1):
         finding_id = f"{report_id}#{number}"
-        finding_ids[finding] = finding_id
+        finding_ids[finding.copy_of or finding] = finding_id
         mention = finding.mention
         link = finding.link
         node = (
@@ -90,11 +97,9 @@ def _add_rows(rows: _Rows, report_id: str, report: ReportFindings) -> None:
             sentence.text[mention.start : mention.end],
             sentence.text,
             finding.certainty,
-            finding.side,
-            finding.change,
             sentence.section,
-            finding.size_mm,
             *sentence.place_of(mention.start, mention.end),
+            *finding.details,
         )
         rows["Finding"].append(node)
         rows[STATES].append((report_id, finding_id))
@@ -107,3 +112,9 @@ def _add_rows(rows: _Rows, report_id: str, report: ReportFindings) -> None:
         for sign in finding.suggested_by:
             if sign in finding_ids:
                 rows[SUGGESTS].append((finding_ids[sign], finding_id))
+    for number, recommendation in enumerate(report.recommendations, 1):
+        recommendation_id = f"{report_id}#r{number}"
+        text, exam, months, findings = recommendation
+        rows["Recommendation"].append((recommendation_id, text, exam, months))
+        rows[RECOMMENDS].append((report_id, recommendation_id))
+        rows[FOR] += [(recommendation_id, finding_ids[finding.copy_of or finding]) for finding in findings]

@@ -6,7 +6,7 @@ from hilum.ontology.concepts import UNCLASSIFIED, Concept, Kind, Ontology, Patte
 from hilum.ontology.lexicon import Lexicon, Match, Scan
 from hilum.ontology.linking import Linker
 from hilum.ontology.namespaces import HL, iri
-from hilum.ontology.sizes import size_in_mm, sizes_in
+from hilum.ontology.sizes import is_bound, size_in_mm, sizes_in
 from hilum.ontology.turtle import SHIPPED, as_turtle, load_ontology
 
 __all__ = [
@@ -27,6 +27,7 @@ __all__ = [
     "apply_changes",
     "as_turtle",
     "iri",
+    "is_bound",
     "load_ontology",
     "size_in_mm",
     "sizes_in",

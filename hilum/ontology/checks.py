@@ -11,8 +11,9 @@ from hilum.ontology.concepts import UNCLASSIFIED, Concept, Concepts, Kind, Ontol
 _MAX_DEPTH = 25  # the embedded store stops a path at 30 steps
 _REQUIRED_IDS = {
     Kind.DISORDER: ("finding", "abnormality", UNCLASSIFIED),
-    Kind.ANATOMY: ("thorax",),
-    Kind.MODIFIER: ("side", "change", "paired", "malpositioned"),
+    Kind.ANATOMY: ("thorax", "lung"),
+    Kind.FEATURE: ("enlargement", "normality"),
+    Kind.MODIFIER: ("side", "bilateral", "change", "paired", "malpositioned", "well_placed"),
 }
 _EXCLUSIVE_MODIFIERS = ("side", "change")  # a word may say two things, but not two sides or two changes
 

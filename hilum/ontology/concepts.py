@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
+from math import inf
 
 import networkx as nx
 
+from hilum.ontology.details import Grade
 from hilum.ontology.words import spelling
 
 UNCLASSIFIED = "unclassified"  # the id of the disorder that holds the findings which fit no other
@@ -36,6 +38,10 @@ class Concept:
     implies: list["Concept"] = field(default_factory=list)
     flags: frozenset[str] = frozenset()
     matches: list[str] = field(default_factory=list)  # the same concept in RadLex or MeSH
+    grade: Grade | None = None
+    measured_from: list["Concept"] = field(default_factory=list)  # the landmarks for which a device's limits hold
+    lower_limit: float = -inf
+    upper_limit: float = inf
 
     def __repr__(self) -> str:
         return f"{self.kind} '{self.id}'"
@@ -44,6 +50,9 @@ class Concept:
     def is_head(self) -> bool:
         """Whether its terms name a finding, not something said of one."""
         return self.kind in (Kind.FEATURE, Kind.DISORDER)
+
+    def allows(self, measured: float) -> bool:
+        return self.lower_limit <= measured <= self.upper_limit
 
 
 Concepts = frozenset[Concept]

@@ -14,6 +14,7 @@ _LAST_DIMENSION = rf"{_NUMBER}[\s-]*{_UNIT}\b"
 
 _SIZE = re.compile(rf"(?<![\w.]){_EARLIER_DIMENSION}{{0,2}}{_LAST_DIMENSION}", re.IGNORECASE)
 _NUMBER_AND_UNIT = re.compile(rf"({_NUMBER})[\s-]*({_UNIT})?", re.IGNORECASE)
+_BOUND = re.compile(r"(?i)(?:[<>≤≥]=?|\b(?:than|under|over|below|above|exceed\w*|at least|sub))[\s-]*\.?\d")
 _UNIT_AFTER_DIGIT = re.compile(r"\d[\s-]*[cCmM][mMeEiI]")
 
 _MM_PER_CM = 10
@@ -26,6 +27,15 @@ def sizes_in(text: str) -> list[re.Match[str]]:
     if not _UNIT_AFTER_DIGIT.search(text):  # most text has no size, and this is far quicker to rule out
         return []
     return list(_SIZE.finditer(text))
+
+
+def is_bound(text: str) -> bool:
+    """Whether the text only sets a bound to a size.
+
+    >>> is_bound("smaller than 6 mm"), is_bound("> 3 cm"), is_bound("up to 6 mm")
+    (True, True, False)
+    """
+    return bool(_BOUND.search(text) and sizes_in(text))
 
 
 @lru_cache(maxsize=_CACHED_PHRASES)

@@ -1,10 +1,14 @@
 """Turn RDF triples into concepts and reviews. docs/ontology.md explains the properties."""
 
+from math import inf
+from typing import cast, get_args
+
 from rdflib import RDF, SKOS, BNode, Graph, Literal, URIRef
 from rdflib.term import Node
 
 from hilum.errors import did_you_mean
 from hilum.ontology.concepts import Concept, Kind, Ontology, Pattern, Review
+from hilum.ontology.details import Grade
 from hilum.ontology.namespaces import HL, iri, local_name
 
 _FLAGS = (
@@ -13,14 +17,16 @@ _FLAGS = (
     "explainsAway",
     "hasNoSide",
     "hasNoSize",
+    "hasTip",
     "keepsDenialPlain",
     "nameIsNoTerm",
+    "namesAnother",
     "needsContext",
     "outsideChest",
     "rareButImportant",
 )
 _LINKS = ("beside", "defaultSite", "feature", "formedBy", "from", "modifier", "refersTo", "site", "to", "unless")
-_HL_PROPERTIES = (*_FLAGS, *_LINKS, "order", "phrase")
+_HL_PROPERTIES = (*_FLAGS, *_LINKS, "grade", "lowerLimit", "measuredFrom", "order", "phrase", "upperLimit")
 _SKOS_PROPERTIES = tuple(str(term).rpartition("#")[2] for term in dir(SKOS))
 _KIND_BY_CLASS: dict[Node, Kind] = {HL[kind.title()]: kind for kind in Kind}
 
@@ -91,6 +97,10 @@ class TripleReader:
         concept.flags = frozenset(flag for flag in _FLAGS if Literal(True) in self._values(node, HL[flag]))
         concept.matches = self._texts(node, SKOS.closeMatch)
         concept.patterns = [self._read_pattern(concept, value) for value in self._values(node, HL.formedBy)]
+        concept.grade = self._read_grade(concept, node)
+        concept.measured_from = self._linked(concept, node, HL.measuredFrom, Kind.ANATOMY)
+        concept.lower_limit = max(self._numbers(concept, node, HL.lowerLimit), default=-inf)
+        concept.upper_limit = min(self._numbers(concept, node, HL.upperLimit), default=inf)
 
         names = self._texts(node, SKOS.prefLabel)
         if len(names) != 1:
@@ -101,6 +111,19 @@ class TripleReader:
         if not concept.patterns and "nameIsNoTerm" not in concept.flags:
             concept.terms += names
         concept.terms += self._texts(node, SKOS.altLabel)
+
+    def _read_grade(self, owner: Concept, node: Node) -> Grade | None:
+        grades = self._texts(node, HL.grade)
+        if not set(grades) <= set(get_args(Grade)):
+            self.faults.append(f"The {owner} has an unknown hl:grade. Choose from {', '.join(get_args(Grade))}.")
+        return cast(Grade, grades[0]) if grades else None
+
+    def _numbers(self, owner: Concept, node: Node, predicate: URIRef) -> list[float]:
+        try:
+            return [float(text) for text in self._texts(node, predicate)]
+        except ValueError:
+            self.faults.append(f"The {owner} has an hl:{local_name(predicate)} that is not a number.")
+            return []
 
     def _read_pattern(self, owner: Concept, node: Node) -> Pattern:
         if owner.kind is not Kind.DISORDER or not self._values(node, HL.feature):

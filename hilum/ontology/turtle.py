@@ -64,8 +64,8 @@ def _parse_folder(folder: Path) -> Graph:
 
 
 def _add_layer(merged: Graph, layer: Graph) -> None:
-    """A layer's names and parents replace the earlier ones, its hl:notLabel removes terms, and the rest adds up."""
-    for replaced in (SKOS.prefLabel, SKOS.broader):
+    """A layer's names, parents and limits replace the earlier ones. Its hl:notLabel removes terms. The rest adds up."""
+    for replaced in (SKOS.prefLabel, SKOS.broader, HL.grade, HL.lowerLimit, HL.upperLimit):
         for subject in layer.subjects(replaced):
             merged.remove((subject, replaced, None))
     for subject, term in layer.subject_objects(HL.notLabel):

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 from hilum.files import replacing
 from hilum.files.digests import digest
 from hilum.kg import QUERY_SECONDS, Catalogue, EmbeddedGraph, Tables, ontology_tables
-from hilum.labeling.tables import STATUSES, finding_tables, report_schema, report_tables
+from hilum.labeling.tables import FINDING_PARTS, STATUSES, finding_tables, report_schema, report_tables
 from hilum.progress import Progress, no_progress, part_of
 from hilum.workspace.batches import read_stored_reports
 from hilum.workspace.folder import Folder, State, delete_all_but
 from hilum.workspace.graph_file import GraphFile
-from hilum.workspace.linked_tables import FINDING_PARTS, Part, linked_path, read_linked, update_linked_tables
+from hilum.workspace.linked_tables import Part, linked_path, read_linked, update_linked_tables
 from hilum.workspace.settings import EMBEDDED
 from hilum.workspace.site_ontology import SiteOntology
 

@@ -13,9 +13,9 @@ import pyarrow.compute as pc
 
 from hilum.files import replacing
 from hilum.files.digests import digest
-from hilum.kg import EDGES, Edge, Tables
+from hilum.kg import Edge, Tables
 from hilum.labeling import Labeler
-from hilum.labeling.tables import INSTANCE_OF, STATES, STATUSES, WORDING
+from hilum.labeling.tables import FINDING_PARTS, INSTANCE_OF, RECOMMENDS, STATES, STATUSES, WORDING
 from hilum.ontology.changes import Change
 from hilum.progress import Progress
 from hilum.workspace.batches import Batch, read_ids
@@ -26,7 +26,6 @@ from hilum.workspace.touched_reports import is_among, touched_reports
 
 Part = str | Edge  # the name of one of the graph's tables
 
-FINDING_PARTS: list[Part] = ["Finding", *(edge for edge in EDGES if "Finding" in edge)]
 _EDITS = "changes.json"
 
 
@@ -105,18 +104,20 @@ def _link(labeler: Labeler, job: _Job, *, folder: Folder, ontology_key: str, edi
 
 
 def _with_findings_replaced(old: Tables, new: Tables, report_ids: set[str]) -> Tables:
-    replaced = old[STATES].filter(is_among(old[STATES]["source"], report_ids))["target"]
+    of_reports = pa.concat_tables([old[STATES], old[RECOMMENDS]])
+    replaced = of_reports.filter(is_among(of_reports["source"], report_ids))["target"]
     tables: Tables = {}
     for part in (*FINDING_PARTS, WORDING):
-        is_replaced = is_among(old[part][_finding_column(part)], replaced)
+        is_replaced = is_among(old[part][_node_column(part)], replaced)
         tables[part] = pa.concat_tables([old[part].filter(pc.invert(is_replaced)), new[part]])
     return tables
 
 
-def _finding_column(part: Part) -> str:
+def _node_column(part: Part) -> str:
+    """The one that holds the id of a finding or a recommendation."""
     if not isinstance(part, Edge):
         return "id"
-    return "source" if part.source == "Finding" else "target"
+    return "target" if part.source == "Report" else "source"
 
 
 def _file_name(part: Part) -> str:

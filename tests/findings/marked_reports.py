@@ -40,7 +40,7 @@ def findings_of(*marked_sentences):
 
 def in_words(finding):
     """Its certainty, its side if it has one, and its disorders: "present left pleural_effusion"."""
-    words = [finding.certainty, finding.side, *sorted(disorder.id for disorder in finding.link.disorders)]
+    words = [finding.certainty, finding.details.side, *sorted(disorder.id for disorder in finding.link.disorders)]
     return " ".join(word for word in words if word)
 
 

@@ -14,7 +14,7 @@ from marked_reports import findings_of
 ])  # fmt: skip
 def test_side(marked, side):
     (finding,) = findings_of(marked)
-    assert finding.side == side
+    assert finding.details.side == side
 
 
 @pytest.mark.parametrize(("marked", "size_mm"), [
@@ -27,7 +27,7 @@ def test_side(marked, side):
 ])  # fmt: skip
 def test_size(marked, size_mm):
     (finding,) = findings_of(marked)
-    assert finding.size_mm == size_mm
+    assert finding.details.size_mm == size_mm
 
 
 @pytest.mark.parametrize(("marked", "change"), [
@@ -43,4 +43,4 @@ def test_size(marked, size_mm):
 ])  # fmt: skip
 def test_change(marked, change):
     (finding,) = findings_of(marked)
-    assert finding.change == change
+    assert finding.details.change == change

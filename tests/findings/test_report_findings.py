@@ -12,21 +12,21 @@ TUBE = "There is an [endotracheal tube|+]."
 
 def test_it_stands_for_the_finding_before_and_takes_its_side():
     pneumothorax, pronoun = findings_of(PNEUMOTHORAX, "[It|+] has [worsened|j].")
-    assert pronoun.refers_to is pneumothorax
+    assert pronoun.refers_to is pneumothorax.copy_of
     assert pronoun.link.disorders == pneumothorax.link.disorders
-    assert pronoun.side == "left"
-    assert pronoun.change == "worse"
+    assert pronoun.details.side == "left"
+    assert pronoun.details.change == "worse"
 
 
 def test_it_is_no_surer_than_what_it_stands_for():
     _, pronoun = findings_of("Possible [nodule|?].", "[It|+] measures [9 mm|j].")
     assert pronoun.certainty == "uncertain"
-    assert pronoun.size_mm == 9
+    assert pronoun.details.size_mm == 9
 
 
 def test_it_passes_over_a_denied_finding():
     pneumothorax, _, pronoun = findings_of("[Pneumothorax|+1], but no [effusion|-2].", "[It|+] is [small|j].")
-    assert pronoun.refers_to is pneumothorax
+    assert pronoun.refers_to is pneumothorax.copy_of
 
 
 def test_it_with_nothing_to_stand_for_is_no_finding():
@@ -55,7 +55,7 @@ def test_it_reaches_back_one_sentence_and_never_into_another_section():
 
 def test_the_tip_is_the_devices_and_no_other_findings():
     tube, _, tip = findings_of("[Endotracheal tube|+1] and an [effusion|+2].", "The [tip|+] is [too low|j].")
-    assert tip.refers_to is tube
+    assert tip.refers_to is tube.copy_of
     assert in_words(tip) == "present airway_tube_malpositioned"
 
 
@@ -65,14 +65,14 @@ def test_a_tip_with_no_device_is_no_finding():
 
 def test_advice_to_move_a_device_speaks_of_its_tip():
     tube, tip = findings_of(TUBE, "Recommend pulling back 3 cm.")
-    assert tip.refers_to is tube
+    assert tip.refers_to is tube.copy_of
     assert in_words(tip) == "present airway_tube_malpositioned"
     assert len(findings_of(TUBE, "Recommend a second film.")) == 1
 
 
 def test_an_adjacent_finding_takes_the_side_from_the_sentence_before():
     _, atelectasis = findings_of("[Right|l] [effusion|+].", "There is adjacent [atelectasis|+].")
-    assert atelectasis.side == "right"
+    assert atelectasis.details.side == "right"
 
 
 @pytest.mark.parametrize(("marked_sentences", "status"), [

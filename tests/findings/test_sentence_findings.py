@@ -11,19 +11,19 @@ def stated_sites(finding):
 def test_a_suggested_finding_takes_the_site_and_side_of_its_sign():
     opacity, atelectasis = findings_of("[Left|l1] [basal|a1] [opacity|+1], likely [atelectasis|+2<1].")
     assert atelectasis.suggested_by == (opacity,)
-    assert atelectasis.side == "left"
+    assert atelectasis.details.side == "left"
     assert stated_sites(atelectasis) == {"base"}
 
 
 def test_a_suggested_finding_keeps_a_site_and_side_of_its_own():
     _, pneumonia = findings_of("[Left|l1] [basal|a1] [opacity|+1] suggests [right|l2] [apical|a2] [pneumonia|?2<1].")
-    assert pneumonia.side == "right"
+    assert pneumonia.details.side == "right"
     assert stated_sites(pneumonia) == {"apex"}
 
 
 def test_an_unrelated_finding_takes_neither():
     _, atelectasis = findings_of("[Left|l1] [basal|a1] [opacity|+1], with [atelectasis|+2].")
-    assert atelectasis.side is None
+    assert atelectasis.details.side is None
     assert stated_sites(atelectasis) == set()
 
 
@@ -47,7 +47,7 @@ def test_the_second_of_a_pair_takes_the_site_and_side_of_the_first(marked, expec
 ])  # fmt: skip
 def test_a_finding_in_the_same_place_takes_the_side_unless_either_is_denied(marked, side):
     _, atelectasis = findings_of(marked)
-    assert atelectasis.side == side
+    assert atelectasis.details.side == side
 
 
 def test_a_pronoun_stands_for_an_earlier_finding_of_its_sentence():

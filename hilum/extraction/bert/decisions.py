@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from hilum.extraction.bert.runtime import Scores
 from hilum.extraction.bert.spans import Span
-from hilum.extraction.bert.tags import FEATURE_TAGS, Tag
+from hilum.extraction.bert.tags import FEATURE_TAGS
 from hilum.extraction.records import EntityType
 
 _Mask = NDArray[np.bool_]
@@ -19,7 +19,6 @@ _SURE_OF_RELATION = 0.3
 
 _FEATURE = EntityType.FEATURE
 _FEATURE_COLUMNS = sorted(FEATURE_TAGS)
-_OTHER_COLUMNS = sorted(set(Tag) - FEATURE_TAGS)
 
 
 class Decisions(NamedTuple):
@@ -92,7 +91,7 @@ def _certainty_margins(span_certainties: Scores, is_feature: _Mask) -> Scores:
 def _feature_margins(tags: Scores, word_counts: list[int]) -> Scores:
     """For each sentence, the least gap between a word's best feature tag and its best other tag."""
     is_word = np.arange(tags.shape[1]) < np.array(word_counts)[:, None]
-    gap = np.abs(tags[..., _FEATURE_COLUMNS].max(-1) - tags[..., _OTHER_COLUMNS].max(-1))
+    gap = np.abs(tags[..., _FEATURE_COLUMNS].max(-1) - np.delete(tags, _FEATURE_COLUMNS, -1).max(-1))
     return np.asarray(gap.min(1, where=is_word, initial=np.inf))
 
 

@@ -2,19 +2,18 @@
 
 from hilum.extraction.bert.decisions import Decisions
 from hilum.extraction.bert.spans import Span
-from hilum.extraction.records import Certainty, Entity, EntityType, Extraction, Relation
+from hilum.extraction.records import NEED_A_FEATURE, Certainty, Entity, EntityType, Extraction, Relation
 from hilum.extraction.rules.cues import Cues
 from hilum.ontology import Scan
 
 _CERTAINTIES = list(Certainty)
 # Looked up once, since a member of an enum is slow to reach.
 _FEATURE = EntityType.FEATURE
-_ADJECTIVE = EntityType.ADJECTIVE
 _HYPOTHETICAL = Certainty.HYPOTHETICAL
 
 
 def extraction_from(scan: Scan, spans: list[Span], decisions: Decisions) -> Extraction:
-    """A span that describes no feature is left out, unless it is anatomy or a location that the network tagged."""
+    """A span that describes no feature is left out, unless the network tagged it as a place or as advice."""
     sources = {source for source, _ in decisions.relations}
     entities: list[Entity] = []
     entity_of_span = {}
@@ -24,7 +23,7 @@ def extraction_from(scan: Scan, spans: list[Span], decisions: Decisions) -> Extr
         if entity_type is _FEATURE:
             predicted = _CERTAINTIES[decisions.certainties[position]]
             certainty = _checked_certainty(scan, spans, span, predicted)
-        elif position not in sources and (from_lexicon or entity_type is _ADJECTIVE):
+        elif position not in sources and (from_lexicon or entity_type in NEED_A_FEATURE):
             continue
         start = scan.edges[2 * first]  # each word has two edges
         end = scan.edges[2 * stop - 1]

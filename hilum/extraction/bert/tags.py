@@ -6,7 +6,7 @@ from hilum.extraction.records import EntityType
 
 
 class Tag(IntEnum):
-    """A value is the tag's position in the network's output, so saved models depend on it."""
+    """A value is the tag's position in the network's output, so saved models depend on it. Some have fewer tags."""
 
     OUTSIDE = 0
     BEGIN_FEATURE = 1

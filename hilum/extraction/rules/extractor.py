@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hilum.extraction.records import Entity, EntityType, Extraction, Relation
+from hilum.extraction.records import NEED_A_FEATURE, Entity, EntityType, Extraction, Relation
 from hilum.extraction.rules.attachment import Attachments, attach, suggestions
 from hilum.extraction.rules.certainties import certainties_of
 from hilum.extraction.rules.features import candidate_features, forms_disorder
@@ -11,7 +11,6 @@ from hilum.ontology import Linker
 
 # Looked up once, since a member of an enum is slow to reach.
 _FEATURE = EntityType.FEATURE
-_ADJECTIVE = EntityType.ADJECTIVE
 
 
 class LexiconExtractor:
@@ -40,14 +39,14 @@ class LexiconExtractor:
 
 
 def _as_extraction(sentence: ParsedSentence, features: list[Term], attachments: Attachments) -> Extraction:
-    """Anatomy and locations are always entities, but an adjective only if it describes a feature."""
+    """Anatomy, locations and advice are always entities, but anything else only if it describes a feature."""
     certainties = certainties_of(sentence, features)
     entities: list[Entity] = []
     position_of = {}
     for term in sentence.terms:
         if term in certainties:
             entity_type = _FEATURE
-        elif term in attachments and (attachments[term] or term.traits.as_context is not _ADJECTIVE):
+        elif term in attachments and (attachments[term] or term.traits.as_context not in NEED_A_FEATURE):
             entity_type = term.traits.as_context
         else:
             continue

@@ -1,22 +1,22 @@
 """A sentence as the rules see it: words, cues, and terms that each lie in a phrase and a clause."""
 
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from operator import attrgetter
 
 from hilum.extraction.abbreviations import without_abbreviation_stops
 from hilum.extraction.rules.cues import Cues
+from hilum.extraction.rules.measures import measures_in
 from hilum.extraction.traits import Traits, traits_of
-from hilum.ontology import Linker, Scan, sizes_in
+from hilum.ontology import Linker, Scan
 
 _PHRASE_ENDS = frozenset([",", ":", "/", "(", "and", "or", "with", "nor"])
-_BEFORE_A_FORMER_SIZE = frozenset(["previously", "from", "was"])
-_FORMER_SIZE_REACH = 14  # characters before a size in which those words count
 
 
 @dataclass(slots=True, eq=False)
 class Term:
-    """A term of the lexicon, or a size. Two terms are equal only if they are the same object."""
+    """A term of the lexicon, or a measure. Two terms are equal only if they are the same object."""
 
     first: int  # words into the sentence
     stop: int  # exclusive
@@ -42,9 +42,7 @@ def parse_sentence(text: str, linker: Linker) -> ParsedSentence:
     for first, stop, concepts in scan.terms:
         is_several_words = stop - first > 1
         terms.append(Term(first, stop, traits_of(linker, concepts, is_several_words)))
-    sizes = _current_sizes(scan, linker)
-    if sizes:
-        terms = sorted(terms + sizes, key=attrgetter("first"))
+    terms = _with_measures(_with_degrees_of_change_joined(terms, words), scan, linker)
     for cue in cues.all:
         if "past_moves" in cue.roles:  # the verb of "was advanced" is no advice to advance
             terms = [term for term in terms if term.first != cue.first + 1]
@@ -52,16 +50,27 @@ def parse_sentence(text: str, linker: Linker) -> ParsedSentence:
     return ParsedSentence(text, words, scan.edges, cues, terms)
 
 
-def _current_sizes(scan: Scan, linker: Linker) -> list[Term]:
-    """Each size, such as "8 mm", as a term with no meaning. One from an earlier film is left out."""
-    sizes = []
-    for size in sizes_in(scan.text):
-        preceding = scan.text[max(0, size.start() - _FORMER_SIZE_REACH) : size.start()]
-        if _BEFORE_A_FORMER_SIZE.isdisjoint(preceding.split()):
-            first = (bisect_right(scan.edges, size.start()) - 1) // 2  # each word has two edges
-            stop = (bisect_right(scan.edges, size.end() - 1) + 1) // 2
-            sizes.append(Term(first, stop, traits_of(linker, (), False)))
-    return sizes
+def _with_degrees_of_change_joined(terms: list[Term], words: list[str]) -> list[Term]:
+    """In "mildly increased", the first word is no grade of the finding."""
+    adverbs = []
+    for term, following in pairwise(terms):
+        is_adverb = term.stop == following.first and words[term.first].endswith("ly") and term.traits.is_grade
+        if is_adverb and following.traits.is_change:
+            following.first = term.first
+            adverbs.append(term)
+    return [term for term in terms if term not in adverbs] if adverbs else terms
+
+
+def _with_measures(terms: list[Term], scan: Scan, linker: Linker) -> list[Term]:
+    """Each measure, such as "8 mm", is a term with no meaning, and takes the place of those that it overlaps."""
+    for start, end, entity_type in measures_in(scan):
+        first = (bisect_right(scan.edges, start) - 1) // 2  # each word has two edges
+        stop = (bisect_right(scan.edges, end - 1) + 1) // 2
+        terms = [term for term in terms if term.stop <= first or stop <= term.first]
+        if entity_type:
+            terms.append(Term(first, stop, replace(traits_of(linker, (), False), as_context=entity_type)))
+            terms.sort(key=attrgetter("first"))
+    return terms
 
 
 def _number_phrases_and_clauses(terms: list[Term], words: list[str], cues: Cues) -> None:

@@ -51,7 +51,8 @@ def load_model(folder: Path) -> tuple[Network, Tokenizer]:
             weights = stored[name].astype(np.float32)
             if scales_name(name) in stored:  # it was transposed and quantised
                 weights = (weights * stored[scales_name(name)]).T
-            parameter.copy_(torch.from_numpy(weights).reshape(parameter.shape))
+            stored_rows = torch.from_numpy(weights).reshape(-1, *parameter.shape[1:])
+            parameter[: len(stored_rows)] = stored_rows  # the tags that a model lacks start untrained
     return network, Tokenizer.from_file(str(folder / TOKENIZER_FILE))
 
 

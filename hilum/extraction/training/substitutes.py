@@ -9,6 +9,7 @@ from hilum.extraction.records import EntityType, Extraction
 from hilum.ontology import Concept, Kind, Linker
 
 _TYPE_OF_KIND = {Kind.ANATOMY: EntityType.ANATOMY, Kind.MODIFIER: EntityType.ADJECTIVE}  # all others are features
+_FIXED_TYPES = (EntityType.PRIOR, EntityType.DISTANCE, EntityType.ADVICE)
 # A phrase under one of these concepts shapes the rest of its sentence, so it is never swapped.
 _FIXED_FEATURES = frozenset(["resolved", "mimic", "technical_fault"])
 _FIXED_ADJECTIVES = frozenset(["change", "side", "malpositioned", "well_placed", "broken", "other", "paired"])
@@ -33,6 +34,8 @@ PLAIN_ADJECTIVE = Slot(EntityType.ADJECTIVE)
 
 def slot_of(entity_type: EntityType, phrase: str, linker: Linker) -> Slot | None:
     """The slot of an entity's words, or None if nothing may take their place."""
+    if entity_type in _FIXED_TYPES:
+        return None
     phrase = phrase.lower()
     terms = linker.lexicon.concepts_in(phrase)
     concepts: tuple[Concept, ...] = terms[0] if len(terms) == 1 else ()

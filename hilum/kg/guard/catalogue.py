@@ -26,6 +26,7 @@ class Catalogue:
         choices: dict[tuple[str, str], Collection[str]] = dict(CHOICES)
         for kind, label in CONCEPT_LABELS.items():
             choices[label, "id"] = {concept.id for concept in ontology.of_kind(kind)}
+        choices["Finding", "site"] = choices["Finding", "tip_site"] = choices["Anatomy", "id"]
         if sexes is not None:
             choices["Report", "sex"] = {"F", "M", *sexes} - {""}
         return cls(properties=node_properties(reports) | EDGE_TYPES, choices=choices)

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ Node = Tree[Any]
 _WRITES = {"create", "merge", "set", "delete", "detach", "remove", "drop", "alter", "foreach", "insert"}
 _REACHES_OUT = {"call", "load", "copy", "export", "import", "install", "attach", "use", "show", "begin", "checkpoint"}
 _KEYWORDS = {"MATCH", "OPTIONAL", "WHERE", "RETURN", "WITH", "UNWIND", "ORDER", "LIMIT", "DISTINCT", "CONTAINS"}
+_RESERVED_IN_EMBEDDED_STORE = {"FOR"}  # a keyword there, and one of hilum's relationship types
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`[^`]*`"""
 _COMMENT = r"//[^\r\n]*|/\*.*?\*/"
 _QUOTED_OR_COMMENT = re.compile(f"{_QUOTED}|(?P<comment>{_COMMENT})", re.DOTALL)
@@ -40,7 +42,7 @@ def parse(cypher: str) -> tuple[str, Node]:
         raise QueryError(_explain(text, error)) from error
     if _depth_of(tree) > MAX_DEPTH:
         raise QueryError(f"The query nests more than {MAX_DEPTH} levels deep. Use IN with a list for many values.")
-    return text, tree
+    return _with_reserved_types_quoted(text, tree), tree
 
 
 def name_of(node: Node) -> str:
@@ -58,6 +60,14 @@ def _blank_if_comment(found: re.Match[str]) -> str:
     if found["comment"]:
         return re.sub(r"[^\n]", " ", found[0])  # which keeps the lines and columns of what follows
     return found[0]
+
+
+def _with_reserved_types_quoted(text: str, tree: Node) -> str:
+    names = [name.children[0] for labels in tree.find_data("labels") for name in labels.children]
+    reserved = [name for name in names if name in _RESERVED_IN_EMBEDDED_STORE]
+    for name in sorted(reserved, key=attrgetter("start_pos"), reverse=True):
+        text = f"{text[: name.start_pos]}`{name}`{text[name.end_pos :]}"
+    return text
 
 
 def _depth_of(tree: Node) -> int:

@@ -17,6 +17,9 @@ _KINDS: dict[str, Certainty | EntityType | None] = {
     "site": EntityType.ANATOMY,
     "side or position": EntityType.LOCATION,
     "adjective": EntityType.ADJECTIVE,
+    "earlier size, grade or absence": EntityType.PRIOR,
+    "distance of a tip": EntityType.DISTANCE,
+    "advised examination or interval": EntityType.ADVICE,
     "nothing": None,
 }
 _HEADINGS = ("Words", "Kind", "Describes or suggests")

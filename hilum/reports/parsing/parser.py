@@ -124,7 +124,8 @@ def _judge(
     if not scope.any_exam and not _is_chest_radiograph(sentences, segments, kinds, scope):
         return ParsedReport(Status.OTHER_EXAM, [])
     wanted = ParsedReport(Status.READ, [sentence for sentence in sentences if sentence.section in scope.sections])
-    return wanted if wanted.texts_to_extract else ParsedReport(Status.EMPTY, [])
+    may_have_findings = any(sentence.role is Role.FILM or sentence.is_doubtful for sentence in wanted.sentences)
+    return wanted if may_have_findings else ParsedReport(Status.EMPTY, [])
 
 
 def _is_chest_radiograph(sentences: list[Sentence], segments: list[Segment], kinds: Scores, scope: Scope) -> bool:

@@ -72,8 +72,9 @@ class ParsedReport(NamedTuple):
 
     @property
     def texts_to_extract(self) -> list[str]:
-        """Those about this film, and those that may be."""
-        return [sentence.text for sentence in self.sentences if sentence.role is Role.FILM or sentence.is_doubtful]
+        """Those about this film, those that may be, and advice."""
+        roles = (Role.FILM, Role.RECOMMENDATION)
+        return [sentence.text for sentence in self.sentences if sentence.role in roles or sentence.is_doubtful]
 
 
 def given_span(anchors: Sequence[Anchor], start: int, end: int) -> tuple[int, int]:

@@ -1,0 +1,64 @@
+"""Numbers that the ontology sets limits for: the distance of a device's tip, and the cardiothoracic ratio."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from hilum.ontology import Concept, Kind, Linker, size_in_mm
+
+_IS_BELOW = re.compile(
+    r"(?i)\b(?:below|beneath|under|beyond|past|into|inferior|inferiorly|caudal|caudad|distal to|lower than)\b"
+)
+_RATIO = re.compile(r"(\d*[.,]?\d+) ?(?:(%|per ?cent)|[/:] ?(\d*[.,]?\d+))?")
+
+
+class Tip(NamedTuple):
+    """Where a device ends."""
+
+    site: Concept | None
+    distance_mm: float | None = None  # above the site is positive
+
+
+def measured_tip(distance: str, linker: Linker) -> Tip:
+    """From words such as "2 cm below the carina"."""
+    landmarks = sites_in([distance], linker)
+    length_mm = size_in_mm(distance)
+    if length_mm and _IS_BELOW.search(distance):
+        length_mm = -length_mm
+    return Tip(landmarks[-1] if landmarks else None, length_mm)
+
+
+def is_out_of_place(tip: Tip, devices: Iterable[Concept], linker: Linker) -> bool:
+    """Whether the tip is measured from a landmark for which the device has limits, and lies outside them."""
+    if tip.site is None or tip.distance_mm is None:
+        return False
+    for device in linker.ontology.above(*devices):
+        if tip.site in device.measured_from and not device.allows(tip.distance_mm):
+            return True
+    return False
+
+
+def sites_in(phrases: Iterable[str], linker: Linker) -> list[Concept]:
+    """The anatomy that the phrases name, from left to right."""
+    terms = [term for phrase in phrases for term in linker.lexicon.concepts_in(phrase)]
+    return [concept for term in terms for concept in term if concept.kind is Kind.ANATOMY]
+
+
+def ratio_in(words: str) -> float | None:
+    """The first ratio, as a share of 1.
+
+    >>> [ratio_in(words) for words in ("0.62", "55%", "18/30", "58", "raised")]
+    [0.62, 0.55, 0.6, 0.58, None]
+    """
+    found = _RATIO.search(words)
+    if not found:
+        return None
+    number = _number(found[1])
+    if found[3] and _number(found[3]):
+        return number / _number(found[3])
+    is_percentage = found[2] or number > 1
+    return number / 100 if is_percentage else number
+
+
+def _number(digits: str) -> float:
+    return float(digits.replace(",", "."))

@@ -43,6 +43,8 @@ class Vocabulary:
             self._words_by_initial[word[0]].append(word)
 
     def stem(self, word: str) -> str:
+        if word in LOOKALIKES:  # "secondary" is a word of "secondary deposit", but must not match "secondaries"
+            return f"={word}"
         if len(word) < MIN_STEMMED_LENGTH:
             return word
         return str(self._stemmer.stemWord(word))

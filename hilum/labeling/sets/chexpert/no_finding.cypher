@@ -9,7 +9,7 @@ WHERE NOT EXISTS {
     'widened_mediastinum', 'cardiomegaly', 'lung_lesion', 'lung_opacity', 'interstitial_disease', 'lung_scarring',
     'pulmonary_edema', 'vascular_congestion', 'heart_failure', 'lung_infection', 'atelectasis', 'pneumothorax',
     'pleural_effusion', 'pleural_thickening', 'pleural_scarring', 'pleural_adhesion', 'pleural_calcification',
-    'pleural_mass', 'fracture'
+    'pleural_mass', 'fracture', 'mediastinal_mass', 'coarse_markings'
   ]
 }
 OPTIONAL MATCH (r)-[:STATES]->(f:Finding {certainty: 'absent'})

@@ -81,7 +81,7 @@ class Attributes:
         if not self.have_flag(link.disorders, "hasTip"):
             return Tip(None)
         if description.distance:
-            return measured_tip(description.distance, self._linker)
+            return measured_tip(description.distance, link.disorders, self._linker)
         sites = sites_in(description.following, self._linker)
         return Tip(sites[-1] if sites else None)
 

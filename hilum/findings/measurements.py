@@ -9,6 +9,7 @@ from hilum.ontology import Concept, Kind, Linker, size_in_mm
 _IS_BELOW = re.compile(
     r"(?i)\b(?:below|beneath|under|beyond|past|into|inferior|inferiorly|caudal|caudad|distal to|lower than)\b"
 )
+_IS_ABOVE = re.compile(r"(?i)\b(?:above|proximal|superior|cephalad|cranial|short of|before|higher than)\b")
 _RATIO = re.compile(r"(\d*[.,]?\d+) ?(?:(%|per ?cent)|[/:] ?(\d*[.,]?\d+))?")
 
 
@@ -17,25 +18,20 @@ class Tip(NamedTuple):
 
     site: Concept | None
     distance_mm: float | None = None  # above the site is positive
+    is_out_of_place: bool = False  # by the limits for the device and that site
 
 
-def measured_tip(distance: str, linker: Linker) -> Tip:
-    """From words such as "2 cm below the carina"."""
+def measured_tip(distance: str, devices: Iterable[Concept], linker: Linker) -> Tip:
+    """From words such as "2 cm below the carina". With only "from", the tip lies on the side where it belongs."""
     landmarks = sites_in([distance], linker)
+    landmark = landmarks[-1] if landmarks else None
     length_mm = size_in_mm(distance)
-    if length_mm and _IS_BELOW.search(distance):
+    limited = [device for device in linker.ontology.above(*devices) if landmark in device.measured_from]
+    belongs_below = any(device.upper_limit <= 0 for device in limited)
+    if length_mm and (_IS_BELOW.search(distance) or (belongs_below and not _IS_ABOVE.search(distance))):
         length_mm = -length_mm
-    return Tip(landmarks[-1] if landmarks else None, length_mm)
-
-
-def is_out_of_place(tip: Tip, devices: Iterable[Concept], linker: Linker) -> bool:
-    """Whether the tip is measured from a landmark for which the device has limits, and lies outside them."""
-    if tip.site is None or tip.distance_mm is None:
-        return False
-    for device in linker.ontology.above(*devices):
-        if tip.site in device.measured_from and not device.allows(tip.distance_mm):
-            return True
-    return False
+    is_out_of_place = length_mm is not None and not all(device.allows(length_mm) for device in limited)
+    return Tip(landmark, length_mm, is_out_of_place)
 
 
 def sites_in(phrases: Iterable[str], linker: Linker) -> list[Concept]:

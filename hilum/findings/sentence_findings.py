@@ -10,7 +10,7 @@ from typing import NamedTuple
 from hilum.extraction import Certainty, Extraction
 from hilum.findings.attributes import Attributes
 from hilum.findings.finding import Finding
-from hilum.findings.measurements import is_out_of_place, measured_tip, ratio_in
+from hilum.findings.measurements import measured_tip, ratio_in
 from hilum.findings.mentions import Mention, mentions_in
 from hilum.findings.parts import Divider
 from hilum.findings.phrases import Description
@@ -153,21 +153,20 @@ class SentenceComposer:
         return findings if disorders == self._ontology.above(*whole.link.disorders) else [whole]
 
     def _judge_ratio(self, mention: Mention, context: Concepts) -> tuple[Concepts, Certainty]:
-        """A number that is said of something with limits, such as the cardiothoracic ratio, is enlarged or normal."""
+        """A number that is said of something with limits, such as the cardiothoracic ratio, is enlarged or not."""
         measured = [concept for concept in context if concept.kind is Kind.ANATOMY and concept.upper_limit < inf]
         ratio = ratio_in(mention.feature) if measured else None
         if ratio is None:
             return frozenset(), mention.certainty
-        if measured[0].allows(ratio):
-            return frozenset([self._ontology.concepts[Kind.FEATURE, "normality"]]), Certainty.ABSENT
-        return frozenset([self._ontology.concepts[Kind.FEATURE, "enlargement"]]), mention.certainty
+        enlargement = self._ontology.concepts[Kind.FEATURE, "enlargement"]
+        return frozenset([enlargement]), Certainty.ABSENT if measured[0].allows(ratio) else mention.certainty
 
     def _is_too_far(self, mention: Mention, heads: Concepts, context: Concepts, antecedent: Finding | None) -> bool:
         """Whether a device's tip is outside its limits, and the report does not call it satisfactory."""
         if self._well_placed in context or (antecedent and self._well_placed in antecedent.link.modifiers):
             return False
         devices = self._linker.compose(heads, context).disorders
-        return is_out_of_place(measured_tip(mention.description.distance, self._linker), devices, self._linker)
+        return measured_tip(mention.description.distance, devices, self._linker).is_out_of_place
 
     def _is_same(self, pronoun: Concepts, context: Concepts, antecedent: Finding, *, has_site: bool) -> bool:
         """Whether a word such as "it" is the earlier finding itself, and not another one of its kind."""

@@ -12,7 +12,7 @@ _MAX_DEPTH = 25  # the embedded store stops a path at 30 steps
 _REQUIRED_IDS = {
     Kind.DISORDER: ("finding", "abnormality", UNCLASSIFIED),
     Kind.ANATOMY: ("thorax", "lung"),
-    Kind.FEATURE: ("enlargement", "normality"),
+    Kind.FEATURE: ("enlargement",),
     Kind.MODIFIER: ("side", "bilateral", "change", "paired", "malpositioned", "well_placed"),
 }
 _EXCLUSIVE_MODIFIERS = ("side", "change")  # a word may say two things, but not two sides or two changes

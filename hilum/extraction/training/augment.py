@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from hilum.extraction.records import Certainty, EntityType, Extraction, Relation
-from hilum.extraction.training.noise import invented_word, with_noise
+from hilum.extraction.training.noise import invented_word, with_noise, with_other_lengths
 from hilum.extraction.training.sentence_edits import (
     joined,
     rewritten,
@@ -97,7 +97,7 @@ class Augmenter:
                 return invented_word(self._rng)
             if self._rng.random() < swap_chance:
                 words = self._rng.choice(self._substitutes[slot])
-        return with_noise(words, self._rng, masks=False)
+        return with_noise(with_other_lengths(words, self._rng), self._rng, masks=False)
 
     def _with_longer_list(self, sentence: Extraction) -> Extraction:
         """Add an item to "no A, B or C", after one that a comma or an "or" already follows."""

@@ -1,4 +1,4 @@
-"""What real reports do to single words: typos, masks, and words that nobody has seen."""
+"""What real reports do to single words: typos, masks, other numbers, and words that nobody has seen."""
 
 import random
 import re
@@ -11,6 +11,9 @@ _MIN_LETTERS_FOR_TYPO = 5
 # Words whose loss changes no annotation.
 _MASKABLE = {"the", "a", "is", "are", "seen", "noted", "there", "in", "of", "evidence", "again", "appears", "prior"}
 _LETTERS = re.compile(r"[A-Za-z]+")
+_OTHER_LENGTH_CHANCE = 0.5
+_LENGTH = re.compile(r"\d+(?:\.\d+)?(?= ?[cm]m\b)")
+_LONGEST_MM = 120
 
 _CONSONANTS = "bcdfglmnprstvz"
 _VOWELS = "aeiou"
@@ -32,6 +35,18 @@ def with_noise(text: str, rng: random.Random, *, masks: bool) -> str:
         return word
 
     return _LETTERS.sub(noisy_word, text)
+
+
+def with_other_lengths(text: str, rng: random.Random) -> str:
+    """No tag depends on how long something is."""
+
+    def other_length(length: re.Match[str]) -> str:
+        if rng.random() > _OTHER_LENGTH_CHANCE:
+            return length[0]
+        mm = rng.randint(1, rng.choice([9, _LONGEST_MM]))
+        return f"{mm / 10:g}" if rng.random() < _OTHER_LENGTH_CHANCE else str(mm)
+
+    return _LENGTH.sub(other_length, text)
 
 
 def invented_word(rng: random.Random) -> str:

@@ -1,6 +1,6 @@
 """Every figure of docs/accuracy.md.
 
-python benchmarks/accuracy.py OPENI [--peer NAME=LABELS.csv] [--findings-peer NAME=LABELS.csv]
+python benchmarks/accuracy.py OPENI [--peer NAME=LABELS.csv] [--findings-peer NAME=LABELS.csv] [--other TABLE.csv]
 """
 
 import argparse
@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from details import detail_accuracies
 from openi import DATA, HELP, SECTIONS, codes_by_label, read_openi
 
 import hilum
@@ -41,27 +42,6 @@ def micro_f1(labels: pd.DataFrame, codes: dict[str, pd.Series]) -> str:
     )
 
 
-def side_in(words: set[str]) -> str | None:
-    """Left with right is bilateral."""
-    sides = words & {"left", "right", "bilateral"}
-    if len(sides) > 1:
-        return "bilateral"
-    return sides.pop() if sides else None
-
-
-def side_accuracy(evidence: pd.DataFrame, codes: dict[str, pd.Series]) -> str:
-    """Over the cells that both hilum and the codes call positive, and for which the codes give a side."""
-    asserted = evidence[evidence["value"] != 0]
-    found_sides = asserted.groupby(["label", "report_id"])["side"].agg(set).to_dict()
-    agreements = []
-    for label, label_codes in codes.items():
-        for report_id, report_codes in label_codes.items():
-            coded_side = side_in({part for code in report_codes for part in code.split("/")})
-            if coded_side and (label, report_id) in found_sides:
-                agreements.append(side_in(found_sides[label, report_id]) == coded_side)
-    return f"{sum(agreements) / len(agreements):.3f} of {len(agreements)}"
-
-
 def share_of_cases(path: Path, extractor: str) -> str:
     """The share of a file's cases whose cell is one of those that it accepts."""
     cases = pd.read_csv(path, dtype=str)
@@ -89,7 +69,7 @@ def score_whole_reports(reports: pd.DataFrame, peers: dict[str, pd.DataFrame]) -
         codes = codes_by_label(reports, label_set)
         for extractor in EXTRACTORS:
             labels, evidence = hilum.label(reports[SECTIONS], labels=label_set, extractor=extractor, evidence=True)
-            print(f"{label_set}, {extractor}: F1 {micro_f1(labels, codes)}; side {side_accuracy(evidence, codes)}")
+            print(f"{label_set}, {extractor}: F1 {micro_f1(labels, codes)}; {detail_accuracies(evidence, codes)}")
     for name, labels in peers.items():
         print(f"chexpert, {name}: F1 {micro_f1(labels, codes_by_label(reports, 'chexpert'))}")
 
@@ -102,6 +82,19 @@ def score_findings_alone(reports: pd.DataFrame, peers: dict[str, pd.DataFrame]) 
     ours = {name: hilum.label(reports[["findings"]], labels="chexpert", extractor=name) for name in EXTRACTORS}
     for name, labels in (ours | peers).items():
         print(f"{len(reports)} findings, {name}: F1 {micro_f1(labels, codes)}")
+
+
+def score_other_texts(path: Path) -> None:
+    """Uncertain cells count as positive."""
+    table = pd.read_csv(path, dtype=str).fillna("")
+    present = table["present"].str.get_dummies(";").astype(bool)
+    debatable = table["debatable"].str.get_dummies(";").astype(bool)
+    for extractor in EXTRACTORS:
+        labels = hilum.label(table["text"].tolist(), labels="chexpert", extractor=extractor)
+        called = labels.drop(columns=["report_id", "No Finding"]).isin([1, -1]).reset_index(drop=True)
+        is_scored = ~debatable.reindex(columns=called.columns, fill_value=False).to_numpy(bool)
+        true = present.reindex(columns=called.columns, fill_value=False).to_numpy(bool)
+        print(f"{path.name}, {extractor}: F1 {f1(called.to_numpy(bool) & is_scored, true & is_scored):.3f}")
 
 
 def score_sentences() -> None:
@@ -119,11 +112,15 @@ def main() -> None:
     parser.add_argument("openi", type=Path, help=HELP)
     parser.add_argument("--peer", action="append", default=[], help="labels made from findings and impression")
     parser.add_argument("--findings-peer", action="append", default=[], help="labels made from the findings alone")
+    other_help = "texts with `chexpert` labels, in the columns text, present and debatable, with ; between labels"
+    parser.add_argument("--other", type=Path, action="append", default=[], help=other_help)
     options = parser.parse_args()
     reports = read_openi(options.openi)
     score_whole_reports(reports, read_peers(options.peer))
     if options.findings_peer:
         score_findings_alone(reports, read_peers(options.findings_peer))
+    for path in options.other:
+        score_other_texts(path)
     score_sentences()
 
 

@@ -20,7 +20,6 @@ class Attributes:
         self._linker = linker
         self._ontology = linker.ontology
         self._change = self._ontology.concepts[Kind.MODIFIER, "change"]
-        self._lung = self._ontology.concepts[Kind.ANATOMY, "lung"]
         self.paired = self._ontology.concepts[Kind.MODIFIER, "paired"]  # "both", or a plural such as "bases"
         self.of = lru_cache(maxsize=_KEPT)(self._of)
         self.have_flag = lru_cache(maxsize=_KEPT)(self._have_flag)
@@ -62,17 +61,21 @@ class Attributes:
             return False
         return any(self._change in concept.parents for concept in terms[0])
 
+    def lobes_and_zones(self, link: Link) -> Concepts:
+        return frozenset(site for site in link.stated_sites if self._ontology.has_flag(site, "isLungRegion"))
+
     def _site(self, link: Link, phrases: Phrases) -> str | None:
-        """Of several sites, a part of the disorder's own organ wins, then a part of the lung, then the first named."""
+        """Of several sites, one in the disorder's own organ wins, then a lobe, then a zone, then the first named."""
         if len(link.sites) <= 1:
             return link.sites[0].id if link.sites else None
         ontology = self._ontology
         homes = [home for disorder in link.disorders for home in ontology.homes(disorder)]
         named = [site for site in sites_in(phrases, self._linker) if site in link.sites]
 
-        def fit(site: Concept) -> tuple[bool, bool, bool]:
+        def fit(site: Concept) -> tuple[bool, ...]:
             is_within_home = any(ontology.is_below(site, home) for home in homes)
-            return is_within_home, ontology.is_below(site, self._lung), site in homes
+            is_lobe = ontology.has_flag(site, "isLobe")
+            return is_within_home, is_lobe, ontology.has_flag(site, "isLungRegion"), site in homes
 
         return max([*named, *link.sites], key=fit).id
 

@@ -115,6 +115,7 @@ class SentenceComposer:
             context |= {site for lender in lenders for site in lender.link.stated_sites}
         if mention.same_side and preceding and Certainty.ABSENT not in (preceding[-1].certainty, certainty):
             lenders.append(preceding[-1])
+            context |= frozenset() if has_site else self._attributes.lobes_and_zones(preceding[-1].link)
         if lenders and not has_side:
             context |= self._sides_of(lenders)
         if mention.description.distance and self._is_too_far(mention, heads, context, antecedent):

@@ -11,7 +11,7 @@ from hilum.ontology.concepts import UNCLASSIFIED, Concept, Concepts, Kind, Ontol
 _MAX_DEPTH = 25  # the embedded store stops a path at 30 steps
 _REQUIRED_IDS = {
     Kind.DISORDER: ("finding", "abnormality", UNCLASSIFIED),
-    Kind.ANATOMY: ("thorax", "lung"),
+    Kind.ANATOMY: ("thorax",),
     Kind.FEATURE: ("enlargement",),
     Kind.MODIFIER: ("side", "bilateral", "change", "paired", "malpositioned", "well_placed"),
 }

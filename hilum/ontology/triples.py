@@ -18,6 +18,8 @@ _FLAGS = (
     "hasNoSide",
     "hasNoSize",
     "hasTip",
+    "isLobe",
+    "isLungRegion",
     "keepsDenialPlain",
     "nameIsNoTerm",
     "namesAnother",

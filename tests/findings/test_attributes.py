@@ -95,6 +95,11 @@ def test_cue(marked, cues):
     assert [finding.details.cue for finding in findings_of(marked)] == cues
 
 
+def test_an_alternative_lies_in_the_same_lobe():
+    _, atelectasis = findings_of("[Right|l1] [lower lobe|a1] [infiltrate|?1] versus [atelectasis|?2].")
+    assert (atelectasis.details.side, atelectasis.details.site) == ("right", "lower_lobe")
+
+
 def test_a_pronoun_adds_to_its_finding_in_this_report_only():
     nodule, _, last = findings_of("[Left|l] [nodule|+].", "[It|+] is [9 mm|j].", "[It|+] is [new|j].")
     assert nodule.details == last.details

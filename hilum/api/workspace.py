@@ -17,7 +17,7 @@ from hilum.reports import Columns, Source, read_reports, standardise_details
 from hilum.review import ReviewTasks
 from hilum.workspace import Storage
 from hilum.workspace.accounts import Reviewers
-from hilum.workspace.description import describe_workspace, reread_command
+from hilum.workspace.description import describe_workspace, flagged_in, reread_command
 from hilum.workspace.folder import Folder
 from hilum.workspace.images import LinkedImages, images_at, images_named_by, store_images
 from hilum.workspace.ingest import AddSummary, add_reports, reread_reports
@@ -194,6 +194,10 @@ class Workspace:
     def reports(self) -> pd.DataFrame:
         """A row a report: its id, its text and its details, as text."""
         return self.storage.reports()
+
+    def flagged(self) -> dict[str, str]:
+        """By id, the status of each report that hilum did not read."""
+        return flagged_in(self.storage)
 
     def images(self) -> pd.DataFrame:
         """A row an image: report_id, image and view."""

@@ -33,7 +33,7 @@ def note_flagged(flagged: dict[str, str]) -> None:
     for cause, report_ids in by_cause(flagged).items():
         note(f"  {cause} ({flagged[report_ids[0]]}): {len(report_ids):,} ({some(report_ids)})")
     if "other_exam" in flagged.values():
-        note("To label other examinations all the same, add --exams any.")
+        note("To label other examinations all the same, pass --exams any to `hilum label` or `hilum add`.")
 
 
 def show_table(frame: "pd.DataFrame", *, is_result: bool = True) -> None:

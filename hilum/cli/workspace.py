@@ -99,9 +99,11 @@ def reread(
     workspace: options.Workspace = None, extractor: options.Extractor = "bert", model: options.Model = None
 ) -> None:
     """Read the workspace's reports again, with this hilum's parser and the shipped model or another."""
+    site = open_workspace(workspace, advises=False)
     with progress("Reading") as on_progress:
-        open_workspace(workspace, advises=False).reread(extractor=extractor, model=model, on_progress=on_progress)
+        site.reread(extractor=extractor, model=model, on_progress=on_progress)
     status(workspace)
+    note_flagged(site.flagged())
 
 
 def move(graph: Annotated[str, typer.Argument(help=_GRAPH_HELP)], workspace: options.Workspace = None) -> None:

@@ -15,6 +15,7 @@ _CAUSES = {
     "ontology": "The ontology's files changed.",
     "decisions": "A decision on a term changed.",
     "model": "The model changed.",
+    "parser": "The reports were parsed by another version of hilum.",
     "reviews": "A review changed.",
     "inputs": "The reports changed.",
 }
@@ -107,6 +108,7 @@ class _DatasetPair:
     def content_notes(self) -> list[str]:
         """Notes on the labels and reports that differ in more than their cells."""
         changed_split = self._old_table.loc[self._ids, "split"] != self._new_table.loc[self._ids, "split"]
+        old_flags = _flags(self._old).loc[self._ids]
         differences = {
             "Labels whose query changed": list(self._labels[self._query_changed]),
             "Labels added": [label for label in self._new.columns if label not in self._labels],
@@ -114,6 +116,7 @@ class _DatasetPair:
             "Reports added": list(self._new_table.index.difference(self._ids)),
             "Reports removed": list(self._old_table.index.difference(self._ids)),
             "Reports in another split": list(self._ids[changed_split]),
+            "Reports with another status": list(self._ids[old_flags != _flags(self._new).loc[self._ids]]),
         }
         return [f"{difference}: {some(names)}." for difference, names in differences.items() if names]
 
@@ -121,10 +124,14 @@ class _DatasetPair:
         """Notes on what differs in how the two were made."""
         old = self._old.manifest
         new = self._new.manifest
-        notes = [note for key, note in _CAUSES.items() if old["hashes"][key] != new["hashes"][key]]
+        notes = [note for key, note in _CAUSES.items() if old["hashes"].get(key) != new["hashes"].get(key)]
         if old["hilum"] != new["hilum"]:
             notes.append(f"hilum changed, from {old['hilum']} to {new['hilum']}.")
         return notes
+
+
+def _flags(dataset: Dataset) -> pd.Series:
+    return dataset.table("details").set_index("report_id")["flag"].fillna("")
 
 
 def _query_digests(dataset: Dataset) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,6 +19,8 @@ _PLOTS_PER_ROW = 5
 _FIGURE_WIDTH_INCHES = 12
 _ROW_HEIGHT_INCHES = 2.45
 _Y_LIMITS = (0, 1.02)  # a curve at 1 stays in view
+# A point on an edge is drawn whole. With no readers there are no points, which would stretch the layout to the origin.
+_POINT: dict[str, Any] = {"clip_on": False, "in_layout": False}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -84,15 +86,15 @@ def _operating_points(confusions: list[Confusion], column: int) -> Rates:
 def _draw_roc(axes: "Axes", plot: _Plot) -> None:
     _draw_chance(axes, start=0, end=1)
     axes.plot(plot.curve.false_positive_rate, plot.curve.sensitivity, color=TEAL)
-    axes.plot(plot.model.false_positive_rate, plot.model.sensitivity, "o", color=TEAL, clip_on=False)
-    axes.plot(plot.readers.false_positive_rate, plot.readers.sensitivity, "s", color=ORANGE, clip_on=False)
+    axes.plot(plot.model.false_positive_rate, plot.model.sensitivity, "o", color=TEAL, **_POINT)
+    axes.plot(plot.readers.false_positive_rate, plot.readers.sensitivity, "s", color=ORANGE, **_POINT)
 
 
 def _draw_precision_recall(axes: "Axes", plot: _Plot) -> None:
     _draw_chance(axes, start=plot.prevalence, end=plot.prevalence)
     axes.plot(plot.curve.sensitivity, plot.curve.precision, color=TEAL, drawstyle="steps-pre")
-    axes.plot(plot.model.sensitivity, plot.model.precision, "o", color=TEAL, clip_on=False)
-    axes.plot(plot.readers.sensitivity, plot.readers.precision, "s", color=ORANGE, clip_on=False)
+    axes.plot(plot.model.sensitivity, plot.model.precision, "o", color=TEAL, **_POINT)
+    axes.plot(plot.readers.sensitivity, plot.readers.precision, "s", color=ORANGE, **_POINT)
 
 
 def _draw_chance(axes: "Axes", *, start: float, end: float) -> None:

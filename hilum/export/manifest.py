@@ -47,6 +47,7 @@ def hashes_of(storage: Storage, reports: pd.DataFrame, labeling: Labeling) -> di
         "ontology": digest(*map(read_text, turtle_files)),
         "decisions": digest(edits_as_json(storage.site_ontology().edits)),
         "model": state.model or state.extractor,
+        **({"parser": state.parser} if state.parser else {}),
         "reviews": digest(labeling.reviewed.to_csv(lineterminator="\n")),
         "inputs": inputs.hexdigest()[:16],
     }

@@ -74,7 +74,13 @@ class Labeling:
         )
 
     def with_reviewed(self, cells: pd.DataFrame) -> "Labeling":
-        return replace(self, reviewed=cells)
+        """Reviewers can read a report that hilum could not, but no answer makes a CT a chest radiograph."""
+        return replace(self, reviewed=cells[~cells["report_id"].isin(self.other_exams)])
+
+    @cached_property
+    def other_exams(self) -> list[str]:
+        flagged = flagged_reports(self.tables["Report"])
+        return [report_id for report_id, status in flagged.items() if status == Status.OTHER_EXAM]
 
     @property
     def columns(self) -> list[str]:

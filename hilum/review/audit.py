@@ -60,7 +60,7 @@ def reference_of(session: ReviewSession) -> pd.DataFrame:
 
 
 def accuracy_of(session: ReviewSession, machine: Labeling, uncertain: str = "positive", seed: int = 0) -> pd.DataFrame:
-    reference = reference_of(session)
+    reference = reference_of(session).drop(index=machine.other_exams, errors="ignore")
     predicted = machine.labels.set_index("report_id").loc[reference.index, reference.columns]
     outcomes = outcomes_of(_as_floats(predicted), _as_floats(reference), uncertain)
     patients, _ = pd.factorize(session.subjects.loc[reference.index])

@@ -13,12 +13,12 @@ from hilum.extraction.formats.corrections import as_record, from_record
 from hilum.labeling import Labeling, LabelSet
 from hilum.labeling.subjects import subject_keys
 from hilum.labeling.tables import patients_of
-from hilum.reports.parsing import Sentence
+from hilum.reports.parsing import Role, Sentence, Status
 from hilum.review.form import LabelForm
 from hilum.review.task_log import TaskLog
 from hilum.review.tasks import Cells, Digests, Mode, Task
 from hilum.workspace import Storage
-from hilum.workspace.batches import Batch
+from hilum.workspace.batches import PARSED, Batch
 from hilum.workspace.images import images_of
 from hilum.workspace.relabeling import Relabeler
 
@@ -27,6 +27,8 @@ class Prefill(NamedTuple):
     """What the machine makes of a report."""
 
     sentences: list[tuple[Sentence, Extraction]]
+    set_aside: list[Sentence]
+    status: Status
     cells: Cells
     evidence: dict[str, list[str]]  # by label, the words behind its cell
 
@@ -154,10 +156,12 @@ class ReviewSession:
 def _prefills_of(batch: Batch, labeling: Labeling) -> dict[str, Prefill]:
     rows = labeling.labels.set_index("report_id").to_dict("index")
     prefills = {}
-    for report, sentences in batch.sentences.items():
-        extracted = [(sentence, batch.extractions[sentence.text]) for sentence in sentences]
+    for report, parsed in zip(batch.reports["report_id"], batch.reports[PARSED], strict=True):
+        extracted = [(sentence, batch.extractions[sentence.text]) for sentence in parsed.film_sentences]
+        set_aside = [sentence for sentence in parsed.sentences if sentence.role is not Role.FILM]
+        status = Status(labeling.flagged.get(report, Status.READ))
         cells = {str(label): cell for label, cell in rows[report].items()}
-        prefills[report] = Prefill(extracted, cells, evidence={})
+        prefills[report] = Prefill(extracted, set_aside, status, cells, evidence={})
     for report, label, value, words in labeling.evidence[["report_id", "label", "value", "text"]].dropna().to_numpy():
         if prefills[report].cells[label] == value:
             prefills[report].evidence.setdefault(label, []).append(" ".join(words.split()))

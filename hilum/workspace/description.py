@@ -3,6 +3,7 @@
 import shlex
 
 from hilum.extraction.bert.model_files import model_digest
+from hilum.labeling.result import flagged_reports
 from hilum.labeling.tables import patients_of
 from hilum.workspace.storage import Storage
 
@@ -21,6 +22,11 @@ def describe_workspace(storage: Storage) -> dict[str, object]:
         "model": _describe_model(state.model) if state.model else None,
         "label sets": ", ".join(storage.label_set_names()),
     }
+
+
+def flagged_in(storage: Storage) -> dict[str, str]:
+    with storage.locked_index() as index:
+        return flagged_reports(index.tables(parts=[])["Report"])
 
 
 def reread_command(storage: Storage) -> str:

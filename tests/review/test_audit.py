@@ -54,3 +54,28 @@ def test_the_commands_make_and_audit_a_task(site, run):
     assert "Ana 9/9, Ben 9/9" in run("tasks", "list", "-w", "site").stdout
     assert run("tasks", "audit", "t", "-w", "site", "--agreement", "kappas.csv").returncode == 0
     assert set(pd.read_csv("kappas.csv")["kappa"].dropna()) == {1}
+
+
+def test_no_answer_makes_another_examination_a_chest_radiograph(site):
+    reports = pd.DataFrame(
+        {
+            "report_id": ["ct", "german"],
+            "text": ["CT CHEST\nFINDINGS: Cardiomegaly.", "Das Herz ist deutlich vergrößert."],
+        }
+    )
+    site.add(reports)
+    query = "MATCH (r:Report) WHERE r.id IN ['ct', 'german'] RETURN r.id AS report"
+    site.review.create("t", readers=["Ana"], query=query)
+    session = site.review.open("t")
+    assert session.case("ct", "Ana").prefill.status == "other_exam"
+    for report in reports["report_id"]:
+        session.answer("Ana", report, {"cardiomegaly": 1})
+
+    labels = site.labels().set_index("report_id")
+    assert labels.attrs["flagged"] == {"ct": "other_exam"}
+    assert labels.loc["ct"].isna().all()
+    assert labels.loc["german", "cardiomegaly"] == 1
+    assert site.review.audit("t").accuracy.set_index("label").loc["cardiomegaly", "fn"] == 1
+
+    site.add(reports, exams="any")
+    assert len(site.evidence().query("report_id == 'ct' and section == 'reviewed'")) == 1

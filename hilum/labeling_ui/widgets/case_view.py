@@ -4,48 +4,43 @@ from html import escape
 
 import streamlit as st
 
-from hilum.extraction import Certainty, Entity, Extraction
+from hilum.extraction import Certainty, Extraction
 from hilum.labeling_ui.widgets.image_viewer import draw_images
+from hilum.labeling_ui.widgets.report_text import ShownText
+from hilum.reports.parsing import Status
+from hilum.reports.parsing.statuses import CAUSES
 from hilum.review import Case
 from hilum.review.session import Prefill
 
 _LEGEND = " ".join(f'<mark class="{certainty}">{certainty}</mark>' for certainty in Certainty)
+_LEGEND += ' <u>site, side or adjective</u> <span class="aside">not about this film</span>'
 
 
 def draw_case(case: Case, key: str) -> None:
     if case.text is None:
         draw_images(case.images, key)
-    elif case.prefill is None:
-        st.html(f'<div class="report">{escape(case.text)}</div>')
-    else:
-        st.html(f'<div class="report">{_with_entities_marked(case.text, case.prefill)}</div>')
+        return
+    if case.prefill and case.prefill.status is not Status.READ:
+        st.warning(_why_not_read(case.prefill.status))
+    shown = ShownText.of(case.text)
+    st.html(shown.as_html(case.prefill))
+    if case.prefill:
         _draw_relations(case.prefill)
+    if shown.text != case.text:
+        st.expander("The report as it is stored, with its markup").text(case.text)
 
 
-def _with_entities_marked(text: str, prefill: Prefill) -> str:
-    pieces = []
-    position = 0
-    for sentence, extraction in prefill.sentences:
-        for entity in extraction.entities:
-            start, end = sentence.place_of(entity.start, entity.end)
-            pieces.append(escape(text[position:start]))
-            pieces.append(_marked(text[start:end], entity))
-            position = end
-    pieces.append(escape(text[position:]))
-    return "".join(pieces)
-
-
-def _marked(words: str, entity: Entity) -> str:
-    if entity.certainty:
-        return f'<mark class="{entity.certainty}" title="{entity.certainty}">{escape(words)}</mark>'
-    return f"<u>{escape(words)}</u>"
+def _why_not_read(status: Status) -> str:
+    if status is Status.OTHER_EXAM:
+        return f"{CAUSES[status]}. hilum gives this report no labels, and leaves it out of training."
+    return f"hilum gave this report no labels. {CAUSES[status]}."
 
 
 def _draw_relations(prefill: Prefill) -> None:
     lines = []
     for _, extraction in prefill.sentences:
         lines += _relation_lines(extraction)
-    st.html(f'<div class="relations"><p>{_LEGEND} <u>site, side or adjective</u></p>{"".join(lines)}</div>')
+    st.html(f'<div class="relations"><p>{_LEGEND}</p>{"".join(lines)}</div>')
 
 
 def _relation_lines(extraction: Extraction) -> list[str]:

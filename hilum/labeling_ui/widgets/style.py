@@ -11,6 +11,7 @@ mark.uncertain { background: #e6dcf7; font-style: italic; }
 mark.hypothetical { background: none; font-weight: 400; outline: 1px dashed #8a9aa1; }
 u { text-decoration: underline dotted #5b6b73; text-underline-offset: 3px; }
 .report { white-space: pre-wrap; line-height: 1.75; padding: .8rem; border: 1px solid #c9d6db; border-radius: 8px; }
+.aside { color: #6b7a82; font-style: italic; }
 .relations { font-size: .85rem; line-height: 1.7; color: #5b6b73; }
 .cell { line-height: 1.25; }
 .cell abbr { text-decoration: none; font-weight: 600; }

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from hilum.reports.parsing.records import Status
 
-_CAUSES = {
+CAUSES = {
     Status.EMPTY: "Empty, or with nothing about the film",
     Status.UNRECOGNISED: "No finding recognised, or one in doubt",
     Status.OTHER_EXAM: "Not a chest radiograph",
@@ -19,9 +19,9 @@ def by_cause(flagged: Mapping[str, str]) -> dict[str, list[str]]:
     >>> by_cause({"7": "other_exam", "9": "other_exam"})
     {'Not a chest radiograph': ['7', '9']}
     """
-    grouped: dict[str, list[str]] = {cause: [] for cause in _CAUSES.values()}
+    grouped: dict[str, list[str]] = {cause: [] for cause in CAUSES.values()}
     for report_id, status in flagged.items():
-        grouped[_CAUSES[Status(status)]].append(report_id)
+        grouped[CAUSES[Status(status)]].append(report_id)
     return {cause: report_ids for cause, report_ids in grouped.items() if report_ids}
 
 

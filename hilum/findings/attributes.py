@@ -1,5 +1,6 @@
 """A finding's details, from the concepts and the words that describe it."""
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import cast, get_args
@@ -10,6 +11,7 @@ from hilum.ontology import Concept, Kind, Link, Linker, size_in_mm
 from hilum.ontology.details import Details, Grade, Side, Trend
 
 _KEPT = 100_000
+_WAS_NOT_THERE = re.compile(r"(?i)not\b|n['’]t\b|\b(?:no|none|never|absent|unseen|clear|normal)\b")
 _GRADES: tuple[Grade, ...] = get_args(Grade)
 
 Concepts = frozenset[Concept]
@@ -108,8 +110,7 @@ class Attributes:
             return _trend(now.previous_size_mm, now.size_mm)
         if previous_grade and now.grade:
             return _trend(_GRADES.index(previous_grade), _GRADES.index(now.grade))
-        has_number = any(character.isdigit() for prior in priors for character in prior)
-        return None if previous_grade or has_number else "new"
+        return "new" if any(map(_WAS_NOT_THERE.search, priors)) else None
 
     def _concepts_in(self, phrases: Phrases) -> list[Concept]:
         terms = [term for phrase in phrases for term in self._linker.lexicon.concepts_in(phrase)]

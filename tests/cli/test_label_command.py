@@ -22,7 +22,10 @@ def test_labels_go_to_standard_output_and_the_summary_to_standard_error(run):
 def test_every_output_is_written(run):
     assert run("label", EXAMPLES, "-o", "l.parquet", "--evidence", "e.csv", "--radgraph", "g.json").returncode == 0
     assert pd.read_parquet("l.parquet").shape == (300, 24)
-    assert ",".join(pd.read_csv("e.csv")) == "report_id,label,value,text,sentence,section,start,end,side,size_mm,change"
+    assert ",".join(pd.read_csv("e.csv")) == (
+        "report_id,label,value,text,sentence,section,start,end,side,size_mm,change,"
+        "site,grade,previous_size_mm,tip_site,tip_distance_mm,cue"
+    )
     for report in json.loads(Path("g.json").read_text()).values():
         words = report["text"].split()
         for entity in report["entities"].values():

@@ -19,7 +19,8 @@ def _unpacked(tmp_path, monkeypatch):
 def assert_cells_are_as_saved():
     site = hilum.Workspace("site")
     assert site.labels("chexpert").to_csv(index=False) == Path("labels.csv").read_text()
-    assert site.evidence("chexpert").to_csv(index=False) == Path("evidence.csv").read_text()
+    saved_columns = pd.read_csv("evidence.csv").columns
+    assert site.evidence("chexpert")[saved_columns].to_csv(index=False) == Path("evidence.csv").read_text()
 
 
 def test_the_upgrade_changes_no_cell_and_gives_the_causes():

@@ -1,5 +1,6 @@
 """The words of the ontology's terms, and which of them a written word stands for."""
 
+import re
 from collections import defaultdict
 from pathlib import Path
 
@@ -14,6 +15,10 @@ MIN_STEMMED_LENGTH = 4
 MIN_CORRECTED_LENGTH = 5  # a letter may be swapped, doubled or dropped
 _MIN_ANY_TYPO_LENGTH = 7  # a letter may be wrong too
 _MIN_TWO_TYPOS_LENGTH = 11
+
+# Parts of medical words. Two words that differ in one mean different things, however few letters differ.
+_WORD_PARTS = re.compile(r"^(?:hyper|hypo|macro|micro)|(?:itis|ectomy|otomy|ostomy|scopy|plasty|pathy)(?=s?$)")
+_INFLAMMATION = "itis"  # the stemmer would make "mastoiditis" the same as "mastoid"
 
 _NO_STEMMER_CACHE = 0  # the lexicon keeps its own
 
@@ -45,7 +50,7 @@ class Vocabulary:
     def stem(self, word: str) -> str:
         if word in LOOKALIKES:  # "secondary" is a word of "secondary deposit", but must not match "secondaries"
             return f"={word}"
-        if len(word) < MIN_STEMMED_LENGTH:
+        if len(word) < MIN_STEMMED_LENGTH or word.endswith(_INFLAMMATION):
             return word
         return str(self._stemmer.stemWord(word))
 
@@ -70,10 +75,7 @@ class Vocabulary:
         max_typos = 2 if len(word) >= _MIN_TWO_TYPOS_LENGTH else 1
         candidates = self._words_by_initial.get(word[0], [])
         meant = nearest_word(word, candidates, max_typos)
-        if meant is None:
-            return word
-        is_long = max(len(word), len(meant)) >= _MIN_ANY_TYPO_LENGTH
-        return meant if is_long or _keeps_letters(word, meant) else word
+        return meant if meant and _is_likely_typo(word, meant) else word
 
 
 def nearest_word(word: str, candidates: list[str], max_typos: int) -> str | None:
@@ -83,6 +85,16 @@ def nearest_word(word: str, candidates: list[str], max_typos: int) -> str | None
         return None
     candidate, _typos, _position = best
     return candidate
+
+
+def _is_likely_typo(word: str, meant: str) -> bool:
+    """Whether a word is more likely a slip for the other than a word in its own right."""
+    if not set(_WORD_PARTS.findall(word)) <= set(_WORD_PARTS.findall(meant)):
+        return False
+    if OSA.distance(word, meant) > 1:
+        return set(word) <= set(meant)  # "hyperkalemia" is two letters from "hypervolemia"
+    is_long = max(len(word), len(meant)) >= _MIN_ANY_TYPO_LENGTH
+    return is_long or _keeps_letters(word, meant)
 
 
 def _keeps_letters(word: str, meant: str) -> bool:

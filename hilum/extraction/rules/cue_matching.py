@@ -13,6 +13,8 @@ _Phrase = tuple[str, ...]
 
 _FILE = tomllib.loads(Path(__file__).with_name("cues.toml").read_text(encoding="utf-8"))
 _FILLERS = frozenset(_FILE["fillers"])
+_BEFORE_A_DATE = frozenset(_FILE["dates"]["before"])
+_INSIDE_A_DATE = frozenset(_FILE["dates"]["inside"])
 _ROLES_INSIDE_A_PHRASE = frozenset(["false_cues", "landmarks", "past_moves", "shown", "other_films"])
 
 NEGATIVE_ANSWERS = frozenset(_FILE["absent"]["answers"])
@@ -74,9 +76,19 @@ def find_cues(words: Sequence[str]) -> list[Cue]:
         free_from = cue.stop
         # The question mark of "Effusion? Yes" is a template's, and no hedge.
         is_answered = word == "?" and first + 1 < len(words) and words[first + 1] in ("yes", "no")
-        if not is_answered:
+        is_month = word == "may" and _is_in_a_date(words, first)
+        if not is_answered and not is_month:
             cues.append(cue)
     return cues
+
+
+def _is_in_a_date(words: Sequence[str], position: int) -> bool:
+    """Whether a number follows the word, as in "May 3rd", or it is introduced as a date, as in "since 3 May"."""
+    following = (word for word in words[position + 1 :] if word not in _INSIDE_A_DATE)
+    if next(following, "").isdigit():
+        return True
+    preceding = (word for word in reversed(words[:position]) if word not in _INSIDE_A_DATE and not word.isdigit())
+    return next(preceding, "") in _BEFORE_A_DATE
 
 
 def _longest_cue_at(words: Sequence[str], first: int) -> Cue | None:

@@ -42,6 +42,7 @@ class SentenceComposer:
         self._ontology = linker.ontology
         self._attributes = Attributes(linker)
         self._thorax = self._ontology.concepts[Kind.ANATOMY, "thorax"]
+        self._lung_abnormality = self._ontology.concepts[Kind.DISORDER, "lung_abnormality"]
         self._malpositioned = self._ontology.concepts[Kind.MODIFIER, "malpositioned"]
         self._well_placed = self._ontology.concepts[Kind.MODIFIER, "well_placed"]
         self._divider = Divider(linker)
@@ -77,18 +78,25 @@ class SentenceComposer:
 
     def _explain_away(self, findings: _ByMention) -> None:
         """A density that is a nipple shadow is no finding, and one that may be is uncertain."""
-        mimics = [
-            (finding, finding.certainty)
-            for finding in _all_of(findings)
-            if finding.mention.suggested_by and self._attributes.have_flag(finding.link.disorders, "explainsAway")
-        ]
-        for mimic, certainty in mimics:
+        explanations = [(finding, finding.certainty) for finding in _all_of(findings) if finding.mention.suggested_by]
+        for explanation, certainty in explanations:
             if certainty is Certainty.ABSENT:
                 continue
             at_most = Certainty.ABSENT if certainty is Certainty.PRESENT else Certainty.UNCERTAIN
-            for position in mimic.mention.suggested_by:
-                for finding in findings[position]:
-                    finding.certainty = _weaker(finding.certainty, at_most)
+            for position in explanation.mention.suggested_by:
+                for sign in findings[position]:
+                    if self._explains(explanation, sign):
+                        sign.certainty = _weaker(sign.certainty, at_most)
+
+    def _explains(self, explanation: Finding, sign: Finding) -> bool:
+        """A mimic explains anything away. A hernia explains a density in the lung, and not the collapse beside it."""
+        have_flag = self._attributes.have_flag
+        if have_flag(explanation.link.disorders, "explainsAway"):
+            return True
+        heads = self._concepts(sign.mention.feature, ()).heads
+        is_shadow = any("isShadow" in head.flags for head in heads)
+        is_in_lung = self._lung_abnormality in self._ontology.above(*sign.link.disorders)
+        return is_shadow and is_in_lung and have_flag(explanation.link.disorders, "explainsShadow")
 
     def _findings_of(
         self, sentence: str, mention: Mention, earlier: _ByMention, before: Sequence[Finding], beside: Concepts

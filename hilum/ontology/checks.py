@@ -7,10 +7,11 @@ from itertools import combinations
 import networkx as nx
 
 from hilum.ontology.concepts import UNCLASSIFIED, Concept, Concepts, Kind, Ontology
+from hilum.ontology.words import spelling
 
 _MAX_DEPTH = 25  # the embedded store stops a path at 30 steps
 _REQUIRED_IDS = {
-    Kind.DISORDER: ("finding", "abnormality", UNCLASSIFIED),
+    Kind.DISORDER: ("finding", "abnormality", "lung_abnormality", UNCLASSIFIED),
     Kind.ANATOMY: ("thorax",),
     Kind.FEATURE: ("enlargement",),
     Kind.MODIFIER: ("side", "bilateral", "change", "paired", "malpositioned", "well_placed"),
@@ -46,17 +47,23 @@ def _hierarchy_faults(ontology: Ontology) -> Iterator[str]:
         yield f"The {longest_path[0]} lies more than {_MAX_DEPTH} levels deep. Flatten the hierarchy above it."
 
 
-def _term_faults(ontology: Ontology) -> Iterator[str]:
-    concepts_by_term = ontology.concepts_by_term()
-    for concept in concepts_by_term.pop((), []):
-        yield f"The {concept} has an empty term. Remove it."
-    for words, concepts in concepts_by_term.items():
+def clashing_terms(ontology: Ontology) -> Iterator[tuple[tuple[str, ...], Concept, Concept]]:
+    """Each term that names two concepts which nothing tells apart, with those."""
+    for words, concepts in ontology.concepts_by_term().items():
         for first, second in combinations(concepts, 2):
-            if _cannot_share_term(ontology, first, second):
-                yield (
-                    f"The term '{' '.join(words)}' names both the {first} and the {second}, "
-                    "and no site or modifier tells them apart. Remove it from one."
-                )
+            if words and _cannot_share_term(ontology, first, second):
+                yield words, first, second
+
+
+def _term_faults(ontology: Ontology) -> Iterator[str]:
+    for concept in ontology.concepts.values():
+        if not all(map(spelling, concept.terms)):
+            yield f"The {concept} has an empty term. Remove it."
+    for words, first, second in clashing_terms(ontology):
+        yield (
+            f"The term '{' '.join(words)}' names both the {first} and the {second}, "
+            "and no site or modifier tells them apart. Remove it from one."
+        )
 
 
 def _cannot_share_term(ontology: Ontology, first: Concept, second: Concept) -> bool:

@@ -104,7 +104,7 @@ class Lexicon:
     def near(self, phrase: str) -> tuple[Meanings, ...]:
         """The terms that a phrase holds once its spaces are corrected, or two typos in a short word are."""
         letters = "".join(spelling(phrase))
-        if not letters.isalpha() or letters in LOOKALIKES:
+        if not letters.isalpha() or letters in LOOKALIKES or (letters,) in self._concepts_by_term:
             return ()
         if not MIN_STEMMED_LENGTH <= len(letters) <= _MAX_LOOSE_LENGTH:
             return ()

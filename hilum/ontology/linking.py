@@ -43,6 +43,8 @@ class Linker:
     def reviewed(self, link: Link, feature: str, context: tuple[str, ...]) -> Link | None:
         """The link once the reviews are applied in their order, or None if one of them excludes the finding."""
         for review in self.ontology.reviews:
+            if review.source is self.unclassified and self._has_become_a_term(review, feature):
+                review = replace(review, source=None)
             if review.source and review.source not in link.disorders:
                 continue
             if review.phrase and not self._has_phrase(review.phrase, feature, context):
@@ -61,6 +63,14 @@ class Linker:
             return True
         link_with_no_context = self.compose(frozenset([concept]), NOTHING)
         return self.unclassified not in link_with_no_context.disorders
+
+    def _has_become_a_term(self, review: Review, feature: str) -> bool:
+        """Whether reviewers' last word on an unknown phrase is about one that a later release has made a term."""
+        stems = self.lexicon.stems(review.phrase)
+        if stems != self.lexicon.stems(feature) or not any(map(self.stands_alone, self.lexicon.concepts_in(feature))):
+            return False
+        of_this_phrase = [other for other in self.ontology.reviews if self.lexicon.stems(other.phrase) == stems]
+        return review is of_this_phrase[-1]
 
     def _has_phrase(self, phrase: str, feature: str, context: tuple[str, ...]) -> bool:
         """Whether the finding has all of the phrase's words, and at least one of them in its feature."""

@@ -54,6 +54,25 @@ def test_a_site_replaces_a_parent_and_removes_a_term(tmp_path):
     assert "ptx" not in ontology.concepts[Kind.DISORDER, "pneumothorax"].terms
 
 
+@pytest.mark.parametrize("term", ["PTX", "pneumothorax"])
+def test_a_sites_term_beats_a_shipped_one(tmp_path, term):
+    ontology = load_with_layer(tmp_path, f':scoliosis skos:altLabel "{term}" .')
+    assert filled_cells(ontology, f"Small {term}.", "zhang2023", "lexicon") == {"scoliosis": 1}
+
+
+def test_removing_a_term_that_has_moved_to_another_concept_is_harmless(tmp_path):
+    ontology = load_with_layer(tmp_path, ':surgical_material hl:notLabel "stent" .')
+    assert "stent" in map(str.lower, ontology.concepts[Kind.DISORDER, "stent"].terms)
+
+
+def test_a_decision_on_an_unknown_phrase_holds_once_the_phrase_is_a_term(tmp_path):
+    excluded = '[] a hl:Review ; hl:order 1 ; hl:phrase "PTX" ; hl:from :unclassified .'
+    assert filled_cells(load_with_layer(tmp_path, excluded), "PTX. Hernia.", "nih14", "lexicon") == {"Hernia": 1}
+    added_back = '[] a hl:Review ; hl:order 2 ; hl:phrase "PTX" ; hl:to :pneumothorax .'
+    ontology = load_with_layer(tmp_path, excluded + added_back)
+    assert filled_cells(ontology, "PTX.", "nih14", "lexicon") == {"Pneumothorax": 1}
+
+
 @pytest.mark.parametrize(("turtle", "message"), [
     (":pleural_effusion skos:broader :hemothorax .", "cycle: .*hemothorax"),
     (":hemothorax skos:broader :pleural_efusion .", "not a known disorder. Did you mean 'pleural_effusion'"),
@@ -61,8 +80,8 @@ def test_a_site_replaces_a_parent_and_removes_a_term(tmp_path):
     (':pneumothorx skos:altLabel "x" .', "must be declared.*Did you mean 'pneumothorax'"),
     (':pneumothorax skos:altlabel "x" .', "Did you mean 'altLabel'"),
     (':pneumothorax hl:notLabel "ptz" .', "no term 'ptz'"),
-    (':scoliosis skos:altLabel "PTX" .', "'ptx' names both"),
-    ('f:nodule skos:altLabel "infiltrate" .', "'infiltrate' names both"),
+    (':scoliosis skos:altLabel "zorb" . :hernia skos:altLabel "Zorb" .', "'zorb' names both"),
+    ('f:nodule skos:altLabel "zorb" . f:opacity skos:altLabel "zorb" .', "'zorb' names both"),
     ('m:left skos:altLabel "right" .', "'right' names both"),
     (":pneumothorax skos:altLabel", "not valid Turtle"),
 ])  # fmt: skip
@@ -72,7 +91,7 @@ def test_an_unsound_ontology_is_refused(tmp_path, turtle, message):
 
 
 def test_every_fault_is_reported_at_once(tmp_path):
-    turtle = ':lung_abnormality skos:broader :cavity . :hernia skos:broader :x . :copd skos:altLabel "ptx" .'
+    turtle = ':lung_abnormality skos:broader :cavity . :hernia skos:broader :x . m:left skos:altLabel "right" .'
     with pytest.raises(OntologyError) as error:
         load_with_layer(tmp_path, turtle)
     assert all(word in str(error.value) for word in ("cycle", "hernia", "ptx"))

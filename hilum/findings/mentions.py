@@ -97,7 +97,7 @@ def _feature_words(sentence: Extraction, stated: list[int], terms: list[Term], l
     taken_to = 0
     for feature in stated:
         _, start, end, _ = sentence.entities[feature]
-        is_anatomy = False
+        is_no_feature = False
         for term_start, term_end, concepts in terms:
             is_apart = term_end <= start or term_start >= end
             if is_apart or (start <= term_start and term_end <= end):
@@ -105,10 +105,10 @@ def _feature_words(sentence: Extraction, stated: list[int], terms: list[Term], l
             if linker.stands_alone(concepts):
                 start = min(start, term_start)
                 end = max(end, term_end)
-            elif term_start < start and term_end == end and all(concept.kind is Kind.ANATOMY for concept in concepts):
-                is_anatomy = True
+            elif term_start < start and term_end == end and not any(concept.is_head for concept in concepts):
+                is_no_feature = True
                 break
-        if end > taken_to and not is_anatomy:
+        if end > taken_to and not is_no_feature:
             words[feature] = sentence.text[start:end]
             taken_to = end
     return words

@@ -112,10 +112,13 @@ class SentenceComposer:
         # "Left basal opacity, likely atelectasis": the atelectasis lies where the opacity does.
         lenders = list(suggested_by)
         antecedent = self._antecedent(refers_to, preceding) if refers_to else None
+        if refers_to and self._attributes.have_flag(tuple(heads), "namesAnother"):
+            antecedent = self._first_of_its_kind(refers_to, _all_of(earlier)) or antecedent
         is_antecedent_itself = antecedent and self._is_same(heads, context, antecedent, has_site=has_site)
         if antecedent:
             heads = frozenset(antecedent.link.disorders)
-            certainty = _weaker(certainty, antecedent.certainty)
+            if antecedent.certainty is Certainty.UNCERTAIN:
+                certainty = _weaker(certainty, antecedent.certainty)
             lenders = [antecedent]
         elif mention.paired and not self._linker.is_noun(mention.feature):
             lenders += _all_of(earlier)[-1:]
@@ -217,6 +220,12 @@ class SentenceComposer:
             if finding.certainty is not Certainty.ABSENT and kinds & self._ontology.above(*finding.link.disorders):
                 return finding
         return None
+
+    def _first_of_its_kind(self, kinds: Concepts, in_sentence: list[Finding]) -> Finding | None:
+        """It may be denied: "the left effusion has gone, and the one on the right remains"."""
+        of_kind = [finding for finding in in_sentence if kinds & self._ontology.above(*finding.link.disorders)]
+        named = [finding for finding in of_kind if not finding.link.is_vague]
+        return self._antecedent(kinds, in_sentence) or (named[-1] if named else None)
 
     def _sides_of(self, findings: list[Finding]) -> set[Concept]:
         modifiers = {modifier for finding in findings for modifier in finding.link.modifiers}

@@ -19,4 +19,5 @@ class Finding:
     details: Details
     suggested_by: tuple["Finding", ...]  # others of the same sentence
     refers_to: "Finding | None"  # the effusion, for the "it" of "There was an effusion. It has resolved."
+    antecedent: "Finding | None" = None  # it has that finding's disorders, even as "another one"
     copy_of: "Finding | None" = None  # the shared finding, if a later sentence has added to its details

@@ -21,6 +21,7 @@ class ReportFindings(NamedTuple):
     status: Status
     findings: list[tuple[Sentence, Finding]]  # in order, each with the sentence that states it
     recommendations: Sequence[Recommendation] = ()
+    before_addenda: Sequence[tuple[Sentence, Finding]] = ()  # the findings, with those that an addendum overrides
 
 
 class _Composed(NamedTuple):
@@ -46,15 +47,15 @@ class ReportComposer:
         if report.status is not Status.READ:
             return ReportFindings(report.status, [])
         sentences = report.film_sentences
-        findings = self._in_context(sentences, extractions)
+        findings = before_addenda = self._in_context(sentences, extractions)
         if any(sentence.section == ADDENDUM for sentence in sentences):
             findings = apply_addenda(findings, self._ontology)
         is_recognised = any(finding.link.disorders != (self._unclassified,) for _, finding in findings)
         doubtful = [extractions[sentence.text] for sentence in report.sentences if sentence.is_doubtful]
         if not is_recognised or (doubtful and self._may_have_lost_a_finding(doubtful, findings)):
-            return ReportFindings(Status.UNRECOGNISED, findings)
+            return ReportFindings(Status.UNRECOGNISED, findings, (), before_addenda)
         recommendations = recommendations_in(report.sentences, extractions, findings, self._linker)
-        return ReportFindings(Status.READ, findings, recommendations)
+        return ReportFindings(Status.READ, findings, recommendations, before_addenda)
 
     def _in_context(
         self, sentences: Sequence[Sentence], extractions: Mapping[str, Extraction]

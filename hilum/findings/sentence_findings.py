@@ -133,6 +133,7 @@ class SentenceComposer:
             details=self._attributes.of(link, mention.feature, mention.description, context, is_denied, mention.cue),
             suggested_by=tuple(suggested_by),
             refers_to=antecedent if is_antecedent_itself else None,
+            antecedent=antecedent,
         )
         may_have_parts = len(mention.description.groups) > 1 and not is_denied
         return self._divided(finding, heads, context, beside) if may_have_parts else [finding]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from hilum.ontology.concepts import UNCLASSIFIED, Concept, Concepts, Kind, Ontology, Pattern, sorted_by_id
+from hilum.ontology.concepts import UNCLASSIFIED, Concept, Concepts, Kind, Ontology, Pattern, Review, sorted_by_id
 
 NOTHING: Concepts = frozenset()
 
@@ -22,6 +22,7 @@ class Link:
     sites: tuple[Concept, ...]
     stated_sites: Concepts  # without a default site
     modifiers: tuple[Concept, ...]
+    review: Review | None = None  # the last one that applied
 
 
 class _Context(NamedTuple):

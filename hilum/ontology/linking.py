@@ -85,7 +85,7 @@ class Linker:
             refined_targets = [disorder for disorder in moved.disorders if disorder is not review.source]
             disorders.update(refined_targets or [review.target])
             plain |= moved.plain
-        return replace(link, disorders=tuple(self.ontology.most_specific(disorders)), plain=plain)
+        return replace(link, disorders=tuple(self.ontology.most_specific(disorders)), plain=plain, review=review)
 
     def _read(self, feature: str, context: tuple[str, ...]) -> tuple[Concepts, Concepts]:
         """The features or disorders that a span names, and the anatomy and modifiers that it and its context name."""

@@ -7,7 +7,7 @@ from typing import Literal, overload
 
 import pandas as pd
 
-from hilum.labeling import DEFAULT_SET, Labeler, Labeling, load_label_set
+from hilum.labeling import DEFAULT_SET, Labeler, Labeling, LabelSet, load_label_set
 from hilum.progress import Progress, no_progress
 from hilum.reports import Columns, Source, read_reports
 from hilum.workspace import Storage, site_ontology
@@ -28,6 +28,19 @@ class LabelingRun:
         write_radgraph(self._labeler.extract_reports(self._reports), path, self._labeler.linker)
 
 
+def choose_label_set(storage: Storage | None, labels: str | Path) -> LabelSet:
+    """With a workspace, its own sets can be named too."""
+    return storage.label_set(labels) if storage else load_label_set(labels)
+
+
+def choose_labeler(storage: Storage | None, extractor: str | None, model: str | Path | None) -> Labeler:
+    """With a workspace, it has that workspace's terms and, unless others are named, its extractor and model."""
+    model_path = Path(model) if model else None
+    if storage:
+        return storage.labeler(extractor, model_path)
+    return site_ontology().labeler(extractor or "bert", model_path)
+
+
 def run_labeling(
     reports: Source,
     *,
@@ -44,15 +57,12 @@ def run_labeling(
     on_progress: Progress = no_progress,
 ) -> LabelingRun:
     """What `label` does, with its arguments, before it picks the tables to return."""
-    model_path = Path(model) if model else None
     storage = Storage(Path(workspace)) if workspace else None
-    label_set = storage.label_set(labels) if storage else load_label_set(labels)
+    label_set = choose_label_set(storage, labels)
     table = read_reports(
         reports, columns=Columns(id=id_column, text=text_column), join_rows=join_rows, exams=exams, sections=sections
     )
-    labeler = (
-        storage.labeler(extractor, model_path) if storage else site_ontology().labeler(extractor or "bert", model_path)
-    )
+    labeler = choose_labeler(storage, extractor, model)
     return LabelingRun(labeler.label(table, label_set, on_progress, cluster), labeler, table)
 
 

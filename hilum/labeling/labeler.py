@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from hilum.extraction import Extraction, Extractor, check_extractor, extract_in_steps, make_extractor
-from hilum.findings import ReportComposer
+from hilum.findings import ReportComposer, ReportFindings
 from hilum.kg import Tables
 from hilum.labeling.label_sets import LabelSet
 from hilum.labeling.memory_graph import MemoryGraph
@@ -60,6 +60,10 @@ class Labeler:
     def composer(self) -> ReportComposer:
         return ReportComposer(self.linker)
 
+    def for_forked_process(self) -> "Labeler":
+        """A labeler like this one that shares no network and no graph with it, since a fork copies no threads."""
+        return Labeler(self.linker, extractor=self._extractor_name, model=self._model, threads=1)
+
     def label(
         self,
         reports: pd.DataFrame,
@@ -100,9 +104,12 @@ class Labeler:
         self, report_ids: list[str], parsed: Iterable[ParsedReport], extractions: Mapping[str, Extraction]
     ) -> Tables:
         """The tables of the reports' findings and statuses."""
+        return finding_tables(report_ids, self.compose(parsed, extractions))
+
+    def compose(self, parsed: Iterable[ParsedReport], extractions: Mapping[str, Extraction]) -> list[ReportFindings]:
+        """Each report's status, findings and recommendations."""
         with self._lock:
-            composed = [self.composer.compose(report, extractions) for report in parsed]
-        return finding_tables(report_ids, composed)
+            return [self.composer.compose(report, extractions) for report in parsed]
 
     def run_queries(self, reports: pd.DataFrame, linked: Tables, schema: pa.Schema, label_set: LabelSet) -> Labeling:
         """The cells of some reports, from the tables that `link` made of them."""

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from hilum.evaluation.comparison import Evaluation
     from hilum.evaluation.judgement import Judgement
+    from hilum.explaining import Cell, ExplainedFinding, ExplainedSentence, Explanation
     from hilum.export import ExportSummary
     from hilum.extraction.training.finetuning import is_better
     from hilum.labeling import Labeling
@@ -18,7 +19,11 @@ if TYPE_CHECKING:
 __all__ = [
     "AddSummary",
     "Audit",
+    "Cell",
     "Evaluation",
+    "ExplainedFinding",
+    "ExplainedSentence",
+    "Explanation",
     "ExportSummary",
     "FinetuneSummary",
     "Judgement",
@@ -32,7 +37,11 @@ __all__ = [
 _MODULE_OF = {
     "AddSummary": "hilum.workspace.ingest",
     "Audit": "hilum.review.audit",
+    "Cell": "hilum.explaining",
     "Evaluation": "hilum.evaluation.comparison",
+    "ExplainedFinding": "hilum.explaining",
+    "ExplainedSentence": "hilum.explaining",
+    "Explanation": "hilum.explaining",
     "ExportSummary": "hilum.export",
     "FinetuneSummary": "hilum.review.finetuning",
     "Judgement": "hilum.evaluation.judgement",

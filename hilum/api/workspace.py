@@ -26,6 +26,7 @@ from hilum.workspace.site_ontology import site_turtle
 
 if TYPE_CHECKING:  # these features are imported when they are used, since most commands need none of them
     from hilum.curation import Curation
+    from hilum.explaining import Explanation
     from hilum.export import ExportSummary
     from hilum.review.finetuning import FinetuneSummary
     from hilum.studies import ReaderStudies
@@ -245,6 +246,28 @@ class Workspace:
     def evidence(self, labels: str | Path = DEFAULT_SET) -> pd.DataFrame:
         """A row for each finding behind each cell of that matrix."""
         return self.labeling(labels).evidence
+
+    def explain(
+        self, report_id: str, *, labels: str | Path = DEFAULT_SET, on_progress: Progress = no_progress
+    ) -> "Explanation":
+        """Explain how a stored report got its cells, from the parse and the entities that were stored with it.
+
+        Args:
+            report_id: Its id in this workspace.
+            labels: A label set. Its queries run on the whole graph, as for `labels`.
+            on_progress: Is told the share of the work that is done.
+
+        Returns:
+            What `hilum.explain` returns, under the workspace's terms and with its reviewed cells.
+
+        Example::
+
+            for cell in site.explain("r17", labels="chexpert").cells:
+                print(cell.label, cell.value, cell.is_reviewed)
+        """
+        from hilum.explaining import explain_stored
+
+        return explain_stored(self.review, str(report_id), self.storage.label_set(labels), on_progress)
 
     def counts(
         self, labels: str | Path = DEFAULT_SET, *, min_subjects: int = MIN_SUBJECTS, labeling: Labeling | None = None

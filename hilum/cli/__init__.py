@@ -16,6 +16,7 @@ import typer
 from hilum.cli import (
     captions,
     evaluate,
+    explain,
     export,
     finetune,
     label,
@@ -37,6 +38,7 @@ OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 _DEBUG = "--debug"
 _COMMANDS = (  # in the order of the help
     label.label,
+    explain.explain,
     workspace.init,
     workspace.add,
     labels.labels,

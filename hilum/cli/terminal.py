@@ -10,14 +10,15 @@ from hilum.errors import some
 if TYPE_CHECKING:
     import pandas as pd
 
-_CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")  # all but the line feed
+# All but the line feed, and with those that reverse the direction of the text after them.
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _DECIMALS = 3
 _UNWRAPPED_WIDTH = 10_000
 
 
 def note(text: str) -> None:
     """Print to standard error."""
-    print(_printable(text), file=sys.stderr)
+    print(printable(text), file=sys.stderr)
 
 
 def written_to(path: Path | None) -> str:
@@ -49,7 +50,7 @@ def show_table(frame: "pd.DataFrame", *, is_result: bool = True) -> None:
             return Text("")
         if isinstance(value, float):
             return Text(f"{round(value, _DECIMALS):.12g}")
-        return Text(_printable(str(value)))
+        return Text(printable(str(value)))
 
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for name, values in frame.items():
@@ -64,6 +65,6 @@ def show_table(frame: "pd.DataFrame", *, is_result: bool = True) -> None:
     console.print(table)
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """Without the control characters through which a report could command the terminal."""
     return _CONTROL_CHARACTERS.sub(" ", text)

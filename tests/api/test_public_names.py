@@ -11,7 +11,10 @@ from hilum.studies import ReaderStudies
 from hilum.workspace.accounts import Reviewers
 
 CLASSES = ["HilumError", "Workspace"]
-FUNCTIONS = ["caption", "diff", "evaluate", "finetune", "label", "load_dataset", "predict", "score_captions", "train"]
+FUNCTIONS = [
+    "caption", "diff", "evaluate", "explain", "findings", "finetune", "label", "load_dataset", "predict",
+    "score_captions", "train",
+]  # fmt: skip
 PARTS_OF_A_WORKSPACE = [Curation, ReaderStudies, Reviewers, ReviewSession, ReviewTasks]
 
 

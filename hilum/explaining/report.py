@@ -138,9 +138,10 @@ def _certainty_note(finding: Finding, sentence: Sentence, trace: Trace) -> str |
     if finding.certainty is finding.mention.certainty:
         return None
     ontology = trace.linker.ontology
+    mentions = trace.sentence_composer.mentions(trace.extractions[sentence.text])
     for other, _, _ in trace.findings_of(sentence):
         is_mimic = any(ontology.has_flag(disorder, "explainsAway") for disorder in other.link.disorders)
-        if is_mimic and (finding.copy_of or finding) in other.suggested_by:
+        if is_mimic and any(mentions[position] == finding.mention for position in other.mention.suggested_by):
             return f"explained as “{words_of(other)}”"
     if finding.antecedent:
         return f"no more certain than “{words_of(finding.antecedent)}”"

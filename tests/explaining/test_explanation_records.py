@@ -41,7 +41,7 @@ def explain(linker):
     (["[Pneumothorax|+]."], "term", "the term “Pneumothorax”"),
     (["[Pneumothoraces|+]."], "term", "the term “Pneumothoraces”"),
     (["[Pnemothorax|+]."], "typo", "a term, with a typo corrected in “Pnemothorax”"),
-    (["[Atelec tasis|+]."], "typo", "a term, with a typo corrected in “Atelec tasis”"),
+    (["[Pleuraleffusion|+]."], "typo", "+ pleura, with a typo corrected in “Pleuraleffusion”"),
     (["[Pericardail|a] [effusion|+]."], "typo", "+ pericardium, with a typo corrected in “Pericardail”"),
     (["The [heart|a] is [enlarged|+]."], "composed", "composed from enlargement + heart"),
     (["[Effusion|+]."], "composed", "composed from effusion + pleura (assumed)"),
@@ -99,6 +99,7 @@ def test_a_later_sentence_withdraws_a_finding(explain):
 
 @pytest.mark.parametrize(("sentences", "position", "note"), [
     (["The [nodule|+1] is a [nipple shadow|+2<1]."], 0, "explained as “nipple shadow”"),
+    (["A [nipple shadow|+1<2] explains the [nodule|+2]."], 1, "explained as “nipple shadow”"),
     (["Possible [nodule|?].", "[It|+] is [small|j]."], 1, "no more certain than “nodule”"),
     (["The [cardiothoracic ratio|a] is [0.4|+]."], 0, "the measurement is within its limits"),
     (["No [nodule|-]."], 0, None),

@@ -63,7 +63,7 @@ def _blank_if_comment(found: re.Match[str]) -> str:
 
 
 def _with_reserved_types_quoted(text: str, tree: Node) -> str:
-    names = [name.children[0] for labels in tree.find_data("labels") for name in labels.children]
+    names: list[Any] = [name.children[0] for labels in tree.find_data("labels") for name in labels.children]
     reserved = [name for name in names if name in _RESERVED_IN_EMBEDDED_STORE]
     for name in sorted(reserved, key=attrgetter("start_pos"), reverse=True):
         text = f"{text[: name.start_pos]}`{name}`{text[name.end_pos :]}"

@@ -71,4 +71,10 @@ def _text_or_file(given: str) -> str | Path:
         is_file = bool(path.suffix) and path.is_file()
     except OSError:  # a report is often too long to be a file's name
         is_file = False
-    return path if is_file or given == _STANDARD_INPUT else given
+    if is_file or given == _STANDARD_INPUT:
+        return path
+    try:
+        given.encode()
+    except UnicodeEncodeError as error:
+        raise InputError("The text is not UTF-8. Give it in a file, whose encoding hilum detects.") from error
+    return given

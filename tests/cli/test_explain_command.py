@@ -86,6 +86,7 @@ def test_a_stored_report_shows_its_reviewed_cells(run, site):
 @pytest.mark.parametrize(("arguments", "message"), [
     ([], "Give either a report's text"),
     (["Effusion.", "--report", "1"], "Give either a report's text"),
+    (["Effusion \udcff."], "not UTF-8"),
     (["--report", "1"], "not a workspace"),
     (["--report", "1", "--extractor", "lexicon"], "as the workspace read it"),
     (["Effusion.", "--labels", "chexbert"], "Did you mean 'chexpert'"),

@@ -8,7 +8,7 @@ from hilum.extraction.rules.cue_words import cue_words
 from hilum.findings import left_overs
 from hilum.findings.left_overs import Term
 from hilum.findings.phrases import Description, Phrases, describe
-from hilum.ontology import Kind, Linker
+from hilum.ontology import Linker
 
 _JOINS_A_PAIR = re.compile(r"(?i)\s*(?:and|or|nor|/|and/or)\s*")
 _SAME_PLACE = re.compile(

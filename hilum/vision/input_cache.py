@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from hilum.errors import InputError
 from hilum.files import digest, replacing
+from hilum.images import LOADER_VERSION
 from hilum.progress import Progress
 from hilum.vision.frozen import GridFeatures
 from hilum.vision.image_batches import ImageBatches, as_input
@@ -96,7 +97,7 @@ def _cache_key(images: Sequence[str], recipe: Recipe) -> str:
         weights = True if recipe.pretrained else recipe.seed  # random weights depend on the seed
         stem_description = f"{recipe.backbone} {weights} {recipe.mixed_precision}"
     image_stamps = [_image_stamp(image) for image in images]
-    return digest(str(recipe.size), stem_description, *image_stamps)
+    return digest(str(LOADER_VERSION), str(recipe.size), stem_description, *image_stamps)
 
 
 def _image_stamp(image: str) -> str:

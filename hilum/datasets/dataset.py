@@ -1,6 +1,7 @@
 """Read an exported dataset. docs/datasets.md describes its files."""
 
 import json
+import logging
 import os
 from collections.abc import Collection
 from functools import cached_property
@@ -11,11 +12,12 @@ import numpy as np
 import pandas as pd
 
 from hilum.datasets.splits import SPLITS
-from hilum.errors import InputError, some
+from hilum.datasets.view_choice import VIEW_CHOICES, doubtful_frontal_warning, has_view, is_doubtful_frontal
+from hilum.errors import InputError
 from hilum.evaluation.metrics import UNCERTAIN
 from hilum.files import explaining_read_errors, read_bytes, undefused
 from hilum.files.digests import digest
-from hilum.images import is_frontal
+from hilum.images import ViewKind
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -23,7 +25,6 @@ SENTENCES = "sentences.parquet"
 KEYS = ["report_id", "subject_id", "split", "fold"]
 EMPTY_CELL = 9  # stands for an empty cell where cells are compared, because a missing value equals nothing
 
-_VIEWS = ("frontal", "lateral", "all")
 _UNCERTAIN_VALUES = {"mask": np.nan, "positive": 1.0, "negative": 0.0, "half": 0.5, "keep": -1.0}
 _UNMENTIONED_VALUES = {"negative": 0.0, "mask": np.nan}
 
@@ -43,7 +44,9 @@ def load_dataset(
     Args:
         path: The folder that `hilum export` wrote.
         split: "train", "validation" or "test". By default, all three.
-        views: Which images to keep: "frontal" (which includes unknown views), "lateral" or "all".
+        views: Which images to keep: "frontal", "strict_frontal", "lateral", "oblique", "axial", "decubitus" or "all".
+            An unknown view counts as frontal. Where its report has another image that does, "frontal" logs a warning,
+            and "strict_frontal" leaves it out.
         unmentioned: What an empty cell becomes: "negative" (0) or "mask" (NaN).
         uncertain: What an uncertain cell becomes: "mask" (NaN), "positive" (1), "negative" (0), "half" (0.5)
             or "keep" (-1).
@@ -152,7 +155,7 @@ class Dataset:
         """`load_dataset`, for a dataset that is already open."""
         if split:
             _check_choice("split", split, SPLITS)
-        _check_choice("views", views, _VIEWS)
+        _check_choice("views", views, VIEW_CHOICES)
         _check_choice("unmentioned", unmentioned, _UNMENTIONED_VALUES)
         _check_choice("uncertain", uncertain, _UNCERTAIN_VALUES)
 
@@ -161,9 +164,12 @@ class Dataset:
             table = table[table["flag"].isna()]
         if imageless is None:
             imageless = self.images.empty
-        table = table.merge(self._images_of(views), how="left" if imageless else "inner", on="report_id")
+        images = self.images[has_view(self.images, views)]
+        table = table.merge(images, how="left" if imageless else "inner", on="report_id")
         if split:
             table = table[table["split"] == split]
+        if views == ViewKind.FRONTAL:
+            _warn_of_doubtful_frontals(images[images["report_id"].isin(table["report_id"].unique())])
 
         first_columns = [*KEYS, "image", "view"]
         detail_columns = table.columns.drop([*first_columns, *self.columns])
@@ -180,13 +186,13 @@ class Dataset:
         reports = self.labels[KEYS].join(cells)
         return reports.merge(details, how="left", on="report_id", suffixes=("", "_detail"))
 
-    def _images_of(self, views: str) -> pd.DataFrame:
-        if views == "all":
-            return self.images
-        frontal = self.images["view"].map(is_frontal).astype(bool)
-        return self.images[frontal] if views == "frontal" else self.images[~frontal]
+
+def _warn_of_doubtful_frontals(images: pd.DataFrame) -> None:
+    count = int(is_doubtful_frontal(images).sum())
+    if count:
+        logging.getLogger("hilum").warning(doubtful_frontal_warning(count))
 
 
 def _check_choice(option: str, value: str, choices: Collection[str]) -> None:
     if value not in choices:
-        raise InputError(f"Unknown value '{value}' for {option}. Choose one of: {some(choices)}.")
+        raise InputError(f"Unknown value '{value}' for {option}. Choose one of: {', '.join(choices)}.")

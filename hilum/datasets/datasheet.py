@@ -7,6 +7,7 @@ import pandas as pd
 
 from hilum.datasets.dataset import EMPTY_CELL
 from hilum.datasets.splits import SPLITS
+from hilum.datasets.view_choice import count_views, describe_views
 from hilum.evaluation.cohorts import UNKNOWN, age_bands
 from hilum.evaluation.metrics import ABSENT, PRESENT, UNCERTAIN, readable
 from hilum.evaluation.page import ORANGE, TEAL, Page
@@ -30,7 +31,12 @@ class Audited(NamedTuple):
 
 
 def datasheet(
-    manifest: dict[str, Any], labels: pd.DataFrame, details: pd.DataFrame, reviewed: pd.DataFrame, audits: list[Audited]
+    manifest: dict[str, Any],
+    labels: pd.DataFrame,
+    details: pd.DataFrame,
+    images: pd.DataFrame,
+    reviewed: pd.DataFrame,
+    audits: list[Audited],
 ) -> str:
     """The page's HTML. `details` is row for row with `labels`."""
     report_count = len(labels)
@@ -44,6 +50,8 @@ def datasheet(
 
     page = Page(f"Datasheet: {manifest['label_set']} labels")
     _add_introduction(page, manifest, flagged)
+    for line in describe_views(count_views(images), manifest["counts"]["doubtful_frontal"]):
+        page.text(line)
     page.section("Labels", "Reports in which each label is present or uncertain.")
     _add_bar_chart(page, present.sum(), uncertain.sum())
     page.table(_label_counts(cells, present, uncertain, labels["subject_id"]))

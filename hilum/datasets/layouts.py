@@ -4,7 +4,8 @@ import pandas as pd
 
 from hilum.datasets.dataset import KEYS
 from hilum.datasets.splits import TEST, TRAIN, VALIDATION
-from hilum.images import is_frontal
+from hilum.datasets.view_choice import has_view
+from hilum.images import ViewKind, projection_of
 
 _CHEXPERT_FILES = {TRAIN: "chexpert/train.csv", VALIDATION: "chexpert/valid.csv", TEST: "chexpert/test.csv"}
 # CheXpert's data set has these two labels the other way round from its labeler.
@@ -14,20 +15,24 @@ _FOLDER_OR_SUFFIX = r"^.*[/\\]|\.[A-Za-z]+$"
 
 
 def chexpert_layout(labels: pd.DataFrame, details: pd.DataFrame, images: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """A file for each split, with a row for each image, as in CheXpert's train.csv."""
+    """A file for each split, with a row for each image, as in CheXpert's train.csv.
+
+    The layout has only frontal and lateral views, so oblique, axial and decubitus films are left out.
+    """
     label_columns = list(labels.columns.drop(KEYS))
     if label_columns[_SWAPPED_POSITIONS] == _SWAPPED_LABELS:
         label_columns[_SWAPPED_POSITIONS] = reversed(_SWAPPED_LABELS)
 
     rows = labels.merge(images).merge(details[["report_id", "age", "sex"]])
+    rows = rows[has_view(rows, ViewKind.FRONTAL) | has_view(rows, ViewKind.LATERAL)]
     whole_years = pd.to_numeric(rows["age"]) // 1
     table = pd.DataFrame(
         {
             "Path": rows["image"],
             "Sex": rows["sex"].map({"F": "Female", "M": "Male"}).fillna("Unknown"),
             "Age": whole_years.astype("Int64"),
-            "Frontal/Lateral": rows["view"].map(is_frontal).map({True: "Frontal", False: "Lateral"}),
-            "AP/PA": rows["view"].where(rows["view"].isin(["AP", "PA"])),
+            "Frontal/Lateral": has_view(rows, ViewKind.FRONTAL).map({True: "Frontal", False: "Lateral"}),
+            "AP/PA": rows["view"].map(projection_of).astype(str),
         }
     )
     table = table.join(rows[label_columns].astype("float32"))

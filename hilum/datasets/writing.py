@@ -85,7 +85,9 @@ def write_dataset(contents: Contents, path: Path, *, copy_images: bool) -> None:
 
         split_entries = "".join(_README_SPLIT.format(split=split) for split in splits)
         _write_text(_README.format(splits=split_entries), draft / "README.md")
-        html = datasheet(contents.manifest, contents.labels, contents.details, contents.reviewed, contents.audits)
+        html = datasheet(
+            contents.manifest, contents.labels, contents.details, contents.images, contents.reviewed, contents.audits
+        )
         _write_text(html, draft / "datasheet.html")
         _write_manifest(contents.manifest, draft)
 

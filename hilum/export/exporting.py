@@ -6,6 +6,7 @@ import pandas as pd
 
 from hilum.datasets.dataset import KEYS
 from hilum.datasets.splits import UNPLACED
+from hilum.datasets.view_choice import count_views, is_doubtful_frontal
 from hilum.datasets.writing import Contents, check_target, write_dataset
 from hilum.errors import InputError, some
 from hilum.export.manifest import hashes_of, manifest_of
@@ -56,6 +57,7 @@ def export_dataset(review: ReviewTasks, request: ExportRequest, on_progress: Pro
         "images": len(images),
         "flagged": len(flagged),
         "without_image": len(reports) - images["report_id"].nunique(),
+        "doubtful_frontal": int(is_doubtful_frontal(images).sum()),
     }
     answers, audits = answers_and_audits(review, request.label_set)
     on_progress(2 / 3)
@@ -77,7 +79,14 @@ def export_dataset(review: ReviewTasks, request: ExportRequest, on_progress: Pro
     write_dataset(contents, request.path, copy_images=request.copy_images)
     sizes = {str(split): int(size) for split, size in matrix["split"].value_counts().items()}
     return ExportSummary(
-        path=request.path, splits=sizes, labels=columns, left_out=left_out, counts=counts, flagged=flagged, moved=moved
+        path=request.path,
+        splits=sizes,
+        labels=columns,
+        left_out=left_out,
+        counts=counts,
+        views=count_views(images),
+        flagged=flagged,
+        moved=moved,
     )
 
 

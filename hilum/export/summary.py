@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hilum.datasets.splits import SPLITS
+from hilum.datasets.view_choice import describe_views
 from hilum.reports.parsing.statuses import count_by_cause
 
 
@@ -14,6 +15,7 @@ class ExportSummary:
     labels: list[str]
     left_out: dict[str, int]  # the labels that are too rare, with their patients
     counts: dict[str, int]
+    views: dict[str, int]  # images of each kind
     flagged: dict[str, str]  # by id, the status of each report that was not read
     moved: int  # patients whom the user's own split took from their recorded one
 
@@ -24,6 +26,7 @@ class ExportSummary:
             f"Exported {counts['reports']:,} reports of {counts['subjects']:,} patients ({splits}).",
             f"Labels: {len(self.labels)}. Images: {counts['images']:,}.",
             f"Reports with no image, which keep their rows: {counts['without_image']:,}.",
+            *describe_views(self.views, counts["doubtful_frontal"]),
         ]
         if self.left_out:
             left_out = ", ".join(f"{label} ({patients})" for label, patients in self.left_out.items())

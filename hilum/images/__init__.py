@@ -2,6 +2,21 @@
 
 from hilum.images.files import IMAGE_SUFFIXES, images_in, is_image
 from hilum.images.loading import LOADER_VERSION, Pixels, load_image
-from hilum.images.views import is_frontal, view_of
+from hilum.images.recorded_views import view_of
+from hilum.images.views import SPECIAL_KINDS, ViewKind, kind_of, most_exact, projection_of, view_in
 
-__all__ = ["IMAGE_SUFFIXES", "LOADER_VERSION", "Pixels", "images_in", "is_frontal", "is_image", "load_image", "view_of"]
+__all__ = [
+    "IMAGE_SUFFIXES",
+    "LOADER_VERSION",
+    "SPECIAL_KINDS",
+    "Pixels",
+    "ViewKind",
+    "images_in",
+    "is_image",
+    "kind_of",
+    "load_image",
+    "most_exact",
+    "projection_of",
+    "view_in",
+    "view_of",
+]

@@ -11,7 +11,7 @@ import pandas as pd
 
 from hilum.errors import InputError, some
 from hilum.files import plain_name, read_table
-from hilum.images import images_in, view_of
+from hilum.images import images_in, most_exact, view_in, view_of
 from hilum.reports.columns import ID_COLUMNS, IMAGE_COLUMNS, VIEW_COLUMNS
 
 _LINK_COLUMNS = ["report_id", "image", "view"]
@@ -19,6 +19,7 @@ _LIST_SEPARATOR = re.compile(r"\s*[|;\n]\s*")  # between the images, or the view
 _NAME_SEPARATOR = re.compile(r"[-_ ]")  # between a report's id and the rest of an image's name
 _MIMIC_STUDY_ID = re.compile(r"s?\d{8}")
 _MIMIC_STUDY_FOLDER = re.compile(r"s\d{8}")
+_MIMIC_CODED_VIEW_COLUMN = plain_name("ViewCodeSequence_CodeMeaning")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -36,6 +37,10 @@ def read_image_table(path: Path) -> pd.DataFrame:
         raise InputError(f"{path} has no image column. Give a table with the columns report_id and image.")
     report_ids = _usual_column(table, ID_COLUMNS)
     views = _usual_column(table, VIEW_COLUMNS)
+    coded_views = _usual_column(table, [_MIMIC_CODED_VIEW_COLUMN])
+    if coded_views is not None:
+        coded_views = coded_views.map(view_in)
+        views = coded_views if views is None else views.combine(coded_views, most_exact)
     return pd.DataFrame(
         {
             "report_id": "" if report_ids is None else report_ids,
@@ -150,7 +155,7 @@ def _links_as_table(links: Iterable[tuple[str, Path, str]]) -> pd.DataFrame:
     for report_id, path, view in links:
         # Not resolved: a symbolic link that is followed may lose the name that tells its format.
         absolute_path = os.path.abspath(path)  # noqa: PTH100
-        rows.append((report_id, absolute_path, view.upper() or view_of(path)))
+        rows.append((report_id, absolute_path, view_of(path, view)))
     return pd.DataFrame(rows, columns=_LINK_COLUMNS, dtype=str)
 
 

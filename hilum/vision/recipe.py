@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from hilum.datasets.view_choice import VIEW_CHOICES
 from hilum.errors import InputError, did_you_mean, some
 from hilum.files import read_text
 
@@ -17,7 +18,7 @@ _CHOICES = {
     "thresholds": ("f1", "image_f1"),
     "uncertain": ("mask", "positive", "negative", "half"),
     "unmentioned": ("negative", "mask"),
-    "views": ("frontal", "lateral", "all"),
+    "views": VIEW_CHOICES,
 }
 _MINIMUMS = {"size": 32, "epochs": 1, "batch": 2, "learning_rate": 1e-12}
 _MAXIMUMS = {"size": 4096}
@@ -101,7 +102,7 @@ def _check_value(key: str, value: Any) -> None:
     if type(value) is not expected_type and not is_whole_number_for_float:
         raise InputError(f"The recipe's {key} must be like {_DEFAULTS[key]!r}, not {value!r}.")
     if key in _CHOICES and value not in _CHOICES[key]:
-        raise InputError(f"The recipe's {key} cannot be '{value}'. Choose {some(_CHOICES[key])}.")
+        raise InputError(f"The recipe's {key} cannot be '{value}'. Choose {', '.join(_CHOICES[key])}.")
     if expected_type in (int, float):
         _check_range(key, value)
 

@@ -114,7 +114,8 @@ def _images_outside_test(dataset: Dataset, recipe: Recipe) -> pd.DataFrame:
     table = table[table["split"] != TEST]
     if table.empty:
         raise InputError(
-            f"{dataset.path} has no images to train on. Link some with `hilum add --images`, and export again."
+            f"{dataset.path} has no images to train on with views={recipe.views}. "
+            "Choose other views, or link images with `hilum add --images` and export again."
         )
     return table
 

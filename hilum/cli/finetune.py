@@ -14,7 +14,7 @@ from hilum.errors import InputError
 
 def finetune(
     annotated: Annotated[
-        list[Path] | None, typer.Argument(metavar="[SENTENCES]...", help="Markup (.txt) or RadGraph (.json).")
+        list[Path] | None, typer.Argument(metavar="[SENTENCES]...", help="Markup (.txt) or RadGraph (.json, .jsonl).")
     ] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="A new folder for the model.")] = None,
     workspace: options.Workspace = None,

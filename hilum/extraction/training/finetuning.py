@@ -12,7 +12,7 @@ from hilum.extraction.bert.encoding import Encoder
 from hilum.extraction.bert.extractor import BertExtractor
 from hilum.extraction.bert.model_files import SHIPPED_MODEL
 from hilum.extraction.formats.markup import read_markup
-from hilum.extraction.formats.radgraph import read_radgraph
+from hilum.extraction.formats.radgraph import RADGRAPH_SUFFIXES, read_radgraph
 from hilum.extraction.records import Extraction, Extractor
 from hilum.extraction.scoring import FEATURES_WITH_CERTAINTY, score_extractions
 from hilum.extraction.training.corpus import read_corpus
@@ -47,7 +47,7 @@ def finetune(
     """Teach the BERT some annotated sentences, save it, and score it beside the current model. Needs the `train` extra.
 
     Args:
-        annotated: Files with at least 10 sentences in all, as RadGraph JSON (.json) or in the markup of docs/markup.md.
+        annotated: Files with at least 10 sentences in all, as RadGraph (.json, .jsonl) or as in docs/markup.md.
         output: The new model's folder. It must not exist yet, but its parent must.
         model: The current model's folder, from which training continues. By default the shipped model.
         base: Start from this Hugging Face BERT instead, by name or folder. `model` is then only compared with.
@@ -147,7 +147,7 @@ def _gather_groups(
     """Groups of sentences that stay side by side when shuffled, as those of one report do."""
     groups = [[sentence] for sentence in sentences]
     for path in map(Path, files):
-        if path.suffix.lower() == ".json":
+        if path.suffix.lower() in RADGRAPH_SUFFIXES:
             groups += read_radgraph(path, linker)
         else:
             groups += [[sentence] for sentence in read_markup(path)]

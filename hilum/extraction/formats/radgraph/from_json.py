@@ -1,7 +1,5 @@
 """Read RadGraph JSON as annotated sentences."""
 
-import json
-import re
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,11 +7,13 @@ from typing import Any, NamedTuple
 import networkx as nx
 
 from hilum.errors import InputError
-from hilum.extraction.formats.radgraph.entity_labels import ANATOMY_LABEL, CERTAINTY_OF_LABEL, means_normal
+from hilum.extraction.formats.radgraph.annotated_sentences import annotated_sentences
+from hilum.extraction.formats.radgraph.entity_labels import Category, Label, means_normal, parse_label
+from hilum.extraction.formats.radgraph.report_records import report_records, text_and_entities
+from hilum.extraction.formats.radgraph.tokens import rejoined
 from hilum.extraction.records import Certainty, Entity, EntityType, Extraction, Relation
-from hilum.files import read_text
 from hilum.ontology import Linker
-from hilum.reports.parsing.sentence_ends import split_sentences
+from hilum.reports.parsing.sentence_ends import Span
 
 
 class _Annotation(NamedTuple):
@@ -21,7 +21,7 @@ class _Annotation(NamedTuple):
 
     start: int  # characters into the report
     end: int  # exclusive
-    label: str
+    label: Label
 
 
 class _Link(NamedTuple):
@@ -37,59 +37,73 @@ _Pairs = set[tuple[_Annotation, _Annotation]]  # an annotation, and one that it 
 
 def read_radgraph(path: Path, linker: Linker) -> list[list[Extraction]]:
     """The annotated sentences of each report."""
-    content = read_text(path)
-    where = str(path)
     reports = []
-    try:
-        for report_id, report in json.loads(content).items():
-            where = f"{path}, report {report_id}," if report_id else str(path)
-            annotated = report.get("labeler_1", report)  # where several people annotated it, the first
-            reports.append(_report_sentences(report["text"], annotated["entities"], linker))
-    except (ValueError, LookupError, TypeError, AttributeError) as error:
-        labels = ", ".join([ANATOMY_LABEL, *CERTAINTY_OF_LABEL])
-        raise InputError(
-            f"{where} is not RadGraph JSON. Each report needs its 'text', and "
-            f"'entities' with a label ({labels}), word offsets and relations."
-        ) from error
+    for name, record in report_records(path):
+        try:
+            spaced_text, records = text_and_entities(record)
+            text, token_spans = rejoined(spaced_text)
+            annotations, links = _parse_records(records, token_spans)
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise InputError(
+                f"{path}, {name}, is not RadGraph JSON. Each report needs its 'text', and 'entities' with a label "
+                "(such as OBS-DP or Observation::definitely present), word offsets and relations."
+            ) from error
+        reports.append(_report_sentences(text, annotations, links, linker))
     return reports
 
 
-def _report_sentences(text: str, records: dict[str, Any], linker: Linker) -> list[Extraction]:
-    annotations, links = _parse_records(text, records)
-    modifying: nx.DiGraph[_Annotation] = nx.DiGraph()
-    modifying.add_nodes_from(annotations)
-    modifying.add_edges_from((link.source, link.target) for link in links if link.name == "modify")
-    entities = {}
-    for annotation in sorted(annotations):
-        modifies_observation = any(other.label != ANATOMY_LABEL for other in modifying.successors(annotation))
-        entities[annotation] = _as_entity(text, annotation, modifies_observation, linker)
-    pairs = _unchained_pairs(links, modifying)
-    return [_sentence_at(text, start, end, entities, pairs) for start, end in split_sentences(text, 0, len(text))]
-
-
-def _parse_records(text: str, records: dict[str, Any]) -> tuple[list[_Annotation], list[_Link]]:
-    words = dict(enumerate(re.finditer(r"\S+", text)))  # not a list, which would accept a negative offset
+def _parse_records(records: dict[str, Any], token_spans: list[Span]) -> tuple[list[_Annotation], list[_Link]]:
+    spans = dict(enumerate(token_spans))  # not a list, which would accept a negative offset
     annotations = {}
     for key, record in records.items():
-        start = words[record["start_ix"]].start()
-        end = words[record["end_ix"]].end()
-        annotations[key] = _Annotation(start, end, record["label"])
+        start, _ = spans[record["start_ix"]]
+        _, end = spans[record["end_ix"]]
+        if end <= start:
+            raise ValueError("An entity ends before it starts.")
+        annotations[key] = _Annotation(start, end, parse_label(record["label"]))
     links = []
     for key, record in records.items():
         for name, target in record.get("relations", ()):
-            links.append(_Link(annotations[key], name, annotations[target]))
+            links.append(_Link(annotations[key], name, annotations[str(target)]))
     return list(annotations.values()), links
 
 
+def _report_sentences(
+    text: str, annotations: list[_Annotation], links: list[_Link], linker: Linker
+) -> list[Extraction]:
+    modifying: nx.DiGraph[_Annotation] = nx.DiGraph()
+    modifying.add_nodes_from(annotations)
+    modifying.add_edges_from((link.source, link.target) for link in links if link.name == "modify")
+    pairs = _unchained_pairs(links, modifying)
+    describing = {source for source, target in pairs if target.label.category is Category.OBSERVATION}
+    entities = {}
+    for annotation in _without_overlaps(annotations):
+        if annotation.label.category is Category.MEASUREMENT and annotation not in describing:
+            continue  # hilum has a size only as the adjective of a feature
+        modified = modifying.successors(annotation)
+        modifies_observation = any(other.label.category is not Category.ANATOMY for other in modified)
+        entities[annotation] = _as_entity(text, annotation, modifies_observation, linker)
+    sentences = annotated_sentences(text, [(annotation.start, annotation.end) for annotation in annotations])
+    return [_sentence_at(text, start, end, entities, pairs) for start, end in sentences]
+
+
+def _without_overlaps(annotations: list[_Annotation]) -> list[_Annotation]:
+    """From left to right. Of two that overlap, the one that starts first is kept, or else the longer."""
+    kept: list[_Annotation] = []
+    for annotation in sorted(annotations, key=lambda annotation: (annotation.start, -annotation.end)):
+        if not kept or kept[-1].end <= annotation.start:
+            kept.append(annotation)
+    return kept
+
+
 def _as_entity(text: str, annotation: _Annotation, modifies_observation: bool, linker: Linker) -> Entity:
-    start, end, label = annotation
+    start, end, (category, certainty) = annotation
     phrase = text[start:end]
-    if label == ANATOMY_LABEL:
+    if category is Category.ANATOMY:
         terms = linker.lexicon.concepts_in(phrase)
         is_side = any(not linker.sides.isdisjoint(concepts) for concepts in terms)
         return Entity(EntityType.LOCATION if is_side else EntityType.ANATOMY, start, end)
-    certainty = CERTAINTY_OF_LABEL[label]  # which refuses an unknown label, an adjective's too
-    if modifies_observation:
+    if modifies_observation or category is Category.MEASUREMENT:
         return Entity(EntityType.ADJECTIVE, start, end)
     if certainty is Certainty.PRESENT and means_normal(phrase, linker):
         certainty = Certainty.ABSENT

@@ -1,5 +1,6 @@
 """`hilum.evaluate()`: labels or probabilities, against a table or an exported dataset."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -10,6 +11,7 @@ from hilum.errors import InputError, some
 from hilum.evaluation import Evaluation, Judgement, Matrix, Table, check_uncertain, compare, judge
 from hilum.evaluation.cohorts import ALL_REPORTS
 from hilum.evaluation.matrices import shared_labels
+from hilum.evaluation.pairing import pair_rows
 
 
 def evaluate(
@@ -25,7 +27,8 @@ def evaluate(
 ) -> Evaluation | Judgement:
     """Score a label matrix, or a classifier's probabilities, against a reference, with 95% bootstrap intervals.
 
-    Only the labels that both tables have are scored. Empty cells count as negative.
+    Only the labels that both tables have are scored. Empty cells count as negative. Either table may be in the layout
+    of the CheXpert labeler or of the CheXpert dataset, which have no ids; docs/labeling.md says how rows are paired.
 
     Args:
         predicted: A label matrix or a classifier's predictions, as a file or a DataFrame with a `report_id` column.
@@ -56,27 +59,45 @@ def evaluate(
     """
     if uncertain:
         check_uncertain(uncertain)
-    predictions = Matrix(predicted, "The predicted table")
+    predictions = Matrix(predicted, "The predicted table", needs_ids=False)
 
+    images = None
+    notes: tuple[str, ...] = ()
     if not isinstance(reference, pd.DataFrame) and Path(reference).is_dir():
-        reference, task_readers = _reference_in(Dataset(reference), task)
+        dataset = Dataset(reference)
+        reference, task_readers = _reference_in(dataset, task)
+        images = None if predictions.has_ids else dataset.images
+        notes = () if task else _flagged_notes(dataset)
         if readers is None:
             readers = task_readers
         if not split:
             split = ALL_REPORTS if task else None  # a task's reference holds only test reports already
     elif task:
         raise InputError("A task's labels come from a dataset. Give the exported folder as the reference.")
-    truth = Matrix(reference, "The reference")
+    truth = Matrix(reference, "The reference", needs_ids=False)
+    predictions, truth, pairing_notes = pair_rows(predictions, truth, images)
+    notes += pairing_notes
 
     if predictions.has_probabilities(shared_labels(predictions, truth)):
         answers = None if readers is None else Matrix(readers, "The readers' table")
-        return judge(predictions, truth, answers, uncertain=uncertain or "ignore", split=split, by=by, seed=seed)
+        judgement = judge(predictions, truth, answers, uncertain=uncertain or "ignore", split=split, by=by, seed=seed)
+        return replace(judgement, notes=judgement.notes + notes)
     if by or readers is not None or (split and not task):
         raise InputError(
             f"{predictions.source} holds labels, but splits, cohorts and readers apply only to a classifier's "
             "probabilities. Leave out those options, or give probabilities."
         )
-    return compare(predictions, truth, uncertain=uncertain or "positive", seed=seed)
+    evaluation = compare(predictions, truth, uncertain=uncertain or "positive", seed=seed)
+    return replace(evaluation, notes=evaluation.notes + notes)
+
+
+def _flagged_notes(dataset: Dataset) -> tuple[str, ...]:
+    flagged_ids = dataset.details.loc[dataset.details["flag"] != "", "report_id"]
+    splits = dataset.labels.loc[dataset.labels["report_id"].isin(flagged_ids), "split"]
+    if splits.empty:
+        return ()
+    by_split = ", ".join(f"{split} {count:,}" for split, count in splits.value_counts().sort_index().items())
+    return (f"Reports of the dataset that are not scored, because they are flagged: {len(splits):,} ({by_split}).",)
 
 
 def _reference_in(dataset: Dataset, task: str | None) -> tuple[pd.DataFrame, pd.DataFrame | None]:

@@ -1,5 +1,7 @@
 """Read a table of labels or of predictions, by report and by label."""
 
+from collections.abc import Iterable
+from copy import copy
 from pathlib import Path
 
 import numpy as np
@@ -14,18 +16,10 @@ Table = str | Path | pd.DataFrame
 DEFAULT_THRESHOLD = 0.5
 _CALL_SUFFIX = "_call"
 _ID_COLUMNS = ("report_id", "study_id", "id")
-_NOT_LABELS = {
-    *_ID_COLUMNS,
-    "subject_id",
-    "patient_id",
-    "split",
-    "fold",
-    "text",
-    "reports",
-    "report_impression",
-    "image",
-    "view",
-}
+TEXT_COLUMNS = ("reports", "report_impression", "text")
+PATH_COLUMNS = ("path", "image", "path_to_image")
+_DETAIL_COLUMNS = ("subject_id", "patient_id", "split", "fold", "view", "sex", "age", "frontal_lateral", "ap_pa")
+_NOT_LABELS = {*_ID_COLUMNS, *TEXT_COLUMNS, *PATH_COLUMNS, *_DETAIL_COLUMNS}
 
 
 class Matrix:
@@ -37,32 +31,53 @@ class Matrix:
     Attributes:
         source: What messages call the table: its path, or its `role` if it was given as a DataFrame.
         table: Every cell, as text.
-        ids: Each row's report.
+        ids: Each row's report or, without `has_ids`, its number from 1.
+        has_ids: Whether the table came with ids. Unless it `needs_ids`, it may have none.
         names: Every heading, by its plain name.
         labels: The labels' headings, by their plain names.
         calls: The headings of the `_call` columns, by the plain names of their labels.
     """
 
-    def __init__(self, table: Table, role: str) -> None:
+    def __init__(self, table: Table, role: str, *, needs_ids: bool = True) -> None:
         if isinstance(table, pd.DataFrame):
             self.source = role
             self.table = as_text(table)
         else:
             self.source = str(table)
-            self.table = read_table(Path(table), usual_names=_ID_COLUMNS)
+            self.table = read_table(Path(table), usual_names=(*_ID_COLUMNS, *TEXT_COLUMNS, *PATH_COLUMNS))
 
         self.names = {plain_name(heading): heading for heading in self.table.columns}
         if len(self.names) < len(self.table.columns):
             raise InputError(f"{self.source} has two columns with the same name. Rename or remove one.")
 
         ids = self.column(*_ID_COLUMNS)
-        if ids is None or self.table.empty:
+        if (needs_ids and ids is None) or self.table.empty:
             raise InputError(f"{self.source} has no report_id column, or has no rows. Give a label matrix.")
-        self.ids = pd.Index(undefused(ids))
+        self.has_ids = ids is not None
+        row_numbers = pd.RangeIndex(1, len(self.table) + 1).astype(str)
+        self.ids = row_numbers if ids is None else pd.Index(undefused(ids))
 
         self.calls = {name: self.names[name + _CALL_SUFFIX] for name in self.names if name + _CALL_SUFFIX in self.names}
         not_labels = _NOT_LABELS | {name + _CALL_SUFFIX for name in self.calls}
         self.labels = {name: heading for name, heading in self.names.items() if name not in not_labels}
+
+    def with_ids(self, ids: Iterable[str]) -> "Matrix":
+        changed = copy(self)
+        changed.ids = pd.Index(list(ids), dtype=str)
+        return changed
+
+    def with_column(self, name: str, values: pd.Series) -> "Matrix":
+        """With one more column, which is no label."""
+        changed = copy(self)
+        changed.table = self.table.assign(**{name: values})
+        changed.names = self.names | {name: name}
+        return changed
+
+    def only(self, is_kept: list[bool]) -> "Matrix":
+        """Without the other rows."""
+        changed = self.with_ids(self.ids[is_kept])
+        changed.table = self.table.loc[is_kept]
+        return changed
 
     def column(self, *names: str) -> pd.Series | None:
         """The first of these columns that the table has, as stripped text."""

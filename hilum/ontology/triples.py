@@ -3,7 +3,7 @@
 from math import inf
 from typing import cast, get_args
 
-from rdflib import RDF, SKOS, BNode, Graph, Literal, URIRef
+from rdflib import OWL, RDF, SKOS, BNode, Graph, Literal, URIRef
 from rdflib.term import Node
 
 from hilum.errors import did_you_mean
@@ -33,6 +33,7 @@ _LINKS = ("beside", "defaultSite", "feature", "formedBy", "from", "modifier", "r
 _HL_PROPERTIES = (*_FLAGS, *_LINKS, "grade", "lowerLimit", "measuredFrom", "order", "phrase", "upperLimit")
 _SKOS_PROPERTIES = tuple(str(term).rpartition("#")[2] for term in dir(SKOS))
 _KIND_BY_CLASS: dict[Node, Kind] = {HL[kind.title()]: kind for kind in Kind}
+_CONTAINER_CLASSES = {SKOS.ConceptScheme, SKOS.Collection, SKOS.OrderedCollection, OWL.Ontology}
 
 
 class TripleReader:
@@ -78,7 +79,10 @@ class TripleReader:
 
     def _declare_concept(self, node: Node) -> None:
         id_ = local_name(node)
-        kinds = [_KIND_BY_CLASS[value] for value in self._values(node, RDF.type) if value in _KIND_BY_CLASS]
+        classes = self._values(node, RDF.type)
+        kinds = [_KIND_BY_CLASS[value] for value in classes if value in _KIND_BY_CLASS]
+        if not kinds and _CONTAINER_CLASSES.intersection(classes):  # it describes or groups concepts, and is not one
+            return
         if len(kinds) != 1:
             declared_ids = {local_name(other) for other, predicates in self._triples.items() if RDF.type in predicates}
             hint = did_you_mean(id_, declared_ids - {id_})

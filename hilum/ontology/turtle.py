@@ -33,6 +33,7 @@ def as_turtle(folders: Sequence[Path] = (SHIPPED,), edit: Edit | None = None) ->
 
 def _load(folders: Sequence[Path], edit: Edit | None) -> tuple[Graph, Ontology]:
     graph = _parse_folder(folders[0])
+    _restate_skos(graph)
     base_labels = {*graph.subject_objects(SKOS.altLabel), *graph.subject_objects(SKOS.prefLabel)}
     for folder in folders[1:]:
         _add_layer(graph, _parse_folder(folder))
@@ -80,11 +81,22 @@ def _parse_folder(folder: Path) -> Graph:
     return graph
 
 
+def _restate_skos(graph: Graph) -> None:
+    """Say skos:hiddenLabel as skos:altLabel, and skos:narrower as skos:broader, which the rest of hilum reads."""
+    for concept, term in list(graph.subject_objects(SKOS.hiddenLabel)):
+        graph.add((concept, SKOS.altLabel, term))
+    for parent, child in list(graph.subject_objects(SKOS.narrower)):
+        graph.add((child, SKOS.broader, parent))
+    graph.remove((None, SKOS.hiddenLabel, None))
+    graph.remove((None, SKOS.narrower, None))
+
+
 def _add_layer(merged: Graph, layer: Graph) -> None:
     """A layer's names, parents and limits replace the earlier ones. Its hl:notLabel removes terms. The rest adds up."""
     for replaced in (SKOS.prefLabel, SKOS.broader, HL.grade, HL.lowerLimit, HL.upperLimit):
         for subject in layer.subjects(replaced):
             merged.remove((subject, replaced, None))
+    _restate_skos(layer)  # only now, since skos:narrower says nothing of a child's other parents
     for subject, term in layer.subject_objects(HL.notLabel):
         words = spelling(str(term))
         # A later release may have moved the term to another concept, and then there is nothing left to do.

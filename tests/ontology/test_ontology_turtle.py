@@ -83,6 +83,9 @@ def test_a_decision_on_an_unknown_phrase_holds_once_the_phrase_is_a_term(tmp_pat
     (':scoliosis skos:altLabel "zorb" . :hernia skos:altLabel "Zorb" .', "'zorb' names both"),
     ('f:nodule skos:altLabel "zorb" . f:opacity skos:altLabel "zorb" .', "'zorb' names both"),
     ('m:left skos:altLabel "right" .', "'right' names both"),
+    (":hemothorax skos:narrower :pleural_effusion .", "cycle: .*hemothorax"),
+    (":hernia skos:narrower :hemothorx .", "must be declared.*Did you mean 'hemothorax'"),
+    (':scoliosis skos:hiddenLabel "zorb" . :hernia skos:altLabel "Zorb" .', "'zorb' names both"),
     (":pneumothorax skos:altLabel", "not valid Turtle"),
 ])  # fmt: skip
 def test_an_unsound_ontology_is_refused(tmp_path, turtle, message):
@@ -108,3 +111,28 @@ def facts_of(ontology):
 def test_the_export_is_the_same_ontology(tmp_path):
     (tmp_path / "all.ttl").write_text(as_turtle())
     assert facts_of(load_ontology([tmp_path])) == facts_of(load_ontology())
+
+
+@pytest.mark.parametrize("term", ["zorblax", "PTX"])
+def test_a_hidden_label_is_a_term(tmp_path, term):
+    ontology = load_with_layer(tmp_path, f':scoliosis skos:hiddenLabel "{term}" .')
+    assert filled_cells(ontology, f"Small {term}.", "zhang2023", "lexicon") == {"scoliosis": 1}
+
+
+@pytest.mark.parametrize(("turtle", "parent_ids"), [
+    (":hernia skos:narrower :hemothorax .", {"hernia", "pleural_effusion"}),
+    (":hernia skos:narrower :hemothorax . :hemothorax skos:broader :hernia .", {"hernia"}),
+])  # fmt: skip
+def test_narrower_adds_a_parent(tmp_path, turtle, parent_ids):
+    hemothorax = load_with_layer(tmp_path, turtle).concepts[Kind.DISORDER, "hemothorax"]
+    assert {parent.id for parent in hemothorax.parents} == parent_ids
+
+
+def test_schemes_and_collections_change_nothing(tmp_path):
+    turtle = """
+        <urn:site:scheme> a skos:ConceptScheme ; skos:prefLabel "Our terms" ; skos:hasTopConcept :hernia .
+        <urn:site:urgent> a skos:Collection ; skos:member :pneumothorax .
+        <urn:site:> a <http://www.w3.org/2002/07/owl#Ontology> .
+        :hernia a skos:Concept ; skos:inScheme <urn:site:scheme> ; skos:topConceptOf <urn:site:scheme> .
+    """
+    assert facts_of(load_with_layer(tmp_path, turtle)) == facts_of(load_ontology())

@@ -97,7 +97,7 @@ def test_every_fault_is_reported_at_once(tmp_path):
     turtle = ':lung_abnormality skos:broader :cavity . :hernia skos:broader :x . m:left skos:altLabel "right" .'
     with pytest.raises(OntologyError) as error:
         load_with_layer(tmp_path, turtle)
-    assert all(word in str(error.value) for word in ("cycle", "hernia", "ptx"))
+    assert all(word in str(error.value) for word in ("cycle", "hernia", "right"))
 
 
 def facts_of(ontology):

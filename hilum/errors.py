@@ -75,5 +75,15 @@ def some(items: Iterable[object], most: int = 5) -> str:
     return f"{first_names} and {len(names) - most:,} more"
 
 
+def counted(number: int, noun: str) -> str:
+    """A number with its noun.
+
+    >>> counted(1, "report"), counted(1200, "report")
+    ('1 report', '1,200 reports')
+    """
+    plural = "" if number == 1 else "s"
+    return f"{number:,} {noun}{plural}"
+
+
 def model_load_error(file: object, error: Exception) -> InputError:
     return InputError(f"{file} cannot be loaded ({reason_of(error)}). If the file is damaged, copy the model again.")

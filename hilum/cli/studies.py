@@ -8,6 +8,7 @@ import typer
 from hilum.cli import options
 from hilum.cli.options import open_workspace
 from hilum.cli.terminal import note, show_table
+from hilum.errors import counted
 
 app = typer.Typer(no_args_is_help=True, help="Measure how much time each kind of draft saves its readers.")
 
@@ -26,7 +27,9 @@ def create(
     """Make a reader study, in which each case gets one kind of draft at random."""
     site = open_workspace(workspace)
     count = site.studies.create(name, table, readers=reader, dataset=dataset, size=size, source=source, seed=seed)
-    note(f"Made the study {name}, with {count:,} cases. Its readers find it in `hilum ui`, under Reader study.")
+    note(
+        f"Made the study {name}, with {counted(count, 'case')}. Its readers find it in `hilum ui`, under Reader study."
+    )
     if not dataset:
         note("It has no retrieval arm, which needs --from DATASET.")
 

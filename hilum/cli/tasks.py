@@ -9,6 +9,7 @@ from hilum.cli import options
 from hilum.cli.options import open_workspace
 from hilum.cli.progress_bars import progress
 from hilum.cli.terminal import note, show_table
+from hilum.errors import counted
 
 app = typer.Typer(no_args_is_help=True, help="Have radiologists check labels against reports or images.")
 
@@ -49,7 +50,8 @@ def create(
             model=suspects,
             seed=seed,
         )
-    note(f"Made the task {name}, with {len(task.cases):,} cases. Its readers find it in `hilum ui`, under Read cases.")
+    cases = counted(len(task.cases), "case")
+    note(f"Made the task {name}, with {cases}. Its readers find it in `hilum ui`, under Read cases.")
 
 
 @app.command("list")

@@ -9,6 +9,16 @@ import hilum
 from hilum.cli import options
 from hilum.cli.progress_bars import progress, stages
 from hilum.cli.terminal import note, show_table, written_to
+from hilum.errors import InputError
+
+# The arguments of `hilum.train` that are no values of a recipe, and what to do instead of setting them.
+_NOT_RECIPE_VALUES = {
+    "dataset": "Give it as the first argument.",
+    "output": "Use --output.",
+    "recipe": "Use --recipe.",
+    "cache": "Use --cache.",
+    "on_progress": "Leave it out.",
+}
 
 
 def train(
@@ -32,6 +42,9 @@ def train(
 ) -> None:
     """Train an image classifier on a dataset, and choose its thresholds."""
     recipe_values = options.named_values(assignments or [], "--set")
+    for name, remedy in _NOT_RECIPE_VALUES.items():
+        if name in recipe_values:
+            raise InputError(f"--set takes a recipe's values, and '{name}' is not one. {remedy}")
     named_options = {
         "backbone": backbone,
         "size": size,

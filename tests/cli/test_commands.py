@@ -34,3 +34,14 @@ def test_a_named_option_of_train_wins_over_set(run, monkeypatch):
     assert received["epochs"] == 2
     assert received["size"] == 64
     assert received["flip"] is True
+
+
+@pytest.mark.parametrize("name", ["recipe", "dataset", "output", "cache", "on_progress"])
+def test_set_refuses_what_is_no_value_of_a_recipe(run, name):
+    assert f"'{name}' is not one" in run("train", "dataset", "-o", "model", "--set", f"{name}=x").stderr
+
+
+@pytest.mark.slow
+def test_a_task_of_one_case_says_so(run, site):
+    made = run("tasks", "create", "t", "-w", "site", "--reader", "Ana", "--size", "1")
+    assert "with 1 case." in made.stderr

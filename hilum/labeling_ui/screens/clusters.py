@@ -2,12 +2,13 @@
 
 import streamlit as st
 
+from hilum.errors import counted
 from hilum.labeling_ui.page_context import PageContext
 from hilum.labeling_ui.widgets.change_controls import choose_other_cluster, draw_change_button
 from hilum.labeling_ui.widgets.cluster_suggestions import draw_terms_to_add
 from hilum.labeling_ui.widgets.cluster_terms import draw_cluster_terms
 from hilum.labeling_ui.widgets.confirmation import draw_confirmation, has_change_to_confirm
-from hilum.labeling_ui.widgets.text import counted, escape_markdown
+from hilum.labeling_ui.widgets.text import escape_markdown
 from hilum.ontology import Kind
 from hilum.ontology.changes import UNCLASSIFIED, Action, Change
 from hilum.workspace import CURATED

@@ -4,13 +4,12 @@ import streamlit as st
 
 from hilum.curation import Proposal, Proposals
 from hilum.curation.proposals import is_disputed
-from hilum.errors import HilumError
+from hilum.errors import HilumError, counted
 from hilum.labeling_ui.page_context import PageContext
 from hilum.labeling_ui.widgets.confirmation import draw_effect
 from hilum.labeling_ui.widgets.decision_history import draw_history
 from hilum.labeling_ui.widgets.notices import draw_error, run_with_notice
 from hilum.labeling_ui.widgets.proposal_card import draw_proposal
-from hilum.labeling_ui.widgets.text import counted
 from hilum.workspace.log import MAX_COMMENT_CHARACTERS
 
 

@@ -7,11 +7,12 @@ import streamlit as st
 
 from hilum.curation.label_files import remove_label, save_label
 from hilum.curation.report_counts import count_reports_with
+from hilum.errors import counted
 from hilum.labeling import Labeling, LabelSet, parse_label
 from hilum.labeling_ui.page_context import PageContext
 from hilum.labeling_ui.widgets.example_sentences import draw_examples
 from hilum.labeling_ui.widgets.notices import run_with_notice
-from hilum.labeling_ui.widgets.text import CELL_WORDS, counted, escape_markdown
+from hilum.labeling_ui.widgets.text import CELL_WORDS, escape_markdown
 
 _MOST_EXAMPLES = 6
 _EXAMPLE_QUERY = """// definition: Fluid in the right pleural space.

@@ -10,14 +10,13 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from hilum.curation.report_counts import count_reports
-from hilum.errors import InputError, some
+from hilum.errors import InputError, counted, some
 from hilum.labeling import MIN_SUBJECTS, Labeling
 from hilum.labeling_ui.page_context import PageContext
 from hilum.labeling_ui.widgets.notices import run_with_notice
 from hilum.labeling_ui.widgets.patients_chart import draw_patients_chart
 from hilum.labeling_ui.widgets.progress_bar import draw_progress_bar
 from hilum.labeling_ui.widgets.tables import draw_table
-from hilum.labeling_ui.widgets.text import counted
 from hilum.reports import SUFFIXES
 from hilum.reports.parsing.statuses import by_cause, count_by_cause
 

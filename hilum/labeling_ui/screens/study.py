@@ -7,11 +7,12 @@ import streamlit as st
 
 from hilum.captioning import NOTICE
 from hilum.captioning.wording import BLANK
+from hilum.errors import counted
 from hilum.labeling_ui.page_context import PageContext
 from hilum.labeling_ui.widgets.image_viewer import draw_images, preload_first_image
 from hilum.labeling_ui.widgets.notices import run_with_notice
 from hilum.labeling_ui.widgets.tables import draw_table
-from hilum.labeling_ui.widgets.text import counted, escape_markdown
+from hilum.labeling_ui.widgets.text import escape_markdown
 from hilum.labeling_ui.widgets.title_with_choice import draw_title_with_choice
 from hilum.studies.study_log import MAX_REPORT_CHARACTERS, Study
 from hilum.workspace.images import images_of

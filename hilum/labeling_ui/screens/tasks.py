@@ -5,10 +5,11 @@ from functools import partial
 
 import streamlit as st
 
+from hilum.errors import counted
 from hilum.labeling_ui.page_context import PageContext
 from hilum.labeling_ui.widgets.notices import run_with_notice
 from hilum.labeling_ui.widgets.tables import draw_table
-from hilum.labeling_ui.widgets.text import counted, escape_markdown
+from hilum.labeling_ui.widgets.text import escape_markdown
 from hilum.review import Task
 from hilum.review.review_tasks import MAX_CASES
 from hilum.review.sampling import SAMPLES

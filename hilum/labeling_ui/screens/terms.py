@@ -5,6 +5,7 @@ from typing import NamedTuple
 import pandas as pd
 import streamlit as st
 
+from hilum.errors import counted
 from hilum.labeling_ui.page_context import PageContext
 from hilum.labeling_ui.widgets.confirmation import (
     ask_to_confirm,
@@ -14,7 +15,7 @@ from hilum.labeling_ui.widgets.confirmation import (
 )
 from hilum.labeling_ui.widgets.example_sentences import draw_examples
 from hilum.labeling_ui.widgets.notices import run_with_notice
-from hilum.labeling_ui.widgets.text import counted, escape_markdown
+from hilum.labeling_ui.widgets.text import escape_markdown
 from hilum.ontology.changes import UNCLASSIFIED, Action, Change
 
 _PHRASES_IN_A_TOOLTIP = 5

@@ -6,11 +6,11 @@ import pandas as pd
 import streamlit as st
 
 from hilum.curation import Proposal, Standing
-from hilum.errors import HilumError
+from hilum.errors import HilumError, counted
 from hilum.labeling_ui.page_context import PageContext
 from hilum.labeling_ui.widgets.example_sentences import draw_sentence
 from hilum.labeling_ui.widgets.notices import draw_error, run_with_notice
-from hilum.labeling_ui.widgets.text import CELL_WORDS, counted, escape_markdown
+from hilum.labeling_ui.widgets.text import CELL_WORDS, escape_markdown
 from hilum.ontology.changes import Change
 from hilum.workspace.log import MAX_COMMENT_CHARACTERS
 

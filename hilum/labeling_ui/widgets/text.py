@@ -24,16 +24,6 @@ def _escape_mark(match: re.Match[str]) -> str:
     return f"\\{mark}"
 
 
-def counted(number: int, noun: str) -> str:
-    """A number with its noun.
-
-    >>> counted(1, "report"), counted(1200, "report")
-    ('1 report', '1,200 reports')
-    """
-    plural = "" if number == 1 else "s"
-    return f"{number:,} {noun}{plural}"
-
-
 def short_time(timestamp: str) -> str:
     """A log entry's time, to the minute.
 

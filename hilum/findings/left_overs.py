@@ -4,24 +4,6 @@ Features and the entities that are `describing` them are given by their position
 """
 
 from hilum.extraction import EntityType, Extraction
-from hilum.ontology import Concept, Kind
-
-Term = tuple[int, int, tuple[Concept, ...]]  # where it starts and ends, in characters, and what it can mean
-
-
-def modifier_before(sentence: Extraction, first: int, terms: list[Term]) -> list[str]:
-    """A modifier that stands right before a mention's `first` entity describes it."""
-    free_from = sentence.entities[first - 1].end if first else 0
-    mention_start = sentence.entities[first].start
-    if mention_start - free_from <= len(", "):
-        return []
-    return [
-        sentence.text[start:end]
-        for start, end, concepts in terms
-        if end == mention_start - 1
-        and start >= free_from
-        and all(concept.kind is Kind.MODIFIER for concept in concepts)
-    ]
 
 
 def site_after_of(sentence: Extraction, feature: int, describing: list[int]) -> list[int]:
@@ -33,23 +15,8 @@ def site_after_of(sentence: Extraction, feature: int, describing: list[int]) -> 
     return [site] if between.split() in (["of"], ["of", "the"]) else []
 
 
-def unrelated_site_and_side(sentence: Extraction, feature: int, describing: list[int], related: set[int]) -> list[int]:
-    """Of the entities that are `related` to no feature, those that this one takes."""
-    return _site_after_into(sentence, feature, describing, related) + _side_before(
-        sentence, feature, describing, related
-    )
-
-
-def _site_after_into(sentence: Extraction, feature: int, describing: list[int], related: set[int]) -> list[int]:
-    site = _next_site(sentence, feature, describing)
-    if site is None or site in related:
-        return []
-    between = sentence.text[sentence.entities[feature].end : sentence.entities[site].start]
-    return [site] if " into " in between.lower() else []
-
-
-def _side_before(sentence: Extraction, feature: int, describing: list[int], related: set[int]) -> list[int]:
-    """The first feature takes the last location before it: "right XXXX, tip in the SVC"."""
+def unrelated_side(sentence: Extraction, feature: int, describing: list[int], related: set[int]) -> list[int]:
+    """The first feature takes the last location before it that is `related` to none: "right XXXX, tip in the SVC"."""
     earlier = sentence.entities[:feature]
     is_first_feature = not any(entity.certainty for entity in earlier)
     if not is_first_feature or _has(sentence, describing, EntityType.LOCATION):

@@ -6,9 +6,8 @@ from typing import NamedTuple
 from hilum.extraction import Certainty, EntityType, Extraction
 from hilum.extraction.rules.cue_words import cue_words
 from hilum.findings import left_overs
-from hilum.findings.left_overs import Term
 from hilum.findings.phrases import Description, Phrases, describe
-from hilum.ontology import Kind, Linker
+from hilum.ontology import Concept, Linker
 
 _JOINS_A_PAIR = re.compile(r"(?i)\s*(?:and|or|nor|/|and/or)\s*")
 _SAME_PLACE = re.compile(
@@ -17,6 +16,8 @@ _SAME_PLACE = re.compile(
 )
 _DESCRIBE_NOTHING = (EntityType.FEATURE, EntityType.ADVICE)
 _STATED = frozenset(Certainty) - {Certainty.HYPOTHETICAL}
+
+Term = tuple[int, int, tuple[Concept, ...]]  # where it starts and ends, in characters, and what it can mean
 
 
 class Mention(NamedTuple):
@@ -55,22 +56,17 @@ def mentions_in(sentence: Extraction, linker: Linker) -> list[Mention]:
         if text.startswith(" of ", entity.end):
             describing += left_overs.site_after_of(sentence, feature, describing)
         if has_left_overs:
-            describing += left_overs.unrelated_site_and_side(sentence, feature, describing, related)
+            describing += left_overs.unrelated_side(sentence, feature, describing, related)
 
         previous_feature = features[position - 1] if position else -1
         next_feature = features[position + 1] if feature != features[-1] else len(entities)
         adjoining = [i for i in (feature, *describing) if previous_feature <= i <= next_feature]
         first = min(adjoining)
-        description = describe(sentence, feature, describing, linker)
-        unrelated = tuple(left_overs.modifier_before(sentence, first, terms))
-        if unrelated:
-            first_group, *other_groups = description.groups or [()]
-            description = description._replace(groups=(unrelated + first_group, *other_groups))
         follows_feature = feature - 1 in feature_words
         lead_in = text[mentions[-1].end if mentions else 0 : entity.start]
         mention = Mention(
             feature=feature_words[feature],
-            description=description,
+            description=describe(sentence, feature, describing, linker),
             certainty=entity.certainty or Certainty.PRESENT,
             start=entities[first].start,
             end=entities[max(adjoining)].end,

@@ -81,16 +81,6 @@ def test_an_opener_inside_a_list_starts_nothing():
     assert certainties(text, features, openers=[3]) == [ABSENT, ABSENT, ABSENT]
 
 
-@pytest.mark.parametrize(("text", "feature", "expected"), [
-    ("film showed effusion", range(2, 3), True),
-    ("prior film showed effusion", range(3, 4), False),
-    ("film showed effusion yesterday", range(2, 3), False),
-    ("effusion was demonstrated", range(0, 1), False),
-])  # fmt: skip
-def test_the_past_tense_speaks_of_this_film_unless_another_is_named(text, feature, expected):
-    assert Cues(text.split()).shown_on_this_film(feature) is expected
-
-
 def test_a_cue_is_found_by_its_role_and_its_first_word():
     cues = Cues(["opacity", "consistent", "with", "pneumonia"])
     assert [(cue.first, cue.stop) for cue in cues.all] == [(1, 3)]

@@ -23,9 +23,5 @@ def test_a_longer_term_wins_over_the_extractors_span():
     assert findings_in_words("The glenoid [cavity|+] is seen.") == []
 
 
-def test_an_unmarked_modifier_right_before_a_feature_describes_it():
-    assert findings_in_words("There is a healed [fracture|+].") == ["present old_fracture"]
-
-
 def test_the_first_feature_takes_a_side_that_belongs_to_nothing():
     assert findings_in_words("[Right|l0] XXXX, with [effusion|+1].") == ["present right pleural_effusion"]

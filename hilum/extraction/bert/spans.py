@@ -31,8 +31,6 @@ class Span(NamedTuple):
 def spans_in(tags: list[int], words: list[str], terms: Sequence[Match], linker: Linker) -> list[Span]:
     """The network's spans, and the terms that it missed. It still gives their certainty and relations."""
     tags = tags[: len(words)]  # the rest is padding
-    if "-" in words:
-        _join_hyphenated_features(tags, words)
     spans = _tagged_spans(tags)
     has_feature = not FEATURE_TAGS.isdisjoint(tags)
     for first, stop, entity_type, only_a_finding in typed_terms(terms, linker):
@@ -54,14 +52,6 @@ def typed_terms(terms: Sequence[Match], linker: Linker) -> Iterator[tuple[int, i
             yield first, stop, _FEATURE, traits.only_head
         elif not traits.may_be_head:
             yield first, stop, traits.as_context, False
-
-
-def _join_hyphenated_features(tags: list[int], words: list[str]) -> None:
-    """Change the tags so that a word that is broken at the line's end is one feature."""
-    for position in range(2, len(tags)):
-        continues_after_hyphen = words[position - 1] == "-" and tags[position - 1] == Tag.INSIDE_FEATURE
-        if continues_after_hyphen and tags[position] == Tag.BEGIN_FEATURE:
-            tags[position] = Tag.INSIDE_FEATURE
 
 
 def _tagged_spans(tags: list[int]) -> list[Span]:

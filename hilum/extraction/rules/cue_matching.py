@@ -15,7 +15,7 @@ _FILE = tomllib.loads(Path(__file__).with_name("cues.toml").read_text(encoding="
 _FILLERS = frozenset(_FILE["fillers"])
 _BEFORE_A_DATE = frozenset(_FILE["dates"]["before"])
 _INSIDE_A_DATE = frozenset(_FILE["dates"]["inside"])
-_ROLES_INSIDE_A_PHRASE = frozenset(["false_cues", "landmarks", "past_moves", "shown", "other_films"])
+_ROLES_INSIDE_A_PHRASE = frozenset(["false_cues", "landmarks", "past_moves"])
 
 NEGATIVE_ANSWERS = frozenset(_FILE["absent"]["answers"])
 # Where several reach a feature, the first wins.

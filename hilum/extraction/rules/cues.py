@@ -30,10 +30,6 @@ class Cues:
             return False
         return any(first <= cue.first < stop for cue in self.all if role in cue.roles)
 
-    def shown_on_this_film(self, feature: range) -> bool:
-        """As in "the film showed an effusion", but not in "the prior film showed an effusion"."""
-        return self.between(0, feature.start, "shown") and not self.between(0, len(self._words), "other_films")
-
     def certainty(self, feature: range, features: Sequence[range], openers: set[int]) -> Certainty:
         """The certainty that the cues give one feature.
 

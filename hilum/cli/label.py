@@ -67,7 +67,10 @@ def label(
         run.write_radgraph(radgraph)
     write_table(labeling.as_chexpert_labeler() if layout else labeling.labels, output)
     show_table(labeling.counts(), is_result=False)
-    note(f"\nReports labelled: {len(labeling.labels):,}{written_to(output)}")
+    total = len(labeling.labels)
+    note(f"\nReports labelled: {total - len(labeling.flagged):,} of {total:,}{written_to(output)}")
     if site:
         note(f"Terms, labels and model: those of the workspace {site.path}")
     note_flagged(labeling.flagged)
+    if sections and "empty" in labeling.flagged.values():
+        note("A report also counts as empty if it has none of the chosen sections. To read all, leave out --sections.")

@@ -14,6 +14,8 @@ _THE_REST = re.compile(r"(?i)\b(?:otherwise|elsewhere|remain(?:der|ing)|rest of|
 def apply_addenda(findings: list[tuple[Sentence, Finding]], ontology: Ontology) -> list[tuple[Sentence, Finding]]:
     """The findings that no addendum overrides. One may stand above the report that it amends."""
     amendments = [(sentence, finding) for sentence, finding in findings if sentence.section == ADDENDUM]
+    if len(amendments) == len(findings):  # the original was not told apart, so it must not override its addendum
+        return findings
     standing = []
     for sentence, finding in findings:
         is_original = sentence.section != ADDENDUM

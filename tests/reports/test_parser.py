@@ -38,6 +38,9 @@ def about_film(report, **options):
     ("There are no acute\nfindings.", [("findings", "There are no acute findings.")]),
     ("WET READ: Left effusion.", [("findings", "Left effusion.")]),
     ("HISTORY: Pneumonia.", []),
+    ("ADDENDUM: Mass.\nAddendum ends\nNo mass.", [("addendum", "Mass."), ("findings", "No mass.")]),
+    ("Previous report:\nImpression: Left effusion.\n\nOn today's film the heart is enlarged.",
+     [("findings", "On today's film the heart is enlarged.")]),
 ])  # fmt: skip
 def test_sections(text, expected):
     assert about_film(text) == expected
@@ -122,6 +125,12 @@ def test_mimics_other_headings_are_set_aside_and_the_rest_is_read():
     ("Small left effusion. Reported by Dr de la Cruz.", "read"),
     ("The knee is seen. No fracture.", "other_exam"),
     ("Kein Pneumothorax.", "other_language"),
+    ("Heart normal. Keine Infiltrate.", "other_language"),
+    ("Pneumothorax ☐ Yes ☐ No\nHeart size is normal.", "unrecognised"),
+    ("| Finding | Before | Now |\n| Left pleural effusion | Large | None |\nHeart size is normal.", "unrecognised"),
+    ("OBX|1|CE|DX||J93^Pneumothorax|||||F", "unrecognised"),
+    ('{"impression": "Normal heart.", "pneumothorax": true}', "unrecognised"),
+    (r"{\rtf1 Normal heart. {\strike Left effusion.}}", "unrecognised"),
     ("Pas de pneumothorax.", "other_language"),
     ("Sin derrame pleural. No hay neumotórax.", "other_language"),
     ("双肺纹理增多，未见气胸。", "other_language"),
@@ -194,6 +203,8 @@ def test_sentences_are_in_order_and_fit_the_extractor(text):
     ".", ". ", "1", "1 ", "1.", "a", "FINDINGS: ", "ADDENDUM\n", ":", "a:", "\n", "~", "<", "<p ", "&", "\\", "(", "-",
     " ", "ab-\n",
     ".!", "a\n", "History ", "{\\rtf1 ", "mass ", "\u200b", "<b>",
+    "<s>", "<tr>", "☐", "☐ a", "| a ", "a\nPage 1\n", '{"a":', '"a. ',
+    "OBX|1|TX|", "CT\n",
 ])  # fmt: skip
 def test_a_million_characters_of_one_thing_end_and_are_never_normal(unit):
     labels = hilum.label(unit * (1_000_000 // len(unit)), labels="chexpert", extractor="lexicon")

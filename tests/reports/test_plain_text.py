@@ -58,6 +58,9 @@ def test_every_word_leads_back_to_its_place(pairs):
 
 
 @pytest.mark.parametrize("text", [
+    "<s>No mass.</s> There is a\n\nPage 1 of 2\n\npneumothorax.",
+    "MSH|^~\\&|RIS\rOBX|1|TX|R||There is a pneumothorax.||||||F",
+    '{"id": "7", "impression": "There is a pneumothorax."}',
     "<p><b>FINDINGS:</b>&nbsp;&nbsp;There is a<br>\r\n   pneumothorax.</p>",
     r"{\rtf1\ansi{\fonttbl{\f0 Arial;}}\f0 {\b FINDINGS:} There is a {\i pneumothorax}.\par}",
 ])  # fmt: skip

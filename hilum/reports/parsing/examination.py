@@ -12,6 +12,11 @@ DESCRIPTION_COLUMNS: list[str] = _WORDS["description_columns"]
 _RADIOGRAPH, _CHEST, _OTHER_PART, _OTHER_MODALITY = (
     re.compile(rf"\b(?:{_WORDS[name]})\b") for name in ("radiograph", "chest", "other_part", "other_modality")
 )
+_TITLE_WORDS = "|".join(
+    _WORDS[name] for name in ("other_modality", "radiograph", "chest", "other_part", "also_in_titles")
+)
+_ONLY_TITLE_WORDS = re.compile(rf"(?:(?:{_TITLE_WORDS}) )++")
+_LONGEST_PLAIN_TITLE = 60
 # What follows says why it was done, or with what it was compared, and no longer names it.
 _AFTER_THE_NAME = re.compile(r"\b(?:after|post|following|since|before|prior|previous|pre|for|compar\w+|correlat\w+)\b")
 _LONGEST_TITLE = 200
@@ -50,6 +55,25 @@ def by_title(title: str) -> bool | None:
         return True
     names_other_part = _OTHER_PART.search(name) and not _CHEST.search(name)
     return False if names_other_part and _RADIOGRAPH.search(name) else None
+
+
+def title_at_start(text: str) -> str:
+    """The text, or its words before a colon, if they name an examination and do nothing else.
+
+    >>> [title_at_start(text) for text in ("Cardiac MRI", "V/Q scan: normal.", "CT is advised", "Heart: normal")]
+    ['Cardiac MRI', 'V/Q scan', '', '']
+    """
+    words, _, _ = text[: _LONGEST_PLAIN_TITLE + 1].partition(":")
+    return words if len(words) <= _LONGEST_PLAIN_TITLE and _is_plain_title(words) else ""
+
+
+@lru_cache(maxsize=50_000)
+def _is_plain_title(words: str) -> bool:
+    name = "".join(f"{word} " for word in re.findall(r"[a-z]+", words.lower()))
+    if not _ONLY_TITLE_WORDS.fullmatch(name):
+        return False
+    lists_services = len(_OTHER_MODALITY.findall(name)) > 1 and not (_CHEST.search(name) or _OTHER_PART.search(name))
+    return not lists_services and by_title(words) is not None
 
 
 def names_other_modality(title: str) -> bool:

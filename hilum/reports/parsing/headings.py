@@ -20,6 +20,11 @@ LONGEST_HEADING = 70  # characters
 _PATTERNS: dict[str, re.Pattern[str]] = {
     section: re.compile("|".join(patterns)) for section, patterns in _HEADINGS["patterns"].items()
 }
+_FOR_PATIENTS = re.compile("|".join(_HEADINGS["for_patients"]["patterns"]))
+_STAMPS = {
+    section: re.compile(pattern.format(**_HEADINGS["stamp_parts"])) for section, pattern in _HEADINGS["stamps"].items()
+}
+_LONGEST_STAMP = 100
 _INSIDE_A_LINE = re.compile(rf"(?i)\b(\w*)[ ,)]+({'|'.join(_HEADINGS['inside_a_line']['headings'])}) ?$")
 _SHORTEST_WITH_TYPO = 7  # letters
 _TWO_TYPOS_FROM = 10
@@ -41,11 +46,28 @@ def section_named(words: str) -> str | None:
     for section, pattern in _PATTERNS.items():
         if pattern.fullmatch(" ".join(letters)):
             return section
+    if is_for_patients(words):
+        return "footer"
     if len(name) < _SHORTEST_WITH_TYPO or name in _NOT_TYPOS:
         return None
     most_typos = 2 if len(name) >= _TWO_TYPOS_FROM else 1
     nearest = process.extractOne(name, list(SECTION_NAMED), scorer=OSA.distance, score_cutoff=most_typos)
     return SECTION_NAMED[nearest[0]] if nearest else None
+
+
+def is_for_patients(heading: str) -> bool:
+    return bool(_FOR_PATIENTS.fullmatch(" ".join(re.findall("[a-z]+", heading.lower()))))
+
+
+def section_of_stamp(line: str) -> str | None:
+    """For a line that opens a version or an addendum, and may go on with a name and a time.
+
+    >>> [section_of_stamp(line) for line in ("[Rev 2 | VOID | Dr Ito]", "Addendum by Dr Ito, 9:10", "Addendum to add")]
+    ['preliminary', 'addendum', None]
+    """
+    if len(line) > _LONGEST_STAMP:
+        return None
+    return next((section for section, stamp in _STAMPS.items() if stamp.fullmatch(line)), None)
 
 
 def heading_at_end(words: str) -> tuple[int, str] | None:

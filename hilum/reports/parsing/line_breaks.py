@@ -4,7 +4,8 @@ import re
 from functools import cached_property
 from typing import NamedTuple
 
-from hilum.reports.parsing.headings import LONGEST_HEADING, section_named
+from hilum.reports.parsing.examination import title_at_start
+from hilum.reports.parsing.headings import LONGEST_HEADING, section_named, section_of_stamp
 from hilum.reports.parsing.plain_text import LINE, PARAGRAPH
 from hilum.reports.parsing.sentence_ends import ABBREVIATIONS
 from hilum.words import WORD
@@ -58,6 +59,8 @@ def find_line_breaks(text: str) -> LineBreaks:
         in_list = (in_list or bool(_LEADS_INTO_LIST.search(line[-20:]))) and following.startswith(_BULLETS)
         if ends_list or _starts_with_heading(following) or (_FIELD.match(line) and _FIELD.match(following)):
             continue
+        if section_of_stamp(line) or (position in breaks.deliberate and _borders_a_title(line, following)):
+            continue
         if in_list or line.endswith(":"):
             breaks.wraps.add(position)
         elif not line.endswith((".", "!")) or _ENDS_WITH_ABBREVIATION.search(line[-10:]):
@@ -65,6 +68,14 @@ def find_line_breaks(text: str) -> LineBreaks:
             after = WORD.findall(following[:_CHARACTERS_SEEN])[:WORDS_AFTER]
             breaks.open.append(OpenBreak(position, before, after, page.features(number, text[position])))
     return breaks
+
+
+def _borders_a_title(line: str, following: str) -> bool:
+    if not line[0].isupper() or following[0].islower():
+        return False
+    _, _, last_word = line.rpartition(" ")
+    may_be_letterhead = ":" not in line and last_word.istitle()
+    return title_at_start(line) == line or (may_be_letterhead and title_at_start(following) == following)
 
 
 def _starts_with_heading(line: str) -> bool:

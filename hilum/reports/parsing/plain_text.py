@@ -11,6 +11,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Container
 from typing import NamedTuple
 
+from hilum.reports.parsing.blanking import blank_out
 from hilum.reports.parsing.records import Anchor, given_span
 
 LINE = "\n"
@@ -21,14 +22,15 @@ _ATTRIBUTES = r"(?:\s[^<>]{0,500}?)?/?(?:>|&gt;)"
 _LINE_BREAK = rf"""
     \r*\n | \r | [\v\x85\u2028¶]
     | (?:_x000[Dd]_)+(?:\r?\n|_x000[Aa]_)? | _x000[Aa]_                     # a workbook's
-    | \\r\\n | \\[nr] | (?:&\#(?:13|x0?[Dd]);)?&\#(?:10|x0?[Aa]); | &\#(?:13|x0?[Dd]);\n? | (?:%0D)?%0A | =0D=0A
+    | \\r\\n | \\[nr] | (?:&\#(?:13|x0?[Dd]);)?&\#(?:10|x0?[Aa]); | &\#(?:13|x0?[Dd]);\n? | (?:%0D)?%0A | (?:=0D)?=0A
     | \\\.(?:br|sp|ce)\d?\\ | \\X0[Dd]\\\\X0[Aa]\\ | \\X(?:0[AaDd])+\\      # HL7's
     | (?<![\s(\d])~ | (?<=\d)~(?!\d) | ~(?!\ ?\d) | (?<=\S)\|(?=\S)         # but "~3 cm" is about 3 cm
     | (?<=[.:]),(?=[A-Z]|\d\.)                                              # where a line break became a comma
     | (?i:{_OPEN}(?:br|/(?:p|div|li|tr|h[1-6]|ul|ol|table|pre|section|paragraph|item)){_ATTRIBUTES})(?:\r?\n)?
 """
 _SPACE = rf"""
-    [\s\x00-\x1f\x7f] | &nbsp;? | &\#(?:160|32|9|x[Aa]0); | \\t | _x0009_ | \\\.(?:in|ti|sk|fi|nf)[-+\ \d]{{0,5}}\\
+    [\s\x00-\x1f\x7f] | &nbsp;? | &\#(?:160|32|9|x[Aa]0); | \\t | _x0009_ | =C2=A0 | =20(?=[\r\n])
+    | \\\.(?:in|ti|sk|fi|nf)[-+\ \d]{{0,5}}\\
     | (?<!\S)(?:[-=*]{{4,}}|_{{6,}})(?!\S)                                  # a rule across the page
     | (?i:{_OPEN}(?:/?(?:td|th|tbody|thead|html|body|hr|meta|img)|p|div|li|tr|h[1-6]|ul|ol|table|pre
       |section|paragraph|item|!doctype|\?xml){_ATTRIBUTES})
@@ -36,6 +38,7 @@ _SPACE = rf"""
 """
 _INVISIBLE = rf"""
     [\u00ad\u200b-\u200f\u2060\ufeff] | \*{{2,3}}(?!\*) | \\[HN]\\
+    | (?<!=)=\r?\n                                                          # quoted-printable's wrap
     | (?i:{_OPEN}/?(?:b|i|u|a|em|strong|span|font|sup|sub|small|big|center|content|o:p){_ATTRIBUTES})
 """
 _MARKUP = re.compile(
@@ -82,10 +85,11 @@ def plain_text(given: str, known_words: Container[str] = ()) -> PlainText:
     >>> plain_text("No&nbsp; <b>eﬀusion</b>.<br>Heart ..... normal").text
     'No effusion.\\nHeart: normal'
     """
-    if not _MAY_HOLD_MARKUP.search(given):
-        return PlainText(given, [(0, 0)])
     if given.lstrip().startswith("{\\rtf"):
         return _from_rtf(given)
+    given = blank_out(given)
+    if not _MAY_HOLD_MARKUP.search(given):
+        return PlainText(given, [(0, 0)])
     pieces = []
     anchors = [(0, 0)]
     copied_to = 0

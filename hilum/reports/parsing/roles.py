@@ -19,7 +19,9 @@ ROLE_UNDER = {
     "preliminary": Role.SUPERSEDED,
     "notification": Role.COMMUNICATION,
 }
-_DRAFTS = {"preliminary", "provisional"}
+_ORIGINAL = "original"
+_QUOTING = {"quoted", "preliminary", "provisional"}
+_OPEN_A_REPORT = {FINDINGS, "final", "history", "indication", "technique"}
 
 # A sentence's place is a set of these, kept as the bits of a number.
 _UNDER = {section: 1 << bit for bit, section in enumerate(["", *SECTIONS])}
@@ -58,29 +60,46 @@ def places_of(
     return places
 
 
-def film_sections(segments: Sequence[Segment], is_film: Sequence[bool], first_section: str = "") -> list[str]:
-    """The section that each sentence belongs to, if it is about this film: findings, impression or addendum."""
+def starts_paragraph(place: int) -> bool:
+    return bool(place & _STARTS_PARAGRAPH)
+
+
+def film_sections(segments: Sequence[Segment], roles: Sequence[Role], first_section: str = "") -> list[str]:
+    """The section that each sentence belongs to by the headings: findings, impression or addendum."""
     section = first_section if first_section in FILM_SECTIONS else FINDINGS
     sections = []
     has_report = False
     is_amended = False  # from then on, "Findings" is the addendum's own heading
-    for segment, about_film in zip(segments, is_film, strict=True):
+    is_quoting = False  # and so may "Impression" be an older report's
+    for segment, role in zip(segments, roles, strict=True):
+        is_quoting = role is not Role.FILM and (is_quoting or not _QUOTING.isdisjoint(segment.headings))
         for heading in segment.headings:
-            is_amended = is_amended or (heading == ADDENDUM and has_report)
-            if heading in FILM_SECTIONS:
+            is_amended = (is_amended or (heading == ADDENDUM and has_report)) and heading != _ORIGINAL
+            if heading == ADDENDUM or (heading in FILM_SECTIONS and not is_quoting):
                 section = heading
-            elif heading in ("final", "history", "indication"):
+            elif heading in ("final", "history", "indication", _ORIGINAL):
                 section = FINDINGS
         sections.append(ADDENDUM if is_amended else section)
-        has_report = has_report or (about_film and section != ADDENDUM)
+        has_report = has_report or (role is Role.FILM and section != ADDENDUM)
     return sections
 
 
-def superseded_by_final(segments: Sequence[Segment]) -> range:
-    """The sentences from a preliminary reading's heading to that of a final report below it."""
-    first = next((number for number, segment in enumerate(segments) if _DRAFTS.intersection(segment.headings)), None)
-    if first is not None:
-        for number in range(first + 1, len(segments)):
-            if "final" in segments[number].headings:
-                return range(first, number)
+def addendum_above(segments: Sequence[Segment], places: Sequence[int], roles: Sequence[Role]) -> range:
+    """The sentences of an addendum that stands above the report that it amends."""
+    first = next((number for number, segment in enumerate(segments) if ADDENDUM in segment.headings), None)
+    if first is None or Role.FILM in roles[:first]:
+        return range(0)
+    original = next((number for number in range(first, len(roles)) if _ORIGINAL in segments[number].headings), None)
+    if original is not None:
+        return range(first, original)
+    stated = next((number for number in range(first, len(roles)) if roles[number] is Role.FILM), len(roles))
+    below = range(first + 1, len(roles))
+    # The surest sign of where it ends counts: a report's heading, then a signature or a title, then a blank line.
+    for ends in (
+        [number for number in below if _OPEN_A_REPORT.intersection(segments[number].headings)],
+        [number for number in below if number > stated and roles[number] in (Role.BOILERPLATE, Role.TECHNIQUE)],
+        [number for number in below if number > stated and starts_paragraph(places[number])],
+    ):
+        if ends and ADDENDUM not in segments[ends[0]].headings:
+            return range(first, ends[0])
     return range(0)

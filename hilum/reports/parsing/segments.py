@@ -5,16 +5,18 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from hilum.reports.parsing.headings import LONGEST_HEADING, heading_at_end, section_named
+from hilum.reports.parsing.headings import LONGEST_HEADING, heading_at_end, section_named, section_of_stamp
 from hilum.reports.parsing.plain_text import LINE, PARAGRAPH
 from hilum.reports.parsing.sentence_ends import split_sentences
 
 _BREAK = re.compile(f"[{LINE}{PARAGRAPH}]")
 _AS_SPACES = str.maketrans({LINE: " ", PARAGRAPH: " "})
 _COLON = re.compile(r":(?!\d\d\b)")  # not a time's
-_BEFORE_COLON = re.compile(r"(?:[^.:;!?]|(?<=\d)[.:](?=\d))*")  # read backwards
+# Read backwards, past the stops of a time, "Dr." and "Prov.".
+_BEFORE_COLON = re.compile(r"(?i)(?:[^.:;!?]|(?<=\d)[.:](?=\d)|\.(?=(?:rd|vorp)\b))*")
 # With no colon: "Conclusion - Fibrosis", "[Findings] Clear", or "FINDINGS The lungs are clear".
 _WITHOUT_COLON = re.compile(r"([A-Za-z ]{3,40}?)(?: ?[-–—=;]+ |\] ?)|\[?([A-Z][A-Z ]{3,40}) (?=[A-Z]?[a-z]|\d\.)")
+_WORD_OF_LETTERS = re.compile(r"[^\W\d_]\S*")
 _ALL_BUT_WORDS = " .:-–—=_#*[]"
 _MOST_WORDS_WITHOUT_COLON = 4
 
@@ -87,7 +89,7 @@ def _sentences_and_bare_headings(text: str, start: int, end: int) -> Iterator[_P
 @lru_cache(maxsize=50_000)
 def _heading_with_no_colon(sentence: str) -> tuple[int, str] | None:
     """The length and the section of the heading that the sentence is, or starts with."""
-    section = _bare_heading(sentence)
+    section = _bare_heading(sentence) or section_of_stamp(sentence)
     if section:
         return len(sentence), section
     opening = _WITHOUT_COLON.match(sentence)
@@ -97,5 +99,7 @@ def _heading_with_no_colon(sentence: str) -> tuple[int, str] | None:
 
 def _bare_heading(words: str) -> str | None:
     """Only a few words, so that "Addendum to add a small effusion" stays a sentence."""
-    is_short = words.count(" ") < _MOST_WORDS_WITHOUT_COLON and ":" not in words
+    if len(words) > LONGEST_HEADING or _COLON.search(words):
+        return None
+    is_short = len(_WORD_OF_LETTERS.findall(words)) <= _MOST_WORDS_WITHOUT_COLON
     return section_named(words.strip(_ALL_BUT_WORDS)) if is_short else None

@@ -19,7 +19,8 @@ from hilum.reports.training.recombining import Recombiner
 
 _EPOCHS = 36
 _MADE_UP_AN_EPOCH = 2_500
-_SNIPPETS_AN_EPOCH = 1_200
+_AWKWARD_AN_EPOCH = 900
+_SNIPPETS_AN_EPOCH = 1_600
 
 
 def train_parser(output: Path, epochs: int, seed: int) -> None:
@@ -33,6 +34,7 @@ def train_parser(output: Path, epochs: int, seed: int) -> None:
     def draw_epoch() -> list[Example]:
         reports = [recombiner.varied(report) for report in written]
         reports += [recombiner.made_up() for _ in range(_MADE_UP_AN_EPOCH)]
+        reports += [recombiner.awkward() for _ in range(_AWKWARD_AN_EPOCH)]
         reports += [recombiner.snippet() for _ in range(_SNIPPETS_AN_EPOCH)]
         return [example_of(Style(rng).lay_out(report), report.kind) for report in reports]
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from hilum.reports.parsing.headings import section_named
 from hilum.reports.parsing.plain_text import LINE, PARAGRAPH, plain_text
 from hilum.reports.parsing.roles import AMENDMENT
-from hilum.reports.training.corpus import ROLE_OF_BLOCK, Block, Line, Report
+from hilum.reports.training.corpus import AS_HEADED, ROLE_OF_BLOCK, Block, Line, Report
 
 _USUAL_HEADINGS = {
     "title": ["Exam", "Examination", "Study", "Procedure", "Type of examination"],
@@ -93,6 +93,8 @@ class Style:
             while first and names[first - 1] in ("history", "comparison", "technique") and rng.random() < 0.8:
                 first -= 1
             headed.insert(first, Block("findings", rng.choice(["Findings", "Findings", "Report"]), []))
+        elif AS_HEADED in names:
+            pass  # its versions have their own headings
         elif "preliminary" not in names and rng.random() < 0.06:
             headed.insert(0, Block("header", rng.choice(["Final report", "Final report", "Preliminary report"]), []))
         elif "preliminary" in names and rng.random() < 0.4:
@@ -130,7 +132,7 @@ class Style:
         words = []
         if block.heading:
             mark, gap = self.after_heading if self.between_blocks != " " else (":", " ")
-            role = ROLE_OF_BLOCK[block.name]
+            role = block.lines[0].role if block.name == AS_HEADED else ROLE_OF_BLOCK[block.name]
             if section_named(block.heading) is None and role in ("film", AMENDMENT) and mark != ":":
                 role = ""  # by itself, such a line has no role that matters
             words += self._sentence(Line(self.heading_case(block.heading) + mark, role), gap, is_heading=True)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from hilum.reports.parsing.examination import by_title, names_other_modality
 from hilum.reports.parsing.roles import AMENDMENT
-from hilum.reports.training.corpus import CONTINUED, ROLE_OF_BLOCK, Block, Line, Report
+from hilum.reports.training.corpus import AS_HEADED, CONTINUED, ROLE_OF_BLOCK, Block, Line, Report
 
 # How often a made-up report has each block besides its findings and impression, in their usual order.
 _ABOVE = {
@@ -44,6 +44,7 @@ class Recombiner:
         self._other_titles: list[str] = []
         self._other_histories: list[Block] = []
         self._other_radiographs: list[Block] = []
+        self._other_modalities: list[Block] = []  # findings, under their title
         for report in reports:
             if report.kind == "chest":
                 self._learn_chest(report)
@@ -53,7 +54,8 @@ class Recombiner:
 
     def _learn_chest(self, report: Report) -> None:
         for block in report.blocks:
-            self._blocks[block.name].append(block)
+            if block.lines:
+                self._blocks[block.name].append(block)
             if block.name == "findings":
                 self._findings += [line.text for line in block.lines if line.role == "film"]
 
@@ -66,6 +68,8 @@ class Recombiner:
             self._other_titles.append(title)
             if "findings" in blocks and by_title(title) is False and not names_other_modality(title):
                 self._other_radiographs.append(blocks["findings"])
+            if "findings" in blocks and names_other_modality(title) and len(title.split()) <= _SHORT_WORDS:
+                self._other_modalities.append(blocks["findings"]._replace(heading=title.rstrip(".")))
 
     def varied(self, report: Report) -> Report:
         """A written report, often without its title, and with clutter from others."""
@@ -91,6 +95,117 @@ class Recombiner:
     def snippet(self) -> Report:
         """A few findings with nothing around them, as a user might type."""
         return Report("chest", [self._film("findings", self._rng.choice([1, 1, 1, 2, 2, 3]))])
+
+    def awkward(self) -> Report:
+        """One of the kinds of report in which it is hardest to tell what counts."""
+        shares = {
+            self._amended: 6,
+            self._in_versions: 5,
+            self._with_quotation: 2,
+            self._with_other_modality: 3,
+            self._revealing: 2,
+            self._untitled_scan: 1,
+            self._untitled_abdomen: 1,
+            self._phantom: 0.5,
+        }
+        return self._rng.choices(list(shares), list(shares.values()))[0]()
+
+    def _amended(self) -> Report:
+        """An addendum below its report or above it, where a heading, a signature or a title parts them."""
+        rng = self._rng
+        addendum = self._headed("addendum_headings", self._block("addendum").lines)
+        signature = self._some("footer", share=0.4)
+        original = self._plain_report()
+        if rng.random() < 0.35:
+            return Report("chest", [*original, *signature, addendum, *self._some("footer")])
+        if rng.random() < 0.5:
+            original[0] = self._headed("original_headings", original[0].lines)
+            if original[0].lines[0].role == "history":
+                original.insert(0, self._headed("original_headings", self._block("title").lines))
+                original[1] = self._block("history")
+        elif original[0].name != "title" and not signature:
+            original.insert(0, self._block("title"))
+        return Report("chest", [*self._some("header"), addendum, *signature, *original])
+
+    def _in_versions(self) -> Report:
+        """The final version, and above or below it those that it replaces."""
+        rng = self._rng
+        drafts = [
+            self._headed("preliminary_headings", self._findings_as("superseded", most=3))
+            for _ in range(rng.choice([1, 1, 2]))
+        ]
+        final = [self._headed("final_headings", self._findings_as("film", most=5))]
+        if rng.random() < 0.3:
+            final.append(self._film("impression", 1))
+        if rng.random() < 0.5:
+            versions = drafts + final
+        else:
+            versions = (final if rng.random() < 0.6 else self._plain_report()) + drafts
+        return Report("chest", [*self._some("header", "title", "history"), *versions, *self._some("footer")])
+
+    def _with_quotation(self) -> Report:
+        quoted = [line.text.rstrip(".") + "." for line in self._findings_as("comparison", most=4)]
+        quoted[0] = f'{self._one_of("quoting")} "{quoted[0]}'
+        quoted[-1] += '"'
+        comparison = Block("comparison", "", [Line(text, "comparison") for text in quoted])
+        return Report("chest", [*self._some("title", "history"), comparison, *self._findings_and_impression()])
+
+    def _with_other_modality(self) -> Report:
+        """A health check's results. The other examinations are set aside as an older report is."""
+        rng = self._rng
+        parts = [Block(AS_HEADED, self._block("title").lines[0].text.rstrip("."), self._findings_as("film", most=5))]
+        for other in rng.sample(self._other_modalities, rng.choice([1, 1, 2])):
+            lines = [Line(line.text, "comparison") for line in other.lines[: rng.randint(1, 5)]]
+            if rng.random() < 0.3:
+                lines += self._findings_as("comparison", most=1)
+            parts.append(Block(AS_HEADED, other.heading, lines))
+        return Report("chest", [*self._some("header", "history"), *parts, *self._some("footer")])
+
+    def _revealing(self) -> Report:
+        """The findings run on from words about the technique."""
+        first, *rest = self._findings_as("film", most=4)
+        opening = Line(f"{self._one_of('revealing')} {self._rng.choice(['', '- '])}{first.text}", "film")
+        findings = Block(AS_HEADED, self._rng.choice(["", "", "Technique"]), [opening, *rest])
+        above = [*self._some("header", "title"), self._block("history")]
+        return Report("chest", [*above, findings, *self._some("footer")])
+
+    def _untitled_scan(self) -> Report:
+        """Findings that a radiograph could have, but for one sign."""
+        lines = self._findings_as("film", most=4)
+        signed = self._rng.randrange(len(lines))
+        lines[signed] = Line(f"{lines[signed].text.rstrip('.')} {self._one_of('other_signs')}.", "film")
+        return Report("other", [Block("findings", "", lines)])
+
+    def _untitled_abdomen(self) -> Report:
+        rng = self._rng
+        texts = rng.sample(self._sentences["abdomen"], rng.randint(1, 2))
+        texts += rng.sample(self._sentences["abdomen_edge"], rng.randint(1, 2))
+        rng.shuffle(texts)
+        return Report("other", [Block("findings", "", [Line(text, "film") for text in texts])])
+
+    def _phantom(self) -> Report:
+        lines = [Line(self._one_of(name), "boilerplate") for name in ("not_a_patient", "phantom_findings") * 2]
+        notes = Block("footer", "", lines[: self._rng.randint(1, 4)])
+        return Report("not_reported", [*self._some("header", "title", share=0.6), notes, *self._some("footer")])
+
+    def _plain_report(self) -> list[Block]:
+        return [*self._some("title", "history", "comparison"), *self._findings_and_impression()]
+
+    def _findings_and_impression(self) -> list[Block]:
+        blocks = [self._film("findings", self._rng.randint(1, 5)), self._film("impression", 1)]
+        return blocks[: self._rng.randint(1, 2)]
+
+    def _findings_as(self, role: str, *, most: int) -> list[Line]:
+        return [Line(self._finding(short_share=0.4), role) for _ in range(self._rng.randint(1, most))]
+
+    def _some(self, *names: str, share: float = 0.35) -> list[Block]:
+        return [self._block(name) for name in names if self._rng.random() < share]
+
+    def _headed(self, headings: str, lines: list[Line]) -> Block:
+        return Block(AS_HEADED, self._one_of(headings), lines)
+
+    def _one_of(self, name: str) -> str:
+        return self._rng.choice(self._sentences[name])
 
     def _request(self) -> Report:
         """An order that nobody has reported on yet. Its history may be a bare diagnosis."""
@@ -175,6 +290,11 @@ class Recombiner:
         rng = self._rng
         written = rng.choice(self._blocks[name])
         role = ROLE_OF_BLOCK[name]
+        if name == "header" and rng.random() < 0.2:
+            return written._replace(lines=[Line(self._one_of("letterheads"), role), *written.lines])
+        if name == "history" and rng.random() < 0.08:
+            diagnosis = Line(rng.choice(self._short_findings), role)
+            return self._headed("history_headings", [diagnosis] if rng.random() < 0.5 else written.lines)
         if name in ("header", "title") or rng.random() < 0.35:
             return written
         if name == "history" and rng.random() < 0.15:

@@ -5,10 +5,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hilum.reports.parsing.roles import AMENDMENT
+from hilum.reports.training.corpus.filling import read_templates
 
 _FOLDER = Path(__file__).parent
 _EXTRACTORS_SENTENCES = _FOLDER.parents[2] / "extraction" / "training" / "corpus"
-CONTINUED = "continued"  # a block that a program makes: findings that go on with no heading
+# Blocks that a program makes.
+CONTINUED = "continued"  # findings that go on with no heading
+AS_HEADED = "as_headed"  # it keeps the heading that it is given
 ROLE_OF_BLOCK = {
     "header": "boilerplate",
     "title": "technique",
@@ -62,8 +65,11 @@ def read_reports() -> list[Report]:
 
 
 def read_sentences() -> dict[str, list[str]]:
-    """Single sentences and clauses, by the name of their file."""
-    return {path.stem: _lines_of(path) for path in sorted(_FOLDER.glob("sentences/*.txt"))}
+    """Single sentences and clauses, written out or made from templates, by the name of their file."""
+    sentences = read_templates()
+    for path in sorted(_FOLDER.glob("sentences/*.txt")):
+        sentences.setdefault(path.stem, []).extend(_lines_of(path))
+    return sentences
 
 
 def read_findings() -> list[str]:

@@ -1,0 +1,43 @@
+"""Signs that a report cannot be read safely, so that it is flagged and not guessed at."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from hilum.reports.parsing.blanking import HL7_SEGMENT, JSON_START, UNTICKED, blank_out
+from hilum.reports.parsing.records import Role, Sentence
+
+# A box whose option is not known, a row of three or more cells, or text that may be struck out.
+_UNREAD_LAYOUT = re.compile(rf"{UNTICKED}|¦|(?i:</?(?:s|del|strike)>)")
+_RTF_STRIKE = re.compile(r"\\striked?1?\b")
+_BREAKS_OFF = re.compile(r"(?i)\b(?:(?:is|are) no|(?:evidence|signs?) (?:of|for)|without|or)(?: \(cont[a-z. ]*\))?$")
+_TODAY = re.compile(r"(?i)\b(?:since (?:which|when|then)|now|(?:has|have) (?:since|developed|appeared)|(?:is|are) new)\b")
+_YES = re.compile(r"(?i)(?:(?:answer|reply|response|a) ?[:-] ?)?yes\b")
+
+
+def is_code(given: str) -> bool:
+    """Whether it is a message or a document whose words could not be picked out."""
+    if HL7_SEGMENT.search(given) or JSON_START.match(given):
+        return blank_out(given) == given
+    return given.startswith("{\\rtf") and bool(_RTF_STRIKE.search(given))
+
+
+def has_unreadable_findings(sentences: Sequence[Sentence]) -> bool:
+    if any(sentence.role is Role.FILM and _UNREAD_LAYOUT.search(sentence.text) for sentence in sentences):
+        return True
+    return any(_breaks_off(*pair) or _is_answered_yes(*pair) for pair in pairwise(sentences))
+
+
+def speaks_of_today(text: str, role: Role) -> bool:
+    """Whether words about an earlier study go on to what has changed since."""
+    return role is Role.COMPARISON and bool(_TODAY.search(text))
+
+
+def _breaks_off(sentence: Sentence, following: Sentence) -> bool:
+    """As "There is no" before a page's header: what it denies comes later, and would be read as present."""
+    return following.role in (Role.BOILERPLATE, Role.TECHNIQUE) and bool(_BREAKS_OFF.search(sentence.text[-50:]))
+
+
+def _is_answered_yes(sentence: Sentence, following: Sentence) -> bool:
+    """Then the finding may be named only in the clinician's question."""
+    return sentence.role is Role.HISTORY and bool(_YES.match(following.text))

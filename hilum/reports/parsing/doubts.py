@@ -11,7 +11,9 @@ from hilum.reports.parsing.records import Role, Sentence
 _UNREAD_LAYOUT = re.compile(rf"{UNTICKED}|¦|(?i:</?(?:s|del|strike)>)")
 _RTF_STRIKE = re.compile(r"\\striked?1?\b")
 _BREAKS_OFF = re.compile(r"(?i)\b(?:(?:is|are) no|(?:evidence|signs?) (?:of|for)|without|or)(?: \(cont[a-z. ]*\))?$")
-_TODAY = re.compile(r"(?i)\b(?:since (?:which|when|then)|now|(?:has|have) (?:since|developed|appeared)|(?:is|are) new)\b")
+_TODAY = re.compile(
+    r"(?i)\b(?:since (?:which|when|then)|now|(?:has|have) (?:since|developed|appeared)|(?:is|are) new)\b"
+)
 _YES = re.compile(r"(?i)(?:(?:answer|reply|response|a) ?[:-] ?)?yes\b")
 
 

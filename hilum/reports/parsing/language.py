@@ -8,6 +8,7 @@ from typing import Any
 from hilum.reports.parsing.records import ADDENDUM, Role, Sentence
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
+_SIGNATURE = re.compile(r"Dr\.?(?: \S+){1,4}")
 _ASK_FROM_UNKNOWN_SHARE = 0.25  # of the words; English reports have few, and the library is slow to load
 _FOREIGN_FROM_ODDS = 8  # against English, which terse reports full of Latin hardly look like
 _GRAMMAR = {"no", "the", "is", "of", "with", "and"}
@@ -36,7 +37,7 @@ def is_foreign(text: str, english_words: Container[str]) -> bool:
 
 def without_foreign_footer(sentences: list[Sentence], english_words: Container[str]) -> list[Sentence]:
     """A bilingual hospital's notice below the signature is set aside, though in doubt."""
-    roles = [sentence.role for sentence in sentences]
+    roles = [Role.BOILERPLATE if _SIGNATURE.fullmatch(sentence.text) else sentence.role for sentence in sentences]
     if Role.FILM not in roles or Role.BOILERPLATE not in roles[roles.index(Role.FILM) :]:
         return sentences
     signature = roles.index(Role.BOILERPLATE, roles.index(Role.FILM))

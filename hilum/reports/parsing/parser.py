@@ -29,9 +29,12 @@ _FILM_FROM = 0.3
 _DOUBTFUL_FROM = 0.05
 _AMENDMENT_FROM = 0.8
 _OTHER_KIND_FROM = 0.6
+_OTHER_SNIPPET_FROM = 0.9
 _SURE_HEADINGS = ("history", "indication", "quoted", "preliminary", "footer")
 _TITLES_WITHIN = 8  # sentences of the top
 _RUNS_INTO_FINDINGS = re.compile(r"(?i)\b(?:reveal|show|demonstrat)(?:s|es|ed|ing)(?: the following)? ?:")
+# No film shows one, so by itself it is history, though the extractors take any infection for the lung's.
+_INFECTION_ELSEWHERE = re.compile(r"(?i)(?:hiv|urinary(?: tract)?|wound|skin|ear|sinus|dental) infection\.?")
 _TAKEN_FOR_TITLE = (Role.FILM, Role.BOILERPLATE, Role.HISTORY)  # but "CT chest" may be a comparison, or advice
 
 
@@ -130,6 +133,8 @@ def _certain_roles(report: _Segmented, likely: list[Role], scope: Scope) -> dict
             certain[number] = Role.TECHNIQUE
         elif "technique" in segment.headings and _RUNS_INTO_FINDINGS.search(segment.text):
             certain[number] = Role.FILM
+        elif _INFECTION_ELSEWHERE.fullmatch(segment.text):
+            certain[number] = Role.HISTORY
     return certain | dict.fromkeys(superseded_by_final(report.segments), Role.SUPERSEDED)
 
 
@@ -174,7 +179,8 @@ def _is_chest_radiograph(sentences: list[Sentence], segments: list[Segment], kin
         answer = examination.by_titles(sure)
         if answer is None:
             answer = examination.by_titles(likely)
-    return bool(kinds[KINDS.index("other")] < _OTHER_KIND_FROM) if answer is None else answer
+    other_from = _OTHER_SNIPPET_FROM if _is_snippet(segments) else _OTHER_KIND_FROM
+    return bool(kinds[KINDS.index("other")] < other_from) if answer is None else answer
 
 
 def _titles(sentences: list[Sentence], segments: list[Segment]) -> tuple[list[str], list[str]]:

@@ -66,9 +66,9 @@ FLAGGED = [
     ("", "empty"),
     ("HISTORY: Pneumonia.", "empty"),
     ("The patient left before the film was taken.", "unrecognised"),
-    ("Kein Pneumothorax. Herz normal.", "unrecognised"),
-    ("Left knee: no fracture. No effusion.", "unrecognised"),
-    ("EXAM: Right wrist\nFINDINGS: No fracture.", "unrecognised"),
+    ("Kein Pneumothorax. Herz normal.", "other_language"),
+    ("Left knee: no fracture. No effusion.", "other_exam"),
+    ("EXAM: Right wrist\nFINDINGS: No fracture.", "other_exam"),
 ]
 
 

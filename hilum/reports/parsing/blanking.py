@@ -12,7 +12,7 @@ UNTICKED = r"[☐□❏]|\[ \]"
 HL7_SEGMENT = re.compile(r"(?:^|(?<=[\r\n]))(?:MSH\|\^|OB[RX]\|\d*\|)")
 JSON_START = re.compile(r"""\s*+(?:\[\s*+)?\{\s*+["']""")
 
-_MAY_NEED_BLANKING = re.compile(r"[<|{\[\f☐□❏]|[Pp](?:age|AGE) \d|ontinued|ONTINUED")
+_MAY_NEED_BLANKING = re.compile(r"[<|{\[\f☐□❏]|age \d|AGE \d|ontinued|ONTINUED")
 _LINE = re.compile(r"[^\r\n]+")
 _STRUCK_OUT = re.compile(
     r"(?is)<(s|del|strike|span(?=[^<>]{0,200}line-through))(?:\s[^<>]{0,200})?>"

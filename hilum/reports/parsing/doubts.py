@@ -19,7 +19,7 @@ _YES = re.compile(r"(?i)(?:(?:answer|reply|response|a) ?[:-] ?)?yes\b")
 
 def is_code(given: str) -> bool:
     """Whether it is a message or a document whose words could not be picked out."""
-    if HL7_SEGMENT.search(given) or JSON_START.match(given):
+    if ("|" in given and HL7_SEGMENT.search(given)) or JSON_START.match(given):
         return blank_out(given) == given
     return given.startswith("{\\rtf") and bool(_RTF_STRIKE.search(given))
 

@@ -16,6 +16,7 @@ _TITLE_WORDS = "|".join(
     _WORDS[name] for name in ("other_modality", "radiograph", "chest", "other_part", "also_in_titles")
 )
 _ONLY_TITLE_WORDS = re.compile(rf"(?:(?:{_TITLE_WORDS}) )++")
+_LETTERS = re.compile("[a-z]+")
 _LONGEST_PLAIN_TITLE = 60
 # What follows says why it was done, or with what it was compared, and no longer names it.
 _AFTER_THE_NAME = re.compile(r"\b(?:after|post|following|since|before|prior|previous|pre|for|compar\w+|correlat\w+)\b")
@@ -57,6 +58,7 @@ def by_title(title: str) -> bool | None:
     return False if names_other_part and _RADIOGRAPH.search(name) else None
 
 
+@lru_cache(maxsize=50_000)
 def title_at_start(text: str) -> str:
     """The text, or its words before a colon, if they name an examination and do nothing else.
 
@@ -67,9 +69,8 @@ def title_at_start(text: str) -> str:
     return words if len(words) <= _LONGEST_PLAIN_TITLE and _is_plain_title(words) else ""
 
 
-@lru_cache(maxsize=50_000)
 def _is_plain_title(words: str) -> bool:
-    name = "".join(f"{word} " for word in re.findall(r"[a-z]+", words.lower()))
+    name = " ".join(_LETTERS.findall(words.lower())) + " "
     if not _ONLY_TITLE_WORDS.fullmatch(name):
         return False
     lists_services = len(_OTHER_MODALITY.findall(name)) > 1 and not (_CHEST.search(name) or _OTHER_PART.search(name))

@@ -59,6 +59,7 @@ def is_for_patients(heading: str) -> bool:
     return bool(_FOR_PATIENTS.fullmatch(" ".join(re.findall("[a-z]+", heading.lower()))))
 
 
+@lru_cache(maxsize=20_000)
 def section_of_stamp(line: str) -> str | None:
     """For a line that opens a version or an addendum, and may go on with a name and a time.
 

@@ -25,12 +25,13 @@ MAX_SENTENCES = 2_000  # a report with more is flagged
 _MAX_LINES = 20_000
 # Probabilities. Losing a finding is worse than reading a sentence too many.
 _WRAP_FROM = 0.4
-_FILM_FROM = 0.3
+_FILM_FROM = 0.35
 _DOUBTFUL_FROM = 0.05
 _AMENDMENT_FROM = 0.8
 _OTHER_KIND_FROM = 0.6
 _OTHER_SNIPPET_FROM = 0.9
 _SURE_HEADINGS = ("history", "indication", "quoted", "preliminary", "footer")
+_FEW_WORDS = 10
 _TITLES_WITHIN = 8  # sentences of the top
 _RUNS_INTO_FINDINGS = re.compile(r"(?i)\b(?:reveal|show|demonstrat)(?:s|es|ed|ing)(?: the following)? ?:")
 # No film shows one, so by itself it is history, though the extractors take any infection for the lung's.
@@ -123,6 +124,13 @@ def _is_snippet(segments: list[Segment]) -> bool:
     return len(segments) == 1 and not segments[0].headings and not examination.names_other_modality(segments[0].text)
 
 
+def _is_a_few_words(segments: list[Segment]) -> bool:
+    """Too few to tell the examination by their style, as in "No fracture. No effusion."."""
+    if len(segments) > _FEW_WORDS or any(segment.headings for segment in segments):
+        return False
+    return sum(len(segment.text.split()) for segment in segments) <= _FEW_WORDS
+
+
 def _certain_roles(report: _Segmented, likely: list[Role], scope: Scope) -> dict[int, Role]:
     certain = quoted_roles(report.segments, likely)
     certain |= dict.fromkeys(notes_for_patients(report.segments, likely), Role.BOILERPLATE)
@@ -179,7 +187,7 @@ def _is_chest_radiograph(sentences: list[Sentence], segments: list[Segment], kin
         answer = examination.by_titles(sure)
         if answer is None:
             answer = examination.by_titles(likely)
-    other_from = _OTHER_SNIPPET_FROM if _is_snippet(segments) else _OTHER_KIND_FROM
+    other_from = _OTHER_SNIPPET_FROM if _is_snippet(segments) or _is_a_few_words(segments) else _OTHER_KIND_FROM
     return bool(kinds[KINDS.index("other")] < other_from) if answer is None else answer
 
 

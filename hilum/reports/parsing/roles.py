@@ -60,6 +60,10 @@ def places_of(
     return places
 
 
+def starts_line(place: int) -> bool:
+    return bool(place & _STARTS_LINE)
+
+
 def starts_paragraph(place: int) -> bool:
     return bool(place & _STARTS_PARAGRAPH)
 

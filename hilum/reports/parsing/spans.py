@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from hilum.reports.parsing.examination import by_title, names_other_modality, title_at_start
 from hilum.reports.parsing.headings import is_for_patients
 from hilum.reports.parsing.records import ADDENDUM, FINDINGS, Role
-from hilum.reports.parsing.roles import starts_paragraph
+from hilum.reports.parsing.roles import starts_line, starts_paragraph
 from hilum.reports.parsing.segments import Segment
 
 _DRAFTS = {"preliminary", "provisional"}
 _OPENS_QUOTATION = re.compile(r"""(?<![\w.])["“]\w[^"”]*$""")
 _QUOTATION_MARK = re.compile(r'["”]')
+_ECG = re.compile(r"(?i)e[ck]g")
 _MAY_QUOTE = (Role.COMPARISON, Role.HISTORY, Role.SUPERSEDED)
 _LONGEST_QUOTATION = 20  # sentences
 
@@ -60,7 +61,8 @@ def of_second_examination(segments: Sequence[Segment], places: Sequence[int], ro
     is_whole_report = False
     for number, (segment, role) in enumerate(zip(segments, roles, strict=True)):
         title = title_at_start(segment.text)
-        if has_findings and title and names_other_modality(title) and not segment.headings:
+        stands_apart = starts_line(places[number]) and not segment.headings
+        if title and has_findings and stands_apart and _is_other_study(title, roles[number - 1 : number + 1]):
             opened_at = number
             is_whole_report = title == segment.text and _has_own_findings(segments, number)
         elif opened_at is not None:
@@ -72,6 +74,11 @@ def of_second_examination(segments: Sequence[Segment], places: Sequence[int], ro
             inside.append(number)
         has_findings = has_findings or (role is Role.FILM and title != segment.text)
     return inside
+
+
+def _is_other_study(title: str, roles_up_to_it: Sequence[Role]) -> bool:
+    """Not one that is advised, nor "ECG:", which may name the leads on the film."""
+    return names_other_modality(title) and Role.RECOMMENDATION not in roles_up_to_it and not _ECG.fullmatch(title)
 
 
 def _has_own_findings(segments: Sequence[Segment], title: int) -> bool:

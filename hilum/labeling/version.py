@@ -15,7 +15,7 @@ from hilum.reports.parsing import parser_digest
 
 # The digest of what the code makes of the test cases. tests/labeling/test_version.py fails, and gives the new value,
 # when an edit changes that.
-BEHAVIOUR = "7c3ce9aa86edd18d-f6b5896790af467e"
+BEHAVIOUR = "45440f6f8b6d4f2f-b4165a59ea78609c"
 
 _PACKAGE = Path(__file__).parents[1]
 _TURTLE_TOKEN = re.compile(

@@ -43,6 +43,12 @@ def test_the_scope(run, options, expected):
     assert present(run("label", "reports.csv", *options)) == expected
 
 
+def test_the_summary_counts_only_what_was_read_and_points_to_the_chosen_sections(run):
+    summary = run("label", "reports.csv", "--sections", "addendum").stderr
+    assert "Reports labelled: 0 of 5" in summary
+    assert "leave out --sections" in summary
+
+
 @pytest.mark.parametrize(("option", "value"), [("--exams", "all"), ("--sections", "history")])
 def test_an_unknown_choice_is_named(run, option, value):
     result = run("label", "reports.csv", option, value)

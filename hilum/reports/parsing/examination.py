@@ -77,6 +77,12 @@ def _is_plain_title(words: str) -> bool:
     return not lists_services and by_title(words) is not None
 
 
+def as_radiograph_of_other_part(name: str) -> str:
+    """A title for "Exam: Right wrist", which is no chest radiograph whatever its modality."""
+    title = f"XR {name}"
+    return title if by_title(name) is None and title_at_start(title) == title and by_title(title) is False else ""
+
+
 def names_other_modality(title: str) -> bool:
     return bool(_OTHER_MODALITY.search(_name_in(title)))
 

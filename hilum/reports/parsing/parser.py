@@ -31,7 +31,7 @@ _AMENDMENT_FROM = 0.8
 _OTHER_KIND_FROM = 0.6
 _OTHER_SNIPPET_FROM = 0.9
 _SURE_HEADINGS = ("history", "indication", "quoted", "preliminary", "footer")
-_FEW_WORDS = 10
+_FEW_WORDS = 2  # in each sentence
 _TITLES_WITHIN = 8  # sentences of the top
 _RUNS_INTO_FINDINGS = re.compile(r"(?i)\b(?:reveal|show|demonstrat)(?:s|es|ed|ing)(?: the following)? ?:")
 # No film shows one, so by itself it is history, though the extractors take any infection for the lung's.
@@ -126,9 +126,7 @@ def _is_snippet(segments: list[Segment]) -> bool:
 
 def _is_a_few_words(segments: list[Segment]) -> bool:
     """Too few to tell the examination by their style, as in "No fracture. No effusion."."""
-    if len(segments) > _FEW_WORDS or any(segment.headings for segment in segments):
-        return False
-    return sum(len(segment.text.split()) for segment in segments) <= _FEW_WORDS
+    return all(not segment.headings and len(segment.text.split()) <= _FEW_WORDS for segment in segments)
 
 
 def _certain_roles(report: _Segmented, likely: list[Role], scope: Scope) -> dict[int, Role]:
@@ -199,7 +197,7 @@ def _titles(sentences: list[Sentence], segments: list[Segment]) -> tuple[list[st
     for sentence, segment in zip(sentences[:_TITLES_WITHIN], segments, strict=False):
         title = title_at_start(sentence.text)
         if sentence.role is Role.TECHNIQUE and "technique" in segment.headings:
-            sure.append(sentence.text)
+            sure.append(examination.as_radiograph_of_other_part(sentence.text) or sentence.text)
         elif title and sentence.role in (Role.TECHNIQUE, Role.FILM):
             if is_above_findings or (sure and examination.by_title(title)):
                 sure.append(title)

@@ -12,7 +12,7 @@ from hilum.findings.mentions import Mention
 from hilum.findings.recommendations import Recommendation, recommendations_in
 from hilum.findings.sentence_findings import SentenceComposer
 from hilum.ontology import Concept, Kind, Linker
-from hilum.reports.parsing import ADDENDUM, ParsedReport, Sentence, Status
+from hilum.reports.parsing import ADDENDUM, ParsedReport, Role, Sentence, Status
 
 _SENTENCES_KEPT = 25_000
 
@@ -52,6 +52,9 @@ class ReportComposer:
             findings = apply_addenda(findings, self._ontology)
         is_recognised = any(finding.link.disorders != (self._unclassified,) for _, finding in findings)
         doubtful = [extractions[sentence.text] for sentence in report.sentences if sentence.is_doubtful]
+        advice = [sentence.text for sentence in report.sentences if sentence.role is Role.RECOMMENDATION]
+        if advice and not self._any_abnormal(self._asserted(finding for _, finding in findings)):
+            doubtful += [extractions[text] for text in advice if text in extractions]  # "CT for the nodule seen here"
         if not is_recognised or (doubtful and self._may_have_lost_a_finding(doubtful, findings)):
             return ReportFindings(Status.UNRECOGNISED, findings, (), before_addenda)
         recommendations = recommendations_in(report.sentences, extractions, findings, self._linker)
@@ -84,7 +87,10 @@ class ReportComposer:
         """Whether text that was set aside without confidence asserts an abnormality that the rest does not."""
         set_aside = self._asserted(finding for sentence in doubtful for finding in self._composed(sentence).findings)
         kept = self._ontology.above(*self._asserted(finding for _, finding in findings))
-        return any(self._abnormality in self._ontology.above(disorder) for disorder in set_aside - kept)
+        return self._any_abnormal(set_aside - kept)
+
+    def _any_abnormal(self, disorders: set[Concept]) -> bool:
+        return self._abnormality in self._ontology.above(*disorders)
 
     def _asserted(self, findings: Iterable[Finding]) -> set[Concept]:
         asserted = [finding for finding in findings if finding.certainty is not Certainty.ABSENT]

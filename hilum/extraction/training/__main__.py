@@ -25,8 +25,8 @@ from hilum.words import WORD
 _BASE = "sentence-transformers/all-MiniLM-L6-v2"
 _EPOCHS = 22
 _LEARNING_RATE = 3e-4
-_DISTILLING_SENTENCES = 600_000
-_DISTILLING_EPOCHS = 5
+_DISTILLING_SENTENCES = 450_000
+_DISTILLING_EPOCHS = 4
 _CALIBRATION_STRIDE = 10  # every tenth sentence sets the ranges of the small network's 8-bit inputs
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from hilum.extraction.records import Certainty, EntityType, Extraction, Relation
-from hilum.extraction.training.noise import invented_word, with_noise, with_other_lengths
+from hilum.extraction.training.noise import invented_word, with_asides, with_noise, with_other_lengths
 from hilum.extraction.training.sentence_edits import (
     joined,
     rewritten,
@@ -83,7 +83,7 @@ class Augmenter:
                 text = miswritten_or
             elif drops_commas:
                 text = text.replace(",", "")
-            return with_noise(text, rng, masks=True)
+            return with_noise(with_asides(text, rng), rng, masks=True)
 
         def rewrite_entity(entity_type: EntityType, words: str) -> str:
             return self._reword_entity(entity_type, words, swap_chance)

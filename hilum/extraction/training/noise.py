@@ -11,6 +11,13 @@ _MIN_LETTERS_FOR_TYPO = 5
 # Words whose loss changes no annotation.
 _MASKABLE = {"the", "a", "is", "are", "seen", "noted", "there", "in", "of", "evidence", "again", "appears", "prior"}
 _LETTERS = re.compile(r"[A-Za-z]+")
+_ASIDE_CHANCE = 0.06
+_VERB = re.compile(r"\b(?:is|are|has|have) ")
+# These change no annotation. Without them, the model would take any word between "is" and a feature for "not".
+_ASIDES = (
+    "in fact", "indeed", "actually", "also", "again", "however", "of course", "in addition", "likewise", "on review",
+    "in any case", "evidently", "otherwise", "moreover", "once more", "therefore", "at present", "by contrast",
+)  # fmt: skip
 _OTHER_LENGTH_CHANCE = 0.5
 _LENGTH = re.compile(r"\d+(?:\.\d+)?(?= ?[cm]m\b)")
 _LONGEST_MM = 120
@@ -35,6 +42,11 @@ def with_noise(text: str, rng: random.Random, *, masks: bool) -> str:
         return word
 
     return _LETTERS.sub(noisy_word, text)
+
+
+def with_asides(text: str, rng: random.Random) -> str:
+    """Now and then with a few idle words after a verb."""
+    return _VERB.sub(lambda verb: f"{verb[0]}{rng.choice(_ASIDES)} " if rng.random() < _ASIDE_CHANCE else verb[0], text)
 
 
 def with_other_lengths(text: str, rng: random.Random) -> str:

@@ -34,8 +34,6 @@ _SURE_HEADINGS = ("history", "indication", "quoted", "preliminary", "footer")
 _FEW_WORDS = 2  # in each sentence
 _TITLES_WITHIN = 8  # sentences of the top
 _RUNS_INTO_FINDINGS = re.compile(r"(?i)\b(?:reveal|show|demonstrat)(?:s|es|ed|ing)(?: the following)? ?:")
-# No film shows one, so by itself it is history, though the extractors take any infection for the lung's.
-_INFECTION_ELSEWHERE = re.compile(r"(?i)(?:hiv|urinary(?: tract)?|wound|skin|ear|sinus|dental) infection\.?")
 _TAKEN_FOR_TITLE = (Role.FILM, Role.BOILERPLATE, Role.HISTORY)  # but "CT chest" may be a comparison, or advice
 
 
@@ -139,8 +137,6 @@ def _certain_roles(report: _Segmented, likely: list[Role], scope: Scope) -> dict
             certain[number] = Role.TECHNIQUE
         elif "technique" in segment.headings and _RUNS_INTO_FINDINGS.search(segment.text):
             certain[number] = Role.FILM
-        elif _INFECTION_ELSEWHERE.fullmatch(segment.text):
-            certain[number] = Role.HISTORY
     return certain | dict.fromkeys(superseded_by_final(report.segments), Role.SUPERSEDED)
 
 

@@ -13,7 +13,8 @@ _FILE = tomllib.loads(Path(__file__).with_name("abbreviations.toml").read_text(e
 ABBREVIATIONS: dict[str, list[str]] = {place: words.split() for place, words in _FILE.items()}
 
 _MOST_CHARACTERS = 1_000  # of a sentence, however few its words
-_LIST_MARK = r"(?:\(?\d{1,2}[.)](?!\d)|\(?[a-h]\)|[-*•·–>#]{1,3}(?!\d))"
+_MEANS_FRACTURE = r"\#\ (?i:of|in|at|through|involving|noted|seen)\b"  # "# of the left clavicle"
+_LIST_MARK = rf"(?!{_MEANS_FRACTURE})(?:\(?\d{{1,2}}[.)](?!\d)|\(?[a-h]\)|[-*•·–>#]{{1,3}}(?!\d))"
 _LEADING_MARKS = re.compile(rf"(?:[ .,;:]{{0,9}}{_LIST_MARK})?(?:[ ,;:]|\.(?!\d))*")
 _NOT_ABBREVIATED = "".join(
     [rf"(?<!\b(?i:{word})\.)" for word in ABBREVIATIONS["inside"]]

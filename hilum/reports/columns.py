@@ -51,13 +51,14 @@ class Columns:
     id: str | None = None
     text: str | None = None
     patient: str | None = None
+    date: str | None = None
 
     def usual_names(self) -> set[str]:
         """Every name that marks a row as a header, these included."""
         names = {*ID_COLUMNS, *_TEXT_COLUMNS, *_FALLBACK_TEXT_COLUMNS, *_PATIENT_COLUMNS, *SECTION_NAMED}
         for detail_names in _DETAIL_COLUMNS.values():
             names.update(detail_names)
-        names.update(plain_name(name) for name in (self.id, self.text, self.patient) if name)
+        names.update(plain_name(name) for name in (self.id, self.text, self.patient, self.date) if name)
         return names
 
 
@@ -68,6 +69,7 @@ class Layout:
     id: str | None
     sections: dict[str, str]  # column → section, for the columns that make up the text
     details: dict[str, str]  # hilum's name → column
+    time_of_day: str | None  # a column that completes the date
 
 
 def find_layout(names: Sequence[str], columns: Columns, table_name: str) -> Layout:
@@ -77,11 +79,16 @@ def find_layout(names: Sequence[str], columns: Columns, table_name: str) -> Layo
 
     candidates = {"patient_id": header.find(_PATIENT_COLUMNS, chosen=columns.patient)}
     for detail, usual_names in _DETAIL_COLUMNS.items():
-        candidates[detail] = header.find(usual_names)
+        candidates[detail] = header.find(usual_names, chosen=columns.date if detail == "date" else None)
     details = {detail: found[0] for detail, found in candidates.items() if found}
 
     id_columns = header.find(ID_COLUMNS, chosen=columns.id)
-    return Layout(id=id_columns[0] if id_columns else None, sections=sections, details=details)
+    return Layout(
+        id=id_columns[0] if id_columns else None,
+        sections=sections,
+        details=details,
+        time_of_day=header.time_beside(details["date"]) if "date" in details else None,
+    )
 
 
 class _Header:
@@ -107,6 +114,11 @@ class _Header:
         """The columns in which a text goes on, such as "report_text_2"."""
         numbered = re.compile(rf"{self.plain_names[column]}_?\d+")
         return [name for name, plain in self.plain_names.items() if numbered.fullmatch(plain)]
+
+    def time_beside(self, date_column: str) -> str | None:
+        """The column that goes with a date, as StudyTime does with StudyDate."""
+        found = self.find([self.plain_names[date_column].replace("date", "time"), "time"])
+        return next((name for name in found if name != date_column), None)
 
     def refuse_repeated_names(self) -> None:
         repeated = sorted(name for name, count in Counter(self.names).items() if count > 1)

@@ -1,5 +1,6 @@
-"""Age, sex and date, in one spelling each."""
+"""Age, sex, date and time, in one spelling each."""
 
+import logging
 import re
 import warnings
 from collections.abc import Callable
@@ -8,6 +9,7 @@ from functools import cache, partial
 import pandas as pd
 
 from hilum.errors import InputError, some
+from hilum.reports.times_of_day import parse_times_of_day
 
 _UNKNOWN = {"", "na", "n/a", "nan", "nat", "null", "none", "unknown", "unk", "-", "?"}
 _UNKNOWN_PATIENT = _UNKNOWN - {"na"}  # NA may be somebody's id
@@ -19,13 +21,17 @@ _SEXES = {"female": "F", "woman": "F", "male": "M", "man": "M"}
 
 _DAY_AND_MONTH = r"^(?P<first>\d{1,2})[-/. ](?P<second>\d{1,2})[-/. ]\d{2,4}\b"  # in either order
 _DATE_PART = re.compile(r"\d+|[A-Za-z]{3,}")
-_COMPACT_DATE = re.compile(r"\d{8}(\d{6})?")  # 20240131, perhaps with the time
+_COMPACT_DATE = re.compile(r"\d{8}(\d{4}|\d{6})?")  # 20240131, perhaps with the time
 _PARTS_OF_A_DATE = 3
 _LAST_MONTH = 12
+_DAY_CHARACTERS = len("2024-01-31")
+_MIDNIGHT = "00:00:00"  # which is what spreadsheets and databases make of a date with no time
 
 
 def standardise_details(reports: pd.DataFrame, *, day_first: bool | None = None) -> pd.DataFrame:
-    """Ages in years, sexes as F and M, and dates as 2024-01-31, all still as text. What is unknown becomes "".
+    """Ages in years, sexes as F and M, dates as 2024-01-31 and times as 2024-01-31T14:30:00, all still as text.
+
+    What is unknown becomes "".
 
     Args:
         reports: As `read_reports` gives them.
@@ -36,7 +42,9 @@ def standardise_details(reports: pd.DataFrame, *, day_first: bool | None = None)
         if day_first is None:
             day_first = _is_day_first(reports["date"])
         parse_date = partial(_parse_date, day_first=day_first)
-        standard["date"] = _parse_column(reports, "date", parse_date, "a day such as 2024-01-31")
+        moments = _parse_column(reports, "date", parse_date, "a day such as 2024-01-31")
+        standard["date"] = moments.str[:_DAY_CHARACTERS]
+        standard["time"] = _times(reports, standard["date"], moments.str[_DAY_CHARACTERS + 1 :])
     if "age" in reports:
         standard["age"] = _parse_column(reports, "age", _parse_age, "a number of years, or as in 067Y or 6 months")
     if "sex" in reports:
@@ -62,6 +70,32 @@ def _parse_column(reports: pd.DataFrame, name: str, parse: Callable[[str], str],
             f"The {name} of report {some(report_ids)} cannot be read. Write {expected_form}, or leave it empty."
         )
     return parsed
+
+
+def _times(reports: pd.DataFrame, days: pd.Series, times_of_day: pd.Series) -> pd.Series:
+    """The time of day that came with the date, or else the one in the column `time`."""
+    lacks_time = (times_of_day == _MIDNIGHT).to_numpy()
+    if "time" in reports and lacks_time.any():
+        times_of_day = times_of_day.mask(lacks_time, _separate_times(reports, days))
+    is_known = (days != "") & ~times_of_day.isin(["", _MIDNIGHT])
+    return (days + "T" + times_of_day).where(is_known, "")
+
+
+def _separate_times(reports: pd.DataFrame, days: pd.Series) -> pd.Series:
+    """A column is used whole or not at all, since one called "time" may hold anything, such as days of survival."""
+    given = _blank_out(reports["time"], _UNKNOWN).where(days != "", "")
+    starts_with_its_day = given.str[:_DAY_CHARACTERS] == days
+    given = given.mask(starts_with_its_day, given.str[_DAY_CHARACTERS + 1 :])
+    times_of_day = parse_times_of_day(given)
+    is_unreadable = (times_of_day == "") & (given != "")
+    if not is_unreadable.any():
+        return times_of_day
+    logging.getLogger("hilum").warning(
+        "The time of report %s is not a time of day, so the column of times was not used to order the reports. "
+        "Write times as 14:30, or name a column of dates with times by --date-column.",
+        some(reports["report_id"][is_unreadable].tolist()),
+    )
+    return pd.Series("", index=reports.index, dtype=str)
 
 
 def _parse_sex(text: str) -> str:
@@ -95,6 +129,7 @@ def _is_day_first(dates: pd.Series) -> bool:
 
 
 def _parse_date(text: str, *, day_first: bool) -> str:
+    """As 2024-01-31T14:30:00, by the clock that it is written in, whatever its time zone."""
     # pandas would make up a missing day, and would swap a day and a month that do not fit.
     is_complete = len(_DATE_PART.findall(text)) >= _PARTS_OF_A_DATE or _COMPACT_DATE.fullmatch(text)
     if not is_complete:
@@ -106,4 +141,4 @@ def _parse_date(text: str, *, day_first: bool) -> str:
             return ""
     with warnings.catch_warnings(action="ignore"):
         timestamp = pd.to_datetime(text, dayfirst=bool(numbers) and day_first, errors="coerce")
-    return "" if pd.isna(timestamp) else timestamp.date().isoformat()
+    return "" if pd.isna(timestamp) else f"{timestamp.date().isoformat()}T{timestamp.time().isoformat('seconds')}"

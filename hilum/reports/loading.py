@@ -17,7 +17,9 @@ from hilum.reports.readers import NamedTable
 from hilum.reports.repeated_ids import join_rows_by_id, merge_image_rows, refuse_repeated_ids
 from hilum.reports.sources import Source, tables_of
 
-_RESERVED_NAMES = ("report_id", "id", "status", "text", "sections", "sentences", "patient_id", "age", "sex", "date")
+_RESERVED_NAMES = (
+    "report_id", "id", "status", "text", "sections", "sentences", "patient_id", "age", "sex", "date", "time",
+)  # fmt: skip
 _TOTAL_ROW_IDS = ("total", "totals", "grand_total", "sum")
 
 
@@ -139,6 +141,8 @@ def _compose(cells: Sequence[str], names: Sequence[str]) -> tuple[str, list[Sect
 def _detail_columns(table: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     """The details that hilum knows, under its names for them, and then every other column, under a free name."""
     details = {name: table[column].str.strip() for name, column in layout.details.items()}
+    if layout.time_of_day:  # it stays a column of the user's too, since it may prove to hold something else
+        details["time"] = table[layout.time_of_day].str.strip()
     text_columns = [column for column, section in layout.sections.items() if section in FILM_SECTIONS]
     used_columns = [layout.id or "", *text_columns, *layout.details.values()]
     for column in table.columns.difference(used_columns, sort=False):

@@ -23,6 +23,7 @@ Record = TypeVar("Record")
 REPORTS_FILE = "reports.parquet"
 SENTENCES_FILE = "sentences.parquet"
 PARSED = "_parsed"  # a column of `ParsedReport`, under a name that no table's column is given
+_STORED_TIME = "_time"  # since in a batch that an earlier release wrote, "time" is a column of the user's
 _NOT_TEXT = ("sections", PARSED)
 _PLACE = {"start": pa.int32(), "end": pa.int32()}
 _PARSED_SENTENCE = {
@@ -120,12 +121,25 @@ def reports_file(reports: pd.DataFrame) -> bytes:
     columns = {
         str(name): pa.array(values.tolist(), _TYPES.get(str(name), pa.string())) for name, values in reports.items()
     }
-    return as_parquet(pa.table(columns))
+    return as_parquet(_renamed(pa.table(columns), {"time": _STORED_TIME}))
+
+
+def read_reports_file(folder: Folder, batch_id: str, without: Collection[str] = ()) -> pa.Table:
+    """With its columns named as `read_reports` now names them."""
+    table = read_parquet(folder.batches / batch_id / REPORTS_FILE, without)
+    free_name = "source_time"
+    while free_name in table.column_names:
+        free_name = f"source_{free_name}"
+    return _renamed(table, {"time": free_name, _STORED_TIME: "time"})
+
+
+def _renamed(table: pa.Table, new_names: dict[str, str]) -> pa.Table:
+    return table.rename_columns([new_names.get(name, name) for name in table.column_names])
 
 
 def load_texts(folder: Folder, batch_id: str, only: Collection[str] | None = None) -> pd.DataFrame:
     """A batch's reports, with their sections, and what the parser made of them."""
-    table = read_parquet(folder.batches / batch_id / REPORTS_FILE)
+    table = read_reports_file(folder, batch_id)
     if only is not None:
         table = table.filter(pc.is_in(table["report_id"], pa.array(only, pa.string())))
     statuses = map(Status, pc.struct_field(table[PARSED], "status").to_pylist())
@@ -137,16 +151,13 @@ def load_texts(folder: Folder, batch_id: str, only: Collection[str] | None = Non
 
 
 def read_ids(folder: Folder, batch_id: str) -> list[str]:
-    table = read_parquet(folder.batches / batch_id / REPORTS_FILE, without=["text", *_NOT_TEXT])
+    table = read_reports_file(folder, batch_id, without=["text", *_NOT_TEXT])
     return list(table["report_id"].to_pylist())
 
 
 def read_stored_reports(folder: Folder, batch_ids: Iterable[str]) -> pd.DataFrame:
     """Every report with its details, as text, indexed by its batch."""
-    tables = {
-        batch_id: read_parquet(folder.batches / batch_id / REPORTS_FILE, without=_NOT_TEXT).to_pandas()
-        for batch_id in batch_ids
-    }
+    tables = {batch_id: read_reports_file(folder, batch_id, without=_NOT_TEXT).to_pandas() for batch_id in batch_ids}
     if not tables:
         return pd.DataFrame(columns=["report_id", "text"], dtype=str)
     reports: pd.DataFrame = pd.concat(tables)

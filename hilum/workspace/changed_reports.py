@@ -12,6 +12,8 @@ def new_or_changed(stored: pd.DataFrame, reports: pd.DataFrame, *, may_replace: 
     old = stored.set_index("report_id").reindex(index=incoming.index, columns=columns).astype(str).fillna("")
     given = incoming.reindex(columns=columns).astype(str).fillna("")
     new = given.mask(given == "", old).assign(text=given["text"])
+    if "time" in new:  # a stored time belongs to the stored date
+        new["time"] = new["time"].mask(new["date"] != old["date"], given["time"])
     is_known = incoming.index.isin(stored["report_id"])
 
     differs = (new != old).assign(text=_plain_line_ends(new["text"]) != _plain_line_ends(old["text"]))

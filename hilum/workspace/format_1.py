@@ -13,7 +13,7 @@ import pandas as pd
 
 from hilum.ontology import Kind, Linker
 from hilum.reports.parsing import IMPRESSION, ParsedReport, Section, Sentence, Status
-from hilum.workspace.batches import PARSED, REPORTS_FILE, SENTENCES_FILE, reports_file
+from hilum.workspace.batches import PARSED, REPORTS_FILE, SENTENCES_FILE, read_reports_file, reports_file
 from hilum.workspace.folder import Folder, delete_all_but, new_id
 from hilum.workspace.parquet import as_parquet, read_parquet, write_folder
 from hilum.workspace.settings import FORMAT
@@ -35,7 +35,7 @@ def upgrade(folder: Folder, linker: Linker) -> None:
 
 
 def _upgraded_batch(folder: Folder, batch_id: str, statuses: "_Statuses") -> str:
-    table = read_parquet(folder.batches / batch_id / REPORTS_FILE)
+    table = read_reports_file(folder, batch_id)
     reports: pd.DataFrame = table.drop_columns(["sections", "sentences"]).to_pandas()
     columns = []
     parsed = []

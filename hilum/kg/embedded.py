@@ -11,7 +11,7 @@ import pyarrow as pa
 from hilum.errors import QueryError, StoreError, reason_of
 from hilum.kg.limits import MAX_ROWS, QUERY_SECONDS, too_long, too_many_rows
 from hilum.kg.openssl import load_store_library
-from hilum.kg.schema import EDGE_TYPES, EDGES, Edge, Properties, Tables, in_loading_order, node_properties
+from hilum.kg.schema import EDGE_TYPES, EDGES, TIME, Edge, Properties, Tables, in_loading_order, node_properties
 
 _COLUMN_TYPES = {
     pa.string(): "STRING",
@@ -19,6 +19,7 @@ _COLUMN_TYPES = {
     pa.int64(): "INT64",
     pa.bool_(): "BOOL",
     pa.date32(): "DATE",
+    TIME: "TIMESTAMP",
 }
 _BUFFER_BYTES = 3 * 2**30  # a ceiling: pages are taken as they are needed
 _FILE_BYTES = 2**37  # a ceiling too, but the store reserves this much address space

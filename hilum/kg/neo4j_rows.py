@@ -35,6 +35,6 @@ def _to_python(value: Any) -> object:
         return [node["id"] for node in value.nodes]
     if isinstance(value, neo4j.graph.Entity):
         return {name: _to_python(property_value) for name, property_value in value.items()}
-    if isinstance(value, neo4j.time.Date):
+    if isinstance(value, neo4j.time.Date | neo4j.time.DateTime):
         return value.to_native()
     return value

@@ -6,6 +6,7 @@ from hilum.kg.schema import NODES, Edge
 
 ROWS_PER_WRITE = 10_000
 _PART_PROPERTY = "_part"  # on every node but a Subject: the part of the graph that it was loaded with
+_BETWEEN_PARTS = "FOLLOWS"  # it can change while both of its ends stay, so it has that property too
 
 
 def load_statement(table: str | Edge, column_names: list[str]) -> str:
@@ -14,6 +15,8 @@ def load_statement(table: str | Edge, column_names: list[str]) -> str:
     if isinstance(table, Edge):
         source_id = cells.pop("source")
         target_id = cells.pop("target")
+        if table.type == _BETWEEN_PARTS:
+            cells[_PART_PROPERTY] = "$part"
         match_ends = f"MATCH (a:{table.source} {{id: {source_id}}}), (b:{table.target} {{id: {target_id}}})"
         write = f"{match_ends} CREATE (a)-[:{table.type} {_property_map(cells)}]->(b)"
     elif table == "Subject":  # a patient may have reports in several parts
@@ -30,6 +33,10 @@ def delete_statements() -> list[str]:
     labels = ["Finding"] + [label for label in NODES if label not in ("Finding", "Subject")]
     statements = [_delete_statement(label, f"NOT n.{_PART_PROPERTY} IN $kept") for label in labels]
     statements.append(_delete_statement("Subject", "NOT (n)--()"))
+    statements.append(
+        f"MATCH ()-[e:{_BETWEEN_PARTS}]->() WHERE NOT e.{_PART_PROPERTY} IN $kept "
+        f"WITH e LIMIT {ROWS_PER_WRITE} DELETE e RETURN count(*)"
+    )
     return statements
 
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 from hilum.errors import some
 from hilum.kg.guard import Catalogue, check_query
 from hilum.kg.guard.values import TYPE_OF, Type, Value
-from hilum.kg.schema import EDGES, NODES, Graph
+from hilum.kg.schema import EDGES, NODES, TIME, Graph
 
 _DTYPES = {Type.TEXT: "str", Type.BOOLEAN: "boolean"}
 _NO_PROPERTY = ("", "", "")
@@ -27,6 +27,9 @@ def run_query(graph: Graph, catalogue: Catalogue, cypher: str, parameters: Mappi
 def _series(column: pa.ChunkedArray, value: Value, catalogue: Catalogue) -> pd.Series:
     if value.type is Type.NUMBER:
         return _number_series(column)
+    if value.type is Type.TIME:
+        times: pd.Series = column.cast(TIME).to_pandas()
+        return times
     if value.type in _DTYPES:
         return pd.Series(column.to_pandas(), dtype=_DTYPES[value.type])
     cells = [_without_store_fields(cell, value, catalogue) for cell in column.to_pylist()]

@@ -24,6 +24,8 @@ Properties = dict[str, pa.DataType]
 # A node table has a column for each property. An edge table has `source` and `target` ids, then its properties.
 Tables = dict[str | Edge, pa.Table]
 
+TIME = pa.timestamp("us")  # by the local clock, with no time zone
+
 # The node label of each kind of concept. A feature is not a node.
 CONCEPT_LABELS = {Kind.DISORDER: "Disorder", Kind.ANATOMY: "Anatomy", Kind.MODIFIER: "Modifier"}
 
@@ -51,6 +53,7 @@ NODES: dict[str, Properties] = {
 }
 EDGES: dict[Edge, Properties] = {
     Edge("Subject", "HAS_REPORT", "Report"): {},
+    Edge("Report", "FOLLOWS", "Report"): {},
     Edge("Report", "STATES", "Finding"): {},
     Edge("Finding", "INSTANCE_OF", "Disorder"): {"plain": pa.bool_()},
     Edge("Finding", "LOCATED_AT", "Anatomy"): {},

@@ -6,9 +6,10 @@ import pandas as pd
 import pyarrow as pa
 
 from hilum.findings import ReportFindings
-from hilum.kg import Edge, Tables, table_of
+from hilum.kg import TIME, Edge, Tables, table_of
 
 HAS_REPORT = Edge("Subject", "HAS_REPORT", "Report")
+FOLLOWS = Edge("Report", "FOLLOWS", "Report")
 STATES = Edge("Report", "STATES", "Finding")  # row for row with the findings
 INSTANCE_OF = Edge("Finding", "INSTANCE_OF", "Disorder")
 LOCATED_AT = Edge("Finding", "LOCATED_AT", "Anatomy")
@@ -25,7 +26,7 @@ FINDING_PARTS: list[str | Edge] = [
 WORDING = "wording"  # row for row with the findings: their features, and the words that describe those
 STATUSES = "statuses"  # row for row with the reports
 
-_NOT_PROPERTIES = ("report_id", "sections", "patient_id")
+_HANDLED_APART = ("report_id", "sections", "patient_id", "time")
 _NUMBER = r"(?:-?(?:0|[1-9]\d{0,14})(?:\.\d+)?)?"  # "007" is an id, and stays text
 
 _Rows = dict[str | Edge, list[tuple[object, ...]]]
@@ -37,8 +38,10 @@ def patients_of(reports: pd.DataFrame) -> pd.Series:
 
 
 def report_schema(reports: pd.DataFrame) -> pa.Schema:
-    """The properties of a Report: its id and status, and the table's other columns."""
-    others = [(name, _type_of(name, reports[name])) for name in reports.columns if name not in _NOT_PROPERTIES]
+    """The properties of a Report: its id and status, and the table's other columns. A date brings a time."""
+    others = [(name, _type_of(name, reports[name])) for name in reports.columns if name not in _HANDLED_APART]
+    if "date" in reports:
+        others.append(("time", TIME))
     return pa.schema([("id", pa.string()), ("status", pa.string()), *others])
 
 
@@ -56,6 +59,7 @@ def _type_of(name: str, values: pd.Series) -> pa.DataType:
 def report_tables(reports: pd.DataFrame, statuses: pa.Table, schema: pa.Schema) -> Tables:
     """The reports and their subjects. What is not known is null."""
     properties = reports.rename(columns={"report_id": "id"}).assign(status=statuses["status"].to_pylist())
+    properties = properties.reindex(columns=schema.names, fill_value="")
     columns = {}
     for name in schema.names:
         values = properties[name] if name == "text" else properties[name].replace("", None)

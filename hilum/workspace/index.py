@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 from hilum.files import replacing
 from hilum.files.digests import digest
 from hilum.kg import QUERY_SECONDS, Catalogue, EmbeddedGraph, Tables, ontology_tables
-from hilum.labeling.tables import FINDING_PARTS, STATUSES, finding_tables, report_schema, report_tables
+from hilum.labeling.film_order import follows_table
+from hilum.labeling.tables import FINDING_PARTS, FOLLOWS, STATUSES, finding_tables, report_schema, report_tables
 from hilum.progress import Progress, no_progress, part_of
 from hilum.workspace.batches import read_stored_reports
 from hilum.workspace.folder import Folder, State, delete_all_but
@@ -67,7 +68,7 @@ class Index:
             graph.create(self._schema)
             # One transaction saves a small graph many checkpoints, and costs a large one much memory.
             with graph.transaction(keep=True) if len(self.reports) < _LARGE_FROM_REPORTS else nullcontext():
-                graph.load(ontology_tables(self.site.ontology) | self.tables(parts=[]))
+                graph.load(ontology_tables(self.site.ontology) | self.tables(parts=[]) | self._order())
                 if self._linked:
                     for part in FINDING_PARTS:  # one at a time, to hold less in memory
                         graph.load(read_linked(list(self._linked.values()), [part]))
@@ -90,7 +91,12 @@ class Index:
                 field for field in self._schema if field.name in is_filled and is_filled.loc[batch_id, field.name]
             ]
             parts[digest(path.name, *sorted(map(str, fields)))] = partial(self.tables, batch_ids=[batch_id])
+        if "date" in self.reports:  # any batch can come between the reports of any other
+            parts[digest(FOLLOWS.type, *parts)] = self._order
         return parts
+
+    def _order(self) -> Tables:
+        return {FOLLOWS: follows_table(self.tables(parts=[]))} if "date" in self.reports else {}
 
 
 def connect(address: str, state: State, seconds: float = QUERY_SECONDS) -> "Neo4jGraph":

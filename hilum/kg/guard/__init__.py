@@ -2,10 +2,12 @@
 
 `parsing` reads a query by the grammar in cypher.lark. `clauses` walks its clauses, and `patterns` those that MATCH.
 `expressions` names the function that checks each kind of expression. All of them share one `Checker`.
+`reach` works out which reports a query's rows depend on.
 """
 
 from hilum.kg.guard.catalogue import Catalogue
 from hilum.kg.guard.clauses import CheckedQuery, check_query
+from hilum.kg.guard.reach import Reach
 from hilum.kg.guard.values import Type
 
-__all__ = ["Catalogue", "CheckedQuery", "Type", "check_query"]
+__all__ = ["Catalogue", "CheckedQuery", "Reach", "Type", "check_query"]

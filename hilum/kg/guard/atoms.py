@@ -62,10 +62,13 @@ def check_parenthesised(checker: Checker, scope: Scope, inner: Node) -> Value:
 
 
 def check_property(checker: Checker, scope: Scope, owner: Node, name_node: Node) -> Value:
-    owner_value = checker.typed(owner, scope, Type.NODE, Type.EDGE, Type.DATE)
+    owner_value = checker.typed(owner, scope, Type.NODE, Type.EDGE, Type.DATE, Type.TIME)
     if owner_value.labels:
-        return checker.catalogue.property_of(owner_value, name_of(name_node))
-    checker.note_difference("it has no parts of dates, such as .year. Compare with date('2024-01-01')")
+        return checker.property_of(owner_value, name_of(name_node))
+    if owner_value.type is Type.TIME:
+        checker.note_difference("it has no parts of times, such as .hour. Compare with localdatetime('…')")
+    else:
+        checker.note_difference("it has no parts of dates, such as .year. Compare with date('2024-01-01')")
     return Value(Type.UNKNOWN, nullable=True)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from hilum.errors import QueryError
 from hilum.kg.guard.catalogue import Catalogue
 from hilum.kg.guard.parsing import Node
+from hilum.kg.guard.reach import ReachTracker
 from hilum.kg.guard.values import Scope, Type, Value
 
 # It is called with the checker, the scope and then the children of the expression's node.
@@ -21,6 +22,9 @@ class Checker:
         self.parameters = parameters
         self._checks = checks
         self.used_parameters: set[str] = set()
+        self.used_properties: set[tuple[str, str]] = set()  # node label or relationship type, and name
+        self.used_edge_types: set[str] = set()
+        self.tracker = ReachTracker()
         self.differences: list[str] = []
         self.is_grouped = False  # whether the projection being checked has a grouping key
 
@@ -43,6 +47,10 @@ class Checker:
             return value
         subject = value.name or "a value"
         raise QueryError(f"In line {expression.meta.line}, {subject} is {value.type} where {types[0]} is needed.")
+
+    def property_of(self, owner: Value, name: str) -> Value:
+        self.used_properties.update((label, name) for label in owner.labels)
+        return self.catalogue.property_of(owner, name)
 
     def check_where(self, where: Node | None, scope: Scope) -> None:
         if where:

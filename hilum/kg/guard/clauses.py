@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import pandas as pd
 from lark import Tree
 
 from hilum.errors import QueryError
@@ -13,6 +14,8 @@ from hilum.kg.guard.functions import has_aggregate
 from hilum.kg.guard.lists import item_of
 from hilum.kg.guard.parsing import Node, name_of, parse
 from hilum.kg.guard.patterns import check_match
+from hilum.kg.guard.reach import Reach, names_its_owner
+from hilum.kg.guard.spelling import spelt_for_embedded_store
 from hilum.kg.guard.values import Scope, Type, Value, either
 
 
@@ -23,6 +26,10 @@ class CheckedQuery:
     cypher: str
     parameters: Mapping[str, object]  # those that the query uses
     columns: Mapping[str, Value]
+    id_columns: frozenset[str]  # those that always hold a matched patient, report or part of a report, or its id
+    reach: Reach
+    report_properties: frozenset[str]  # those that it reads
+    edge_types: frozenset[str]  # those that it may follow
 
 
 def check_query(cypher: str, parameters: Mapping[str, object], catalogue: Catalogue, *, embedded: bool) -> CheckedQuery:
@@ -30,14 +37,30 @@ def check_query(cypher: str, parameters: Mapping[str, object], catalogue: Catalo
     text, tree = parse(cypher)
     checker = Checker(catalogue, parameters, EXPRESSION_CHECKS)
     union_sides = [child for child in tree.children if isinstance(child, Tree)]
-    columns = _union_columns([_check_clauses(checker, text, side) for side in union_sides])
+    sides = [_check_clauses(checker, text, side) for side in union_sides]
+    columns = _union_columns(sides)
     if embedded and checker.differences:
         raise QueryError(
             "The embedded store would not answer this as Neo4j does: "
             f"{checker.differences[0]}. docs/cypher.md lists what means the same in both."
         )
-    used_parameters = {name: parameters[name] for name in checker.used_parameters}
-    return CheckedQuery(cypher=text.rstrip().removesuffix(";"), parameters=used_parameters, columns=columns)
+    text_to_run = spelt_for_embedded_store(text, tree) if embedded else text
+    return CheckedQuery(
+        cypher=text_to_run.rstrip().removesuffix(";"),
+        parameters={name: _for_the_stores(parameters[name]) for name in checker.used_parameters},
+        columns=columns,
+        id_columns=frozenset(name for name in columns if all(names_its_owner(side[name]) for side in sides)),
+        reach=checker.tracker.reach,
+        report_properties=frozenset(name for label, name in checker.used_properties if label == "Report"),
+        edge_types=frozenset(checker.used_edge_types),
+    )
+
+
+def _for_the_stores(parameter: object) -> object:
+    """A time from an earlier result is pandas' own kind of datetime."""
+    if isinstance(parameter, list | tuple):
+        return [_for_the_stores(item) for item in parameter]
+    return parameter.to_pydatetime() if isinstance(parameter, pd.Timestamp) else parameter
 
 
 def _union_columns(sides: list[Scope]) -> Scope:
@@ -54,6 +77,7 @@ def _check_clauses(checker: Checker, text: str, query: Node) -> Scope:
     """Check a query that has no UNION, and return its columns."""
     *clauses, returned = query.children
     scope: Scope = {}
+    checker.tracker.start_query()
     for clause in clauses:
         if clause.data == "match":
             optional, paths, where = clause.children
@@ -77,15 +101,21 @@ def _check_projection(checker: Checker, text: str, scope: Scope, projection: Nod
     if is_returned and len(columns) > 1:
         checker.note_difference("it orders the columns of RETURN * differently. Name them")
     checker.is_grouped = bool(columns) or not all(has_aggregate(expression) for expression, _ in listed)
+    keys = list(columns.values())
     for expression, alias in listed:
         name = name_of(alias) if alias else text[expression.meta.start_pos : expression.meta.end_pos]
         if name in columns:
             raise QueryError(f"Two columns are called '{name}'. Rename one with AS.")
         columns = checker.bind(columns, name, checker.value(expression, scope))
+        if not has_aggregate(expression):
+            keys.append(columns[name])
+    if len(keys) < len(columns):
+        checker.tracker.note_aggregation(keys)
     if order:
         sort_keys = [sort.children[0] for sort in order.children]
         checker.values(sort_keys, scope | columns)
     for row_count in (skip, limit):
         if row_count:
             checker.typed(row_count.children[0], {}, Type.NUMBER)
+            checker.tracker.note_skip_or_limit()
     return columns

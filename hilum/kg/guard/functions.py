@@ -38,6 +38,7 @@ _IN_BOTH_STORES = _AGGREGATES | {
     "ceil": _Signature(Type.NUMBER, Type.NUMBER),
     "size": _Signature(Type.UNKNOWN, Type.NUMBER, ONLY_INT),
     "date": _Signature(Type.TEXT, Type.DATE),
+    "localdatetime": _Signature(Type.TEXT, Type.TIME),
 }
 # Each with the type that it gives.
 _ONLY_IN_NEO4J = {
@@ -47,6 +48,8 @@ _ONLY_IN_NEO4J = {
     **dict.fromkeys(["head", "last", "reverse"], Type.UNKNOWN),
 }
 _NAMES = [*_IN_BOTH_STORES, *_ONLY_IN_NEO4J, "coalesce"]
+_OTHER_NAMES_FOR_TIME = ("datetime", "timestamp", "time")
+_WRITING_A_TIME = "Write a time as localdatetime('2024-01-31T14:30:00')."
 
 _SUM_OF_NOTHING = "sum() of nothing is null there. Write coalesce(sum(…), 0)"
 _NULL_WHEN_EMPTY = {
@@ -68,7 +71,7 @@ def check_call(checker: Checker, scope: Scope, name_node: Node, distinct: Token 
     if name == "coalesce" and has_expressions:
         return _check_coalesce(checker, scope, arguments)
     if name not in _IN_BOTH_STORES and name not in _ONLY_IN_NEO4J:
-        hint = did_you_mean(name, _NAMES)
+        hint = f" {_WRITING_A_TIME}" if name in _OTHER_NAMES_FOR_TIME else did_you_mean(name, _NAMES)
         raise QueryError(f"Unknown function '{written_name}'.{hint} docs/cypher.md lists those that hilum runs.")
     if name == "count" and arguments == ("*",):
         return INTEGER
@@ -96,6 +99,8 @@ def _check_aggregate(checker: Checker, name: str, argument: Value) -> Value:
 def _check_scalar_function(checker: Checker, name: str, argument: Value) -> Value:
     if name == "date":
         _check_dates(argument.texts)
+    if name == "localdatetime":
+        _check_times(argument.texts)
     if name in ("floor", "ceil") and argument.number_types != ONLY_FLOAT:
         checker.note_difference(MIXED_NUMBERS)
     return _result_of(name, argument, nullable=argument.nullable)
@@ -118,6 +123,18 @@ def _check_dates(texts: tuple[str, ...]) -> None:
 def _is_iso_date(text: str) -> bool:
     try:
         return datetime.date.fromisoformat(text).isoformat() == text
+    except ValueError:
+        return False
+
+
+def _check_times(texts: tuple[str, ...]) -> None:
+    if not texts or not all(_is_iso_time(text) for text in texts):
+        raise QueryError(f"localdatetime() takes a day and a time, with seconds and no time zone. {_WRITING_A_TIME}")
+
+
+def _is_iso_time(text: str) -> bool:
+    try:
+        return datetime.datetime.fromisoformat(text).replace(tzinfo=None).isoformat(timespec="seconds") == text
     except ValueError:
         return False
 

@@ -2,7 +2,6 @@
 
 import re
 from functools import cache
-from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,6 @@ Node = Tree[Any]
 _WRITES = {"create", "merge", "set", "delete", "detach", "remove", "drop", "alter", "foreach", "insert"}
 _REACHES_OUT = {"call", "load", "copy", "export", "import", "install", "attach", "use", "show", "begin", "checkpoint"}
 _KEYWORDS = {"MATCH", "OPTIONAL", "WHERE", "RETURN", "WITH", "UNWIND", "ORDER", "LIMIT", "DISTINCT", "CONTAINS"}
-_RESERVED_IN_EMBEDDED_STORE = {"FOR"}  # a keyword there, and one of hilum's relationship types
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`[^`]*`"""
 _COMMENT = r"//[^\r\n]*|/\*.*?\*/"
 _QUOTED_OR_COMMENT = re.compile(f"{_QUOTED}|(?P<comment>{_COMMENT})", re.DOTALL)
@@ -27,7 +25,7 @@ _ESCAPE_OR_CONTROL = re.compile(r"\\[uU]|[\x00-\x08\ud800-\udfff]")
 
 
 def parse(cypher: str) -> tuple[str, Node]:
-    """The query with its comments blanked, which is the text to run, and its tree."""
+    """The query with its comments blanked, and its tree."""
     if len(cypher) > MAX_CHARACTERS:
         raise QueryError(f"The query is longer than {MAX_CHARACTERS:,} characters. Pass long lists as parameters.")
     # The stores end comments by rules of their own, so neither is shown any.
@@ -42,7 +40,7 @@ def parse(cypher: str) -> tuple[str, Node]:
         raise QueryError(_explain(text, error)) from error
     if _depth_of(tree) > MAX_DEPTH:
         raise QueryError(f"The query nests more than {MAX_DEPTH} levels deep. Use IN with a list for many values.")
-    return _with_reserved_types_quoted(text, tree), tree
+    return text, tree
 
 
 def name_of(node: Node) -> str:
@@ -60,14 +58,6 @@ def _blank_if_comment(found: re.Match[str]) -> str:
     if found["comment"]:
         return re.sub(r"[^\n]", " ", found[0])  # which keeps the lines and columns of what follows
     return found[0]
-
-
-def _with_reserved_types_quoted(text: str, tree: Node) -> str:
-    names = [name.children[0] for labels in tree.find_data("labels") for name in labels.children]
-    reserved = [name for name in names if name in _RESERVED_IN_EMBEDDED_STORE]
-    for name in sorted(reserved, key=attrgetter("start_pos"), reverse=True):
-        text = f"{text[: name.start_pos]}`{name}`{text[name.end_pos :]}"
-    return text
 
 
 def _depth_of(tree: Node) -> int:

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from hilum.errors import QueryError, did_you_mean
 from hilum.kg.guard.checker import Checker
 from hilum.kg.guard.correlation import check_correlation
 from hilum.kg.guard.parsing import Node, name_of
+from hilum.kg.guard.reach import PatternEdge, PatternNode
 from hilum.kg.guard.values import Scope, Type, Value, check_comparable
 from hilum.kg.schema import EDGE_TYPES, EDGES, NODES, Edge
 
@@ -20,6 +22,7 @@ class _Element(NamedTuple):
     value: Value
     variable: Node | None
     properties: Node | None  # as in {id: 'lung'}
+    has_hops: bool = False
 
 
 class _EdgeSyntax(NamedTuple):
@@ -34,19 +37,25 @@ class _EdgeSyntax(NamedTuple):
     properties: Node | None = None
 
 
-def check_match(checker: Checker, scope: Scope, paths: Node, where: Node | None, *, is_optional: bool) -> Scope:
+def check_match(
+    checker: Checker, scope: Scope, paths: Node, where: Node | None, *, is_optional: bool, is_nested: bool = False
+) -> Scope:
     """Check a MATCH clause, and return the scope after it."""
     inner_scope = scope
     elements: list[_Element] = []
     edge_types: Counter[str] = Counter()
+    checked_paths = []
     for path in paths.children:
         path_variable, *steps = path.children
         nodes, edges = _check_path(checker, inner_scope, steps)
         for edge in edges:
             edge_types.update(edge.value.labels)
         elements += nodes + edges
+        checked_paths.append((nodes, edges))
         inner_scope = _bind_path(checker, inner_scope, nodes + edges, path_variable)
     _note_repeated_type(checker, edge_types)
+    checker.used_edge_types.update(edge_types)
+    _note_reach(checker, scope, checked_paths, may_anchor=not is_optional and not is_nested)
     for element in elements:
         _check_properties(checker, inner_scope, element)
     checker.check_where(where, inner_scope)
@@ -80,7 +89,7 @@ def _check_path(checker: Checker, scope: Scope, steps: list[Node]) -> tuple[list
             nodes[position] = _narrowed(before, {edge.source for edge in fitting})
             nodes[position + 1] = _narrowed(after, {edge.target for edge in fitting})
             value = Value(Type.EDGE, labels=frozenset(edge.type for edge in fitting))
-        edges.append(_Element(value, written.variable, written.properties))
+        edges.append(_Element(value, written.variable, written.properties, has_hops=written.hops is not None))
     return nodes, edges
 
 
@@ -159,6 +168,20 @@ def _bind_path(checker: Checker, scope: Scope, elements: list[_Element], path_va
     return scope
 
 
+def _note_reach(
+    checker: Checker, scope: Scope, paths: list[tuple[list[_Element], list[_Element]]], *, may_anchor: bool
+) -> None:
+    pattern_nodes = []
+    pattern_edges = []
+    for nodes, edges in paths:
+        keys = [name_of(node.variable) if node.variable else object() for node in nodes]
+        for key, node in zip(keys, nodes, strict=True):
+            pattern_nodes.append(PatternNode(key, node.value.labels, is_bound=key in scope))
+        for ends, edge in zip(pairwise(keys), edges, strict=True):
+            pattern_edges.append(PatternEdge(ends, edge.value.labels, edge.has_hops))
+    checker.tracker.note_match(pattern_nodes, pattern_edges, may_anchor=may_anchor)
+
+
 def _note_repeated_type(checker: Checker, edge_types: Counter[str]) -> None:
     repeated = [edge_type for edge_type, times in edge_types.items() if times > 1]
     if repeated:
@@ -173,5 +196,5 @@ def _check_properties(checker: Checker, scope: Scope, element: _Element) -> None
         return
     for entry in element.properties.children:
         name, expression = entry.children
-        stored = checker.catalogue.property_of(element.value, name_of(name))
+        stored = checker.property_of(element.value, name_of(name))
         check_comparable(stored, checker.value(expression, scope), equality=True)

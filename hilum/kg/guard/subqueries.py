@@ -25,7 +25,7 @@ def check_subquery(checker: Checker, scope: Scope, opening: Token, *body: Any) -
 
     inner_scope = scope
     for optional, paths, where in matches:
-        inner_scope = check_match(checker, inner_scope, paths, where, is_optional=optional is not None)
+        inner_scope = check_match(checker, inner_scope, paths, where, is_optional=optional is not None, is_nested=True)
         check_correlation(checker, where, scope)
 
     if opening.lower().startswith("count"):
@@ -39,7 +39,8 @@ def check_subquery(checker: Checker, scope: Scope, opening: Token, *body: Any) -
 def check_pattern_test(checker: Checker, scope: Scope, *elements: Node) -> Value:
     """As in `WHERE (f)-[:LOCATED_AT]->()`, which may define no variable."""
     unnamed_path: Node = Tree("path", [None, *elements])
-    inner_scope = check_match(checker, scope, Tree("paths", [unnamed_path]), where=None, is_optional=False)
+    paths: Node = Tree("paths", [unnamed_path])
+    inner_scope = check_match(checker, scope, paths, where=None, is_optional=False, is_nested=True)
     new_names = inner_scope.keys() - scope.keys()
     if new_names:
         raise QueryError(f"The variable '{min(new_names)}' is not defined. Wrap the pattern in EXISTS {{ MATCH … }}.")

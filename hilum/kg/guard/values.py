@@ -2,12 +2,13 @@
 
 import datetime
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import pyarrow as pa
 
 from hilum.errors import QueryError, did_you_mean, some
+from hilum.kg.schema import TIME
 
 _CHOICES_SHOWN = 8
 
@@ -19,6 +20,7 @@ class Type(StrEnum):
     NUMBER = "a number"
     BOOLEAN = "true or false"
     DATE = "a date"
+    TIME = "a time"
     LIST = "a list"
     NODE = "a node"
     EDGE = "a relationship"
@@ -31,6 +33,7 @@ TYPE_OF = {
     pa.int64(): Type.NUMBER,
     pa.bool_(): Type.BOOLEAN,
     pa.date32(): Type.DATE,
+    TIME: Type.TIME,
 }
 
 ONLY_INT: frozenset[type] = frozenset({int})
@@ -67,6 +70,10 @@ def constant(given: object) -> Value:
         return Value(Type.TEXT, texts=(given,))
     if given is None:
         return NULL
+    if isinstance(given, datetime.datetime):
+        if given.tzinfo:
+            raise QueryError("A parameter has a time zone, and the reports' times have none. Give the local time.")
+        return Value(Type.TIME)
     if type(given) not in _SCALARS:
         raise QueryError(f"A parameter is a {type(given).__name__}. Give text, a number, a date, a bool or a list.")
     return _SCALARS[type(given)]
@@ -97,10 +104,17 @@ def either(values: list[Value]) -> Value:
         types.pop() if types else Type.UNKNOWN,
         nullable=any_nullable(values),
         labels=frozenset(label for value in values for label in value.labels),
-        item=items[0] if items else None,
+        item=_item_of_either(items),
         number_types=_all_number_types(values),
         texts=tuple(text for value in values for text in value.texts),
     )
+
+
+def _item_of_either(items: list[Value]) -> Value | None:
+    """An item of one of several lists is not known to be any one property."""
+    if len(items) > 1:
+        return replace(items[0], name="", labels=frozenset(label for item in items for label in item.labels))
+    return items[0] if items else None
 
 
 def _all_number_types(values: list[Value]) -> frozenset[object]:
@@ -117,7 +131,9 @@ def check_comparable(left: Value, right: Value, *, equality: bool) -> None:
 
 
 def _type_mismatch(left: Value, right: Value) -> QueryError:
-    if Type.DATE in (left.type, right.type):
+    if Type.TIME in (left.type, right.type):
+        remedy = "Write a time as localdatetime('2024-01-31T14:30:00'), or compare the report's date with a date."
+    elif Type.DATE in (left.type, right.type):
         remedy = "Write a date as date('2024-01-31')."
     else:
         remedy = "Text, including an id, needs quotation marks, as in --param id='\"1\"'; a number has none."

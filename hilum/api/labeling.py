@@ -37,6 +37,9 @@ def run_labeling(
     model: str | Path | None = None,
     id_column: str | None = None,
     text_column: str | None = None,
+    patient_column: str | None = None,
+    date_column: str | None = None,
+    day_first: bool | None = None,
     join_rows: bool = False,
     exams: str | None = None,
     sections: str | Sequence[str] | None = None,
@@ -47,13 +50,12 @@ def run_labeling(
     model_path = Path(model) if model else None
     storage = Storage(Path(workspace)) if workspace else None
     label_set = storage.label_set(labels) if storage else load_label_set(labels)
-    table = read_reports(
-        reports, columns=Columns(id=id_column, text=text_column), join_rows=join_rows, exams=exams, sections=sections
-    )
+    columns = Columns(id=id_column, text=text_column, patient=patient_column, date=date_column)
+    table = read_reports(reports, columns=columns, join_rows=join_rows, exams=exams, sections=sections)
     labeler = (
         storage.labeler(extractor, model_path) if storage else site_ontology().labeler(extractor or "bert", model_path)
     )
-    return LabelingRun(labeler.label(table, label_set, on_progress, cluster), labeler, table)
+    return LabelingRun(labeler.label(table, label_set, on_progress, cluster, day_first=day_first), labeler, table)
 
 
 @overload
@@ -66,6 +68,9 @@ def label(
     model: str | Path | None = ...,
     id_column: str | None = ...,
     text_column: str | None = ...,
+    patient_column: str | None = ...,
+    date_column: str | None = ...,
+    day_first: bool | None = ...,
     join_rows: bool = ...,
     exams: str | None = ...,
     sections: str | Sequence[str] | None = ...,
@@ -82,6 +87,9 @@ def label(
     model: str | Path | None = ...,
     id_column: str | None = ...,
     text_column: str | None = ...,
+    patient_column: str | None = ...,
+    date_column: str | None = ...,
+    day_first: bool | None = ...,
     join_rows: bool = ...,
     exams: str | None = ...,
     sections: str | Sequence[str] | None = ...,
@@ -97,6 +105,9 @@ def label(
     model: str | Path | None = None,
     id_column: str | None = None,
     text_column: str | None = None,
+    patient_column: str | None = None,
+    date_column: str | None = None,
+    day_first: bool | None = None,
     join_rows: bool = False,
     exams: str | None = None,
     sections: str | Sequence[str] | None = None,
@@ -114,6 +125,9 @@ def label(
         model: A folder that `finetune` wrote.
         id_column: The column of report ids, if its name is unusual.
         text_column: The column of report text, if its name is unusual.
+        patient_column: The column of patients, if its name is unusual.
+        date_column: The column of dates, with or without the time of day, if its name is unusual.
+        day_first: How a date such as 01/02/2024 is read, where the others do not settle it.
         join_rows: Read the rows that share an id as the lines of one report.
         exams: "chest-xray", the default, gives other examinations no cells. "any" labels them all the same.
         sections: Label only these: "findings", "impression" or "addendum". By default, all three.
@@ -122,7 +136,8 @@ def label(
 
     Returns:
         The label matrix, with a row a report; with `evidence`, that and the evidence. A report that was not read has
-        no cells, and the matrix's `attrs["flagged"]` gives its status by its id.
+        no cells, and the matrix's `attrs["flagged"]` gives its status by its id. `attrs["numeric_labels"]` names the
+        columns that hold any number.
 
     Example:
         >>> matrix, evidence = label("No pneumothorax. 9 mm left nodule.", labels="nih14", evidence=True)
@@ -137,6 +152,9 @@ def label(
         model=model,
         id_column=id_column,
         text_column=text_column,
+        patient_column=patient_column,
+        date_column=date_column,
+        day_first=day_first,
         join_rows=join_rows,
         exams=exams,
         sections=sections,

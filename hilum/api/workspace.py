@@ -109,6 +109,7 @@ class Workspace:
         *,
         images: str | Path | None = None,
         patient_column: str | None = None,
+        date_column: str | None = None,
         id_column: str | None = None,
         text_column: str | None = None,
         join_rows: bool = False,
@@ -126,6 +127,7 @@ class Workspace:
             reports: Anything that `hilum.label` takes.
             images: A folder of images, or a table of report_id and image.
             patient_column: The column of patients, if its name is unusual.
+            date_column: The column of dates, with or without the time of day, if its name is unusual.
             id_column: The column of report ids, if its name is unusual.
             text_column: The column of report text, if its name is unusual.
             join_rows: Read the rows that share an id as the lines of one report.
@@ -144,7 +146,7 @@ class Workspace:
 
             site.add(Path("reports.csv"), images="films", patient_column="mrn")
         """
-        columns = Columns(id=id_column, text=text_column, patient=patient_column)
+        columns = Columns(id=id_column, text=text_column, patient=patient_column, date=date_column)
         table = read_reports(reports, columns=columns, join_rows=join_rows, exams=exams, sections=sections)
         table = standardise_details(table, day_first=day_first)
         if own_patients:

@@ -32,6 +32,7 @@ def label_set_of(
             f"{matrix.source} has the column {some(unknown)}, which is not a known label. "
             "Name its label set with --labels, or its workspace with -w."
         )
+    found = [label for label in found if not label.is_numeric]  # a draft has no words for a number
     if not found:
         raise InputError(
             f"{matrix.source} has no column of labels. Give a label matrix, or a classifier's predictions."
@@ -69,7 +70,7 @@ def _dataset_labels(dataset: Dataset) -> tuple[Label, ...]:
         for label in load_label_set(name).labels:
             shipped[label.column, label.cypher] = label
     labels = []
-    for saved in dataset.manifest["labels"]:
+    for saved in dataset.label_entries:
         column = saved["column"]
         cypher = saved["cypher"]
         origin = dataset.path / "manifest.json" / f"{column}.cypher"  # for messages

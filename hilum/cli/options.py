@@ -37,6 +37,13 @@ Model = Annotated[
 ]
 IdColumn = Annotated[str | None, typer.Option(help="The column of report ids, if its name is unusual.")]
 TextColumn = Annotated[str | None, typer.Option(help="The column of report text, if its name is unusual.")]
+PatientColumn = Annotated[
+    str | None, typer.Option(help="The column of patients; report_id if each report is its own patient.")
+]
+DateColumn = Annotated[
+    str | None, typer.Option(help="The column of dates, with or without the time of day, if its name is unusual.")
+]
+DayFirst = Annotated[bool | None, typer.Option("--day-first/--month-first", help="How 01/02/2024 is read.")]
 JoinRows = Annotated[
     bool, typer.Option("--join-rows", help="Read the rows that share an id as the lines of one report.")
 ]

@@ -35,15 +35,14 @@ def add(
     images: Annotated[
         Path | None, typer.Option(metavar="FOLDER|CSV", help="A folder of images, or a table of report_id and image.")
     ] = None,
-    patient_column: Annotated[
-        str | None, typer.Option(help="The column of patients; report_id if each report is its own patient.")
-    ] = None,
+    patient_column: options.PatientColumn = None,
+    date_column: options.DateColumn = None,
     id_column: options.IdColumn = None,
     text_column: options.TextColumn = None,
     join_rows: options.JoinRows = False,
     exams: options.Exams = None,
     sections: options.Sections = None,
-    day_first: Annotated[bool | None, typer.Option("--day-first/--month-first", help="How 01/02/2024 is read.")] = None,
+    day_first: options.DayFirst = None,
     replace: Annotated[
         bool, typer.Option("--replace", help="Replace known reports whose text or details differ.")
     ] = False,
@@ -61,6 +60,7 @@ def add(
             reports,
             images=images,
             patient_column=patient_column,
+            date_column=date_column,
             id_column=id_column,
             text_column=text_column,
             join_rows=join_rows,

@@ -23,7 +23,7 @@ class CurrentLabels:
         self._kept: dict[str, _Kept] = {}
 
     def machine_labeling(self, label_set: LabelSet) -> Labeling:
-        """In no set order. After a decision, only the reports that it touches are labelled again."""
+        """In no set order. After a decision, only the reports that it can affect are labelled again."""
         site = self._storage.site_ontology()
         version = (site.files_key, label_set, *self._storage.folder.state().batches)
         kept = self._kept.get(label_set.name)
@@ -41,7 +41,8 @@ class CurrentLabels:
             touched = touched_reports(kept.edits, index.site, index.reports, index.tables(parts=[STATES, INSTANCE_OF]))
         if not touched:
             return kept.labeling
-        if len(touched) > MOST_REPORTS_IN_MEMORY:
-            return self._storage.machine_labeling(label_set)
         relabeler = Relabeler(self._storage, index.site, index.reports)
-        return Labeling.joined([kept.labeling.without(touched), relabeler.label(relabeler.load(touched), label_set)])
+        affected = set(relabeler.groups_of(touched, label_set).index)
+        if len(affected) > MOST_REPORTS_IN_MEMORY:
+            return self._storage.machine_labeling(label_set)
+        return Labeling.joined([kept.labeling.without(affected), relabeler.label(relabeler.load(affected), label_set)])

@@ -19,6 +19,7 @@ from hilum.images import is_frontal
 
 FORMAT = 1
 MANIFEST = "manifest.json"
+NUMERIC_LABELS = "numeric_labels"  # a key of the manifest, if the dataset has any
 SENTENCES = "sentences.parquet"
 KEYS = ["report_id", "subject_id", "split", "fold"]
 EMPTY_CELL = 9  # stands for an empty cell where cells are compared, because a missing value equals nothing
@@ -53,7 +54,8 @@ def load_dataset(
 
     Returns:
         A row for each image: `report_id`, `subject_id`, `split`, `fold`, `image` (a full path), `view`, the report's
-        details, and a column for each label. `attrs["labels"]` names the label columns.
+        details, and a column for each label. `attrs["labels"]` names the label columns. `attrs["numeric_labels"]`
+        names those of numeric labels, which come last and hold their numbers, or NaN, whatever the options.
 
     Example::
 
@@ -75,7 +77,8 @@ class Dataset:
 
     Attributes:
         manifest: The contents of manifest.json.
-        columns: The names of the label columns.
+        columns: The names of the label columns whose cells are 1, 0 or -1.
+        numeric_columns: The names of the others.
     """
 
     def __init__(self, path: str | Path) -> None:
@@ -91,15 +94,21 @@ class Dataset:
                     "Upgrade hilum."
                 )
             self.columns: list[str] = [label["column"] for label in self.manifest["labels"]]
+            self.numeric_columns: list[str] = [label["column"] for label in self.manifest.get(NUMERIC_LABELS, ())]
+
+    @property
+    def label_entries(self) -> list[dict[str, str]]:
+        """What the manifest says of each label, of either kind."""
+        return [*self.manifest["labels"], *self.manifest.get(NUMERIC_LABELS, ())]
 
     @cached_property
     def digest(self) -> str:
         """A hash of the manifest and the labels."""
         return digest(read_bytes(self.path / MANIFEST), read_bytes(self.path / "labels.csv"))
 
-    def table(self, name: str, numbers: list[str] | None = None) -> pd.DataFrame:
-        """Read NAME.csv. The columns in `numbers` hold small whole numbers or nothing, and all others hold text."""
-        number_columns = numbers or []
+    def table(self, name: str, numbers: Collection[str] = (), decimals: Collection[str] = ()) -> pd.DataFrame:
+        """Read NAME.csv. The columns in `numbers` hold small whole numbers, `decimals` any, and all others text."""
+        number_types = dict.fromkeys(numbers, "Int8") | dict.fromkeys(decimals, "Float64")
         path = self.path / f"{name}.csv"
         with explaining_read_errors(path):
             header = pd.read_csv(path, nrows=0).columns
@@ -108,16 +117,16 @@ class Dataset:
                 path,
                 header=0,
                 names=columns,
-                dtype={column: "float32" if column in number_columns else "str" for column in columns},
+                dtype={column: "float64" if column in number_types else "str" for column in columns},
                 keep_default_na=False,
-                na_values={column: [""] for column in number_columns},
+                na_values={column: [""] for column in number_types},
             )
-            text = {column: undefused(table[column]) for column in columns if column not in number_columns}
-            return table.astype(dict.fromkeys(number_columns, "Int8")).assign(**text)
+            text = {column: undefused(table[column]) for column in columns if column not in number_types}
+            return table.astype(number_types).assign(**text)
 
     @cached_property
     def labels(self) -> pd.DataFrame:
-        return self.table("labels", ["fold", *self.columns])
+        return self.table("labels", ["fold", *self.columns], self.numeric_columns)
 
     @cached_property
     def details(self) -> pd.DataFrame:
@@ -166,9 +175,11 @@ class Dataset:
             table = table[table["split"] == split]
 
         first_columns = [*KEYS, "image", "view"]
-        detail_columns = table.columns.drop([*first_columns, *self.columns])
-        table = table[[*first_columns, *detail_columns, *self.columns]].reset_index(drop=True)
+        label_columns = [*self.columns, *self.numeric_columns]
+        detail_columns = table.columns.drop([*first_columns, *label_columns])
+        table = table[[*first_columns, *detail_columns, *label_columns]].reset_index(drop=True)
         table.attrs["labels"] = self.columns
+        table.attrs["numeric_labels"] = self.numeric_columns
         return table
 
     def _reports(self, unmentioned: str, uncertain: str) -> pd.DataFrame:
@@ -177,7 +188,7 @@ class Dataset:
         cells = cells.fillna(_UNMENTIONED_VALUES[unmentioned])
         cells = cells.replace(UNCERTAIN, _UNCERTAIN_VALUES[uncertain])
         details = self.details.replace("", None).astype({"age": float})
-        reports = self.labels[KEYS].join(cells)
+        reports = self.labels[KEYS].join(cells).join(self.labels[self.numeric_columns].astype(float))
         return reports.merge(details, how="left", on="report_id", suffixes=("", "_detail"))
 
     def _images_of(self, views: str) -> pd.DataFrame:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from hilum.datasets.dataset import EMPTY_CELL
+from hilum.datasets.dataset import EMPTY_CELL, NUMERIC_LABELS
 from hilum.datasets.splits import SPLITS
 from hilum.evaluation.cohorts import UNKNOWN, age_bands
 from hilum.evaluation.metrics import ABSENT, PRESENT, UNCERTAIN, readable
@@ -38,12 +38,23 @@ def datasheet(
     flagged = dict(details.loc[~is_usable, ["report_id", "flag"]].to_numpy().tolist())
     labels = labels[is_usable]
     details = details[is_usable]
-    cells = labels[[label["column"] for label in manifest["labels"]]]
-    present = _cells_equal_to(cells, PRESENT)
-    uncertain = _cells_equal_to(cells, UNCERTAIN)
 
     page = Page(f"Datasheet: {manifest['label_set']} labels")
     _add_introduction(page, manifest, flagged)
+    if manifest["labels"]:
+        _add_labels(page, [label["column"] for label in manifest["labels"]], labels, details)
+    if NUMERIC_LABELS in manifest:
+        _add_numeric_labels(page, labels[[label["column"] for label in manifest[NUMERIC_LABELS]]])
+    _add_review_coverage(page, reviewed, report_count)
+    _add_audits(page, audits)
+    _add_definitions(page, manifest)
+    return page.html()
+
+
+def _add_labels(page: Page, columns: list[str], labels: pd.DataFrame, details: pd.DataFrame) -> None:
+    cells = labels[columns]
+    present = _cells_equal_to(cells, PRESENT)
+    uncertain = _cells_equal_to(cells, UNCERTAIN)
     page.section("Labels", "Reports in which each label is present or uncertain.")
     _add_bar_chart(page, present.sum(), uncertain.sum())
     page.table(_label_counts(cells, present, uncertain, labels["subject_id"]))
@@ -51,10 +62,17 @@ def datasheet(
     _add_prevalence(page, present, "sex", details["sex"].replace("", UNKNOWN))
     _add_prevalence(page, present, "age", age_bands(details["age"]))
     _add_co_occurrence(page, present)
-    _add_review_coverage(page, reviewed, report_count)
-    _add_audits(page, audits)
-    _add_definitions(page, manifest)
-    return page.html()
+
+
+def _add_numeric_labels(page: Page, numbers: pd.DataFrame) -> None:
+    page.section("Numeric labels", "Reports in which each label has a number, and the range of those numbers.")
+    summary = {
+        "reports": numbers.count(),
+        "lowest": numbers.min(),
+        "median": numbers.median(),
+        "highest": numbers.max(),
+    }
+    page.table(pd.DataFrame(summary).reset_index(names="label"))
 
 
 def _cells_equal_to(cells: pd.DataFrame, value: int) -> pd.DataFrame:
@@ -160,6 +178,6 @@ def _add_audits(page: Page, audits: list[Audited]) -> None:
 
 def _add_definitions(page: Page, manifest: dict[str, Any]) -> None:
     page.section("Definitions")
-    for label in manifest["labels"]:
+    for label in (*manifest["labels"], *manifest.get(NUMERIC_LABELS, ())):
         definition = label["definition"] or "see its query in manifest.json."
         page.text(f"{label['column']}: {definition}")

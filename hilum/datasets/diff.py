@@ -6,9 +6,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from hilum.datasets.dataset import EMPTY_CELL, Dataset
+from hilum.datasets.dataset import Dataset
 from hilum.errors import some
 from hilum.evaluation.metrics import PRESENT
+
+_EMPTY = np.inf  # stands for an empty cell, because a missing value equals nothing
 
 # By the key of a hash in the manifest.
 _CAUSES = {
@@ -60,18 +62,18 @@ class _DatasetPair:
         self._old_table = old.labels.set_index("report_id")
         self._new_table = new.labels.set_index("report_id")
         self._ids = self._old_table.index.intersection(self._new_table.index)
-        self._labels = pd.Index([label for label in old.columns if label in new.columns])
+        old_queries = _query_digests(old)
+        new_queries = _query_digests(new)
+        self._labels = pd.Index([label for label in old_queries if label in new_queries])
+        self._is_numeric = self._labels.isin([*old.numeric_columns, *new.numeric_columns])
 
         self._old_cells = self._shared_cells(self._old_table)
         self._new_cells = self._shared_cells(self._new_table)
         self._is_changed = self._old_cells != self._new_cells
-
-        old_queries = _query_digests(old)
-        new_queries = _query_digests(new)
         self._query_changed = np.array([old_queries[label] != new_queries[label] for label in self._labels], bool)
 
     def _shared_cells(self, table: pd.DataFrame) -> np.ndarray:
-        return table.loc[self._ids, self._labels].to_numpy(np.int8, na_value=EMPTY_CELL)
+        return table.loc[self._ids, self._labels].to_numpy(np.float64, na_value=_EMPTY)
 
     def changed_cells(self) -> pd.DataFrame:
         rows, columns = np.nonzero(self._is_changed)
@@ -79,17 +81,21 @@ class _DatasetPair:
             {
                 "report_id": self._ids[rows],
                 "label": self._labels[columns],
-                "before": _with_empty_cells(self._old_cells[rows, columns]),
-                "after": _with_empty_cells(self._new_cells[rows, columns]),
+                "before": self._with_empty_cells(self._old_cells[rows, columns]),
+                "after": self._with_empty_cells(self._new_cells[rows, columns]),
             }
         )
         reviewed = pd.concat([self._old.table("reviewed"), self._new.table("reviewed")])
         cells["reviewed"] = _cell_keys(cells).isin(_cell_keys(reviewed))
         return cells
 
+    def _with_empty_cells(self, values: np.ndarray) -> pd.Series:
+        cells = pd.Series(values).mask(values == _EMPTY)
+        return cells.astype("Float64" if self._is_numeric.any() else "Int8")
+
     def changed_labels(self, changed_cells: pd.DataFrame) -> pd.DataFrame:
-        was_present = self._old_cells == PRESENT
-        is_present = self._new_cells == PRESENT
+        was_present = (self._old_cells == PRESENT) & ~self._is_numeric
+        is_present = (self._new_cells == PRESENT) & ~self._is_numeric
         _, column_of_change = np.nonzero(self._is_changed)
         table = pd.DataFrame(
             {
@@ -109,8 +115,8 @@ class _DatasetPair:
         changed_split = self._old_table.loc[self._ids, "split"] != self._new_table.loc[self._ids, "split"]
         differences = {
             "Labels whose query changed": list(self._labels[self._query_changed]),
-            "Labels added": [label for label in self._new.columns if label not in self._labels],
-            "Labels removed": [label for label in self._old.columns if label not in self._labels],
+            "Labels added": [label for label in _query_digests(self._new) if label not in self._labels],
+            "Labels removed": [label for label in _query_digests(self._old) if label not in self._labels],
             "Reports added": list(self._new_table.index.difference(self._ids)),
             "Reports removed": list(self._old_table.index.difference(self._ids)),
             "Reports in another split": list(self._ids[changed_split]),
@@ -128,11 +134,7 @@ class _DatasetPair:
 
 
 def _query_digests(dataset: Dataset) -> dict[str, str]:
-    return {label["column"]: label["digest"] for label in dataset.manifest["labels"]}
-
-
-def _with_empty_cells(values: np.ndarray) -> pd.arrays.IntegerArray:
-    return pd.arrays.IntegerArray(values, mask=values == EMPTY_CELL)
+    return {label["column"]: label["digest"] for label in dataset.label_entries}
 
 
 def _cell_keys(table: pd.DataFrame) -> pd.MultiIndex:

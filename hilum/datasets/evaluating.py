@@ -25,7 +25,7 @@ def evaluate(
 ) -> Evaluation | Judgement:
     """Score a label matrix, or a classifier's probabilities, against a reference, with 95% bootstrap intervals.
 
-    Only the labels that both tables have are scored. Empty cells count as negative.
+    Only the labels that both tables have are scored. Empty cells count as negative. Numeric labels are not scored.
 
     Args:
         predicted: A label matrix or a classifier's predictions, as a file or a DataFrame with a `report_id` column.
@@ -84,7 +84,8 @@ def _reference_in(dataset: Dataset, task: str | None) -> tuple[pd.DataFrame, pd.
 
     The reference is the dataset's labels or, with a task, the labels that the task settled.
     """
-    reports = dataset.labels.merge(dataset.details, on="report_id", suffixes=("", "_detail"))
+    labels = dataset.labels.drop(columns=dataset.numeric_columns)
+    reports = labels.merge(dataset.details, on="report_id", suffixes=("", "_detail"))
     if not task:
         return reports[reports["flag"] == ""], None
 

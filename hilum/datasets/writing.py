@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from hilum.datasets.dataset import FORMAT, MANIFEST, SENTENCES, is_dataset
+from hilum.datasets.dataset import FORMAT, MANIFEST, NUMERIC_LABELS, SENTENCES, is_dataset
 from hilum.datasets.datasheet import Audited, datasheet
 from hilum.datasets.layouts import chexpert_layout, mimic_layout
 from hilum.datasets.splits import SPLITS
@@ -84,7 +84,10 @@ def write_dataset(contents: Contents, path: Path, *, copy_images: bool) -> None:
             pq.write_table(contents.sentences, draft / SENTENCES, compression="zstd")
 
         split_entries = "".join(_README_SPLIT.format(split=split) for split in splits)
-        _write_text(_README.format(splits=split_entries), draft / "README.md")
+        readme = _README.format(splits=split_entries)
+        if _numeric_columns(contents):
+            readme += f"\nThese labels hold any number instead: {', '.join(_numeric_columns(contents))}.\n"
+        _write_text(readme, draft / "README.md")
         html = datasheet(contents.manifest, contents.labels, contents.details, contents.reviewed, contents.audits)
         _write_text(html, draft / "datasheet.html")
         _write_manifest(contents.manifest, draft)
@@ -124,11 +127,17 @@ def _write_tables(contents: Contents, usable_labels: pd.DataFrame, folder: Path)
         "image_reference.csv": contents.image_reference,
         "labels.parquet": contents.labels,
     }
-    tables |= chexpert_layout(usable_labels, contents.details, contents.images)
-    tables |= mimic_layout(usable_labels, contents.images)
+    # Code that reads these layouts would take a number for 1, 0 or -1.
+    cells = usable_labels.drop(columns=_numeric_columns(contents))
+    tables |= chexpert_layout(cells, contents.details, contents.images)
+    tables |= mimic_layout(cells, contents.images)
     for name, table in tables.items():
         (folder / name).parent.mkdir(exist_ok=True)
         write_table(table, folder / name)
+
+
+def _numeric_columns(contents: Contents) -> list[str]:
+    return [label["column"] for label in contents.manifest.get(NUMERIC_LABELS, ())]
 
 
 def _write_splits(contents: Contents, usable_labels: pd.DataFrame, folder: Path) -> list[str]:

@@ -46,7 +46,8 @@ class Matrix:
     def __init__(self, table: Table, role: str) -> None:
         if isinstance(table, pd.DataFrame):
             self.source = role
-            self.table = as_text(table)
+            numeric_labels = table.attrs.get("numeric_labels", [])  # as in hilum's own matrices
+            self.table = as_text(table.drop(columns=numeric_labels, errors="ignore"))
         else:
             self.source = str(table)
             self.table = read_table(Path(table), usual_names=_ID_COLUMNS)
@@ -133,7 +134,10 @@ class Matrix:
         for heading, is_valid_row in zip(headings, is_valid.T, strict=True):
             if not is_valid_row.all():
                 rows = some(self.table.index[~is_valid_row])
-                raise InputError(f"{self.source}, column {heading}, row {rows}: a cell must be {expected}.")
+                raise InputError(
+                    f"{self.source}, column {heading}, row {rows}: a cell must be {expected}. "
+                    "If the column is a numeric label, remove it."
+                )
 
 
 def shared_labels(first: Matrix, second: Matrix) -> list[str]:

@@ -15,7 +15,7 @@ from hilum.export.sentences import describe_sentences
 from hilum.export.splitting import read_given_split, split_patients
 from hilum.export.summary import ExportSummary
 from hilum.labeling import Labeling
-from hilum.labeling.evidence import REVIEWED
+from hilum.labeling.evidence import OTHER_REPORT, REVIEWED
 from hilum.labeling.subjects import exempt_labels, positive_patients
 from hilum.labeling.tables import patients_of
 from hilum.progress import Progress, part_of
@@ -43,6 +43,7 @@ def export_dataset(review: ReviewTasks, request: ExportRequest, on_progress: Pro
 
     left_out = _rare_labels(storage, labeling, request)
     columns = [column for column in labeling.columns if column not in left_out]
+    presence_columns = [column for column in labeling.presence_columns if column not in left_out]
     _check_label_names(columns)
     positives = positive_patients(labeling, reports["report_id"])
     splits, moved = split_patients(review, all_reports, positives, given_split, request.seed)
@@ -69,7 +70,7 @@ def export_dataset(review: ReviewTasks, request: ExportRequest, on_progress: Pro
         reviewed=_rows_for(reviewed_cells(labeling), reports, columns),
         answers=_rows_for(answers, reports, columns),
         image_reference=_rows_for(image_reference(review, labeling, request.label_set), reports)[
-            ["report_id", *columns]
+            ["report_id", *presence_columns]
         ],
         audits=audits,
         sentences=describe_sentences(storage, labeling, request.label_set, reports) if request.with_text else None,
@@ -134,7 +135,8 @@ def _details(reports: pd.DataFrame, labeling: Labeling, extra_columns: list[str]
 
 
 def _evidence(labeling: Labeling, columns: list[str]) -> pd.DataFrame:
-    evidence = labeling.evidence_of(*columns, with_text=False)
+    """Only a report's own findings, since another report need not be in the dataset."""
+    evidence = labeling.evidence_of(*columns, with_text=False).drop(columns=OTHER_REPORT, errors="ignore")
     has_finding = evidence["section"].notna() & (evidence["section"] != REVIEWED)
     return evidence[has_finding]
 

@@ -8,10 +8,11 @@ from typing import Any
 
 import pandas as pd
 
+from hilum.datasets.dataset import NUMERIC_LABELS
 from hilum.export.request import ExportRequest
 from hilum.files import read_text
 from hilum.files.digests import digest
-from hilum.labeling import Labeling
+from hilum.labeling import Label, Labeling
 from hilum.workspace import Storage
 from hilum.workspace.site_ontology import edits_as_json, turtle_folders
 
@@ -22,10 +23,13 @@ def manifest_of(
     request: ExportRequest, *, left_out: dict[str, int], counts: dict[str, int], hashes: dict[str, str]
 ) -> dict[str, Any]:
     labels = [label for label in request.label_set.labels if label.column not in left_out]
+    # Numeric labels are listed apart, so that nothing that reads "labels" takes a grade of 1 for "present".
+    numeric = [_described(label) for label in labels if label.is_numeric]
     return {
         "hilum": version("hilum"),
         "label_set": request.label_set.name,
-        "labels": [{field: getattr(label, field) for field in _LABEL_FIELDS} for label in labels],
+        "labels": [_described(label) for label in labels if not label.is_numeric],
+        **({NUMERIC_LABELS: numeric} if numeric else {}),
         "left_out": left_out,
         "min_subjects": request.min_subjects,
         "where": read_text(request.where) if isinstance(request.where, Path) else request.where,
@@ -35,6 +39,10 @@ def manifest_of(
         "counts": counts,
         "hashes": hashes,
     }
+
+
+def _described(label: Label) -> dict[str, str]:
+    return {field: getattr(label, field) for field in _LABEL_FIELDS}
 
 
 def hashes_of(storage: Storage, reports: pd.DataFrame, labeling: Labeling) -> dict[str, str]:

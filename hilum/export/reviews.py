@@ -12,7 +12,7 @@ _ANSWER_COLUMNS = ["task", "mode", "role", "reader", "report_id", "label", "valu
 
 def reviewed_cells(labeling: Labeling) -> pd.DataFrame:
     """Each with the machine's value beside it."""
-    machine = labeling.machine_labels
+    machine = labeling.machine_labels[["report_id", *labeling.presence_columns]]
     machine = machine[machine["report_id"].isin(labeling.reviewed["report_id"])]
     machine_cells = machine.melt("report_id", var_name="label", value_name="machine").astype({"label": str})
     return labeling.reviewed.merge(machine_cells)
@@ -28,7 +28,7 @@ def image_reference(review: ReviewTasks, labeling: Labeling, label_set: LabelSet
 
 def answers_and_audits(review: ReviewTasks, label_set: LabelSet) -> tuple[pd.DataFrame, list[Audited]]:
     """The readers' answers on the settled cases, and the evaluation tasks' accuracy, for the labels of this set."""
-    digests = {label.column: label.digest for label in label_set.labels}
+    digests = {label.column: label.review_key for label in label_set.labels}
     tables = [pd.DataFrame(columns=_ANSWER_COLUMNS, dtype=str).astype({"value": "Int8"})]
     audits = []
     for task in review.log.tasks():

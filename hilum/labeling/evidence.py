@@ -6,13 +6,19 @@ import pyarrow as pa
 from hilum.ontology.details import DETAILS_IN_REPORTS_WORDS, Details
 
 REVIEWED = "reviewed"  # in place of a section
+OTHER_REPORT = "other_report_id"
+_PLACE = ["section", "start", "end"]
 
 
-def evidence_table(matrix: pd.DataFrame, hits: pd.DataFrame, findings: pa.Table, *, with_text: bool) -> pd.DataFrame:
+def evidence_table(
+    matrix: pd.DataFrame, hits: pd.DataFrame, findings: pa.Table, owners: pa.ChunkedArray | None, *, with_text: bool
+) -> pd.DataFrame:
+    """`owners` has each finding's report, and is given if a cell can rest on a finding of another report."""
     hits = hits.drop_duplicates().sort_values(["report", "label", "finding"])
     rows = hits["finding"].to_numpy()
     unwanted = ["id"] if with_text else ["id", "text", "sentence"]
-    found = findings.drop_columns(unwanted).take(pa.array(rows, mask=rows < 0)).to_pandas()
+    taken = pa.array(rows, mask=rows < 0)
+    found = findings.drop_columns(unwanted).take(taken).to_pandas()
     evidence = {
         "report_id": matrix["report_id"].array.take(hits["report"].to_numpy()),
         "label": matrix.columns[1:].take(hits["label"].to_numpy()),
@@ -27,7 +33,15 @@ def evidence_table(matrix: pd.DataFrame, hits: pd.DataFrame, findings: pa.Table,
     for name in Details._fields:
         if with_text or name not in DETAILS_IN_REPORTS_WORDS:
             evidence[name] = found[name].array
-    return pd.DataFrame(evidence)
+    table = pd.DataFrame(evidence)
+    return table if owners is None else _with_other_reports(table, owners.take(taken).to_pandas())
+
+
+def _with_other_reports(evidence: pd.DataFrame, owners: pd.Series) -> pd.DataFrame:
+    """Another report's finding names that report and has no place, so that a place is always in the row's own."""
+    is_elsewhere = owners.notna() & (owners != evidence["report_id"])
+    places = {name: evidence[name].mask(is_elsewhere) for name in _PLACE}
+    return evidence.assign(**places, **{OTHER_REPORT: owners.where(is_elsewhere).astype(str)})
 
 
 def with_reviewed_cells(evidence: pd.DataFrame, reviewed: pd.DataFrame) -> pd.DataFrame:

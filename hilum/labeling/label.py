@@ -1,8 +1,9 @@
 """A label is a .cypher file: a query, under comments that give its name, its column and its definition."""
 
 import re
+import tomllib
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from hilum.errors import InputError, did_you_mean
@@ -10,7 +11,8 @@ from hilum.files.digests import digest
 from hilum.ontology import Concept, Kind, Ontology
 
 SHIPPED_SETS = Path(__file__).with_name("sets")
-_HEADERS = ("column", "definition", "denied_by", "normal")
+_HEADERS = ("column", "definition", "denied_by", "normal", "numeric")
+_FOLDS = ("max", "min")
 _COMMENT = re.compile(r"(?m)^\s*//(.*)")
 _HEADER = re.compile(r"([\w-]+):\s*(.*)")
 
@@ -22,13 +24,31 @@ class Label:
     definition: str
     denied_by: tuple[str, ...]  # disorders whose plain denial also answers for this label
     is_normal: bool  # it says that nothing abnormal is there
+    fold: str | None  # of a numeric label: whether a report takes the "max" or the "min" of its rows
     cypher: str
     path: Path
 
     @cached_property
     def digest(self) -> str:
-        """Of what the label means, which its comments and spacing do not change. Stored reviews name it."""
-        return digest(*self._query.split(), *self.denied_by)[:10]
+        """Of what the label computes, which its comments and spacing do not change."""
+        fold = [f"numeric: {self.fold}"] if self.fold else []
+        return digest(*self._query.split(), *self.denied_by, *fold)[:10]
+
+    @cached_property
+    def review_key(self) -> str:
+        """Stored reviews name it, and count for as long as it stays the same.
+
+        A site's label means whatever its query says. A shipped one keeps its meaning when a release improves its query.
+        """
+        if not self.is_shipped:
+            return self.digest
+        set_name = self.path.parent.name
+        return _shipped_review_keys().get(set_name, {}).get(self.column, f"{set_name}/{self.column}")
+
+    @property
+    def is_numeric(self) -> bool:
+        """Whether its cells are any number, and not 1, 0 or -1."""
+        return self.fold is not None
 
     @cached_property
     def is_shipped(self) -> bool:
@@ -48,19 +68,31 @@ class Label:
         return _COMMENT.sub("", self.cypher)
 
 
+@cache
+def _shipped_review_keys() -> dict[str, dict[str, str]]:
+    return tomllib.loads(Path(__file__).with_name("review_keys.toml").read_text(encoding="utf-8"))
+
+
 def parse_label(cypher: str, path: Path) -> Label:
     comments = [comment.strip() for comment in _COMMENT.findall(cypher)]
     headers = _headers_in(comments, path)
     column = headers.get("column") or path.stem
     if column == "report_id":
         raise InputError(f"{path} would give a second report_id column. Rename it.")
-    starts_with_name = comments and not comments[0].lower().startswith(_HEADERS)
+    is_normal = headers.get("normal", "").lower() in ("yes", "true")
+    fold = headers["numeric"].lower() if "numeric" in headers else None
+    if fold is not None and fold not in _FOLDS:
+        raise InputError(f"{path} must say which of a report's numbers counts. Write // numeric: max, or min.")
+    if fold and is_normal:
+        raise InputError(f"{path} cannot be both numeric and the normal label. Remove one of those comments.")
+    starts_with_name = comments and comments[0].partition(":")[0].lower() not in headers.keys() & _HEADERS
     return Label(
         column=column,
         name=comments[0] if starts_with_name else column,
         definition=headers.get("definition", ""),
         denied_by=tuple(re.findall(r"[^\s,]+", headers.get("denied_by", ""))),
-        is_normal=headers.get("normal", "").lower() in ("yes", "true"),
+        is_normal=is_normal,
+        fold=fold,
         cypher=cypher,
         path=path,
     )

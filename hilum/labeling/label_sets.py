@@ -27,8 +27,11 @@ class LabelSet:
 
     @property
     def finding_labels(self) -> list[Label]:
-        """All but the label that says "normal"."""
-        return [label for label in self.labels if not label.is_normal]
+        """All but the label that says "normal", and the numeric ones."""
+        return [label for label in self.labels if not label.is_normal and not label.is_numeric]
+
+    def without_numeric_labels(self) -> "LabelSet":
+        return self.with_labels(label for label in self.labels if not label.is_numeric)
 
     def with_labels(self, labels: Iterable[Label]) -> "LabelSet":
         return replace(self, labels=tuple(labels))

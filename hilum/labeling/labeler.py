@@ -6,16 +6,26 @@ from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from hilum.extraction import Extraction, Extractor, check_extractor, extract_in_steps, make_extractor
 from hilum.findings import ReportComposer
 from hilum.kg import Tables
+from hilum.labeling.checking import CheckedLabel, check_labels
+from hilum.labeling.film_order import follows_table
+from hilum.labeling.grouping import (
+    Numbers,
+    group_numbers,
+    refuse_too_many_together,
+    rows_in_batches,
+    warn_of_unplaced_reports,
+)
 from hilum.labeling.label_sets import LabelSet
 from hilum.labeling.memory_graph import MemoryGraph
 from hilum.labeling.result import Labeling
-from hilum.labeling.tables import STATUSES, finding_tables, report_schema, report_tables
+from hilum.labeling.tables import FOLLOWS, STATUSES, finding_tables, report_schema, report_tables
 from hilum.labeling.worker_setup import WorkerSetup
 from hilum.ontology import Linker
 from hilum.parallel import executor_for, map_batches
@@ -66,16 +76,22 @@ class Labeler:
         label_set: LabelSet,
         on_progress: Progress = no_progress,
         cluster: str | None = None,
+        *,
+        day_first: bool | None = None,
     ) -> Labeling:
-        """Label a table from `read_reports`."""
-        reports = _with_details_for(label_set, reports)
-        batches = in_batches(reports) or [reports]
+        """Label a table from `read_reports`. Reports whose cells may depend on each other go in one batch."""
+        own_labels = check_labels(label_set, self.linker.ontology, reports)
+        refuse_too_many_together(len(reports), own_labels, "Add them to a workspace, and run `hilum labels`.")
+        reports = _with_details_for(own_labels, reports, day_first=day_first)
+        warn_of_unplaced_reports(reports, own_labels)
+        rows_of_batches = rows_in_batches(group_numbers(reports, own_labels), REPORTS_A_BATCH)
+        batches = [_rows_of(reports, rows) for rows in rows_of_batches]
         work = partial(_label_batch, label_set=label_set, schema=report_schema(reports))
         parts = []
         for part in self.map(work, batches, report_count=len(reports), cluster=cluster):
             parts.append(part)
             on_progress(len(parts) / len(batches))
-        return Labeling.joined(parts)
+        return Labeling.joined(parts).reordered(np.concatenate(rows_of_batches).argsort())
 
     def extract(self, sentences: Iterable[str]) -> dict[str, Extraction]:
         """Each different sentence is read once, and remembered for a while."""
@@ -105,8 +121,9 @@ class Labeler:
         return finding_tables(report_ids, composed)
 
     def run_queries(self, reports: pd.DataFrame, linked: Tables, schema: pa.Schema, label_set: LabelSet) -> Labeling:
-        """The cells of some reports, from the tables that `link` made of them."""
-        return self._graph.label(linked | report_tables(reports, linked[STATUSES], schema), label_set)
+        """The cells of some reports, from the tables that `link` made of them. They must be whole groups."""
+        tables = linked | report_tables(reports, linked[STATUSES], schema)
+        return self._graph.label(tables | {FOLLOWS: follows_table(tables)}, label_set)
 
     def map(
         self,
@@ -141,10 +158,16 @@ def _label_batch(labeler: Labeler, reports: pd.DataFrame, *, label_set: LabelSet
     return labeler.run_queries(reports, linked, schema, label_set)
 
 
-def _with_details_for(label_set: LabelSet, reports: pd.DataFrame) -> pd.DataFrame:
+def _rows_of(reports: pd.DataFrame, rows: Numbers) -> pd.DataFrame:
+    """A run of rows is sliced, which copies no text."""
+    is_run = len(rows) > 0 and rows[-1] - rows[0] + 1 == len(rows)
+    return reports.iloc[rows[0] : rows[-1] + 1] if is_run else reports.iloc[rows]
+
+
+def _with_details_for(own_labels: list[CheckedLabel], reports: pd.DataFrame, *, day_first: bool | None) -> pd.DataFrame:
     """Leave out the details that no label asks about, so that an odd date cannot stop a run that has no use for it."""
-    site_queries = " ".join(label.cypher for label in label_set.labels if not label.is_shipped)
-    if not site_queries:
+    if not own_labels:
         return reports.filter(["report_id", "text", "sections", *SCOPE_COLUMNS])
-    unused = [name for name in ("age", "date") if name in reports and name not in site_queries]
-    return standardise_details(reports.assign(**dict.fromkeys(unused, "")))
+    used = {name for label in own_labels for name in label.details}
+    unused = [name for name in ("age", "date", "time") if name in reports and name not in used]
+    return standardise_details(reports.assign(**dict.fromkeys(unused, "")), day_first=day_first)

@@ -1,6 +1,7 @@
 """Run a set's queries on a graph, and fold what they return into cells."""
 
 from collections.abc import Collection
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,8 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from hilum.errors import QueryError, did_you_mean
-from hilum.kg import Catalogue, Graph, Tables, Type, check_query
+from hilum.errors import QueryError
+from hilum.kg import Catalogue, Graph, Reach, Tables
+from hilum.labeling.checking import check_label, contract_of
 from hilum.labeling.label import Label
 from hilum.labeling.label_sets import LabelSet
 from hilum.labeling.result import CELL_OF_CERTAINTY, HIT_COLUMNS, Labeling
@@ -17,8 +19,7 @@ from hilum.labeling.tables import STATES
 from hilum.reports.parsing import Status
 
 _WEAKEST_FIRST = (0, -1, 1)  # across a report's mentions, 1 beats -1, which beats 0
-_ALLOWED_COLUMNS = ({"finding"}, {"report", "value"}, {"report", "value", "finding"})
-_CONTRACT = "A label returns f.id AS finding; or r.id AS report with 1, 0 or -1 AS value, and maybe a finding."
+_ROW_NUMBER_TYPES = dict.fromkeys(["label", "report", "finding"], np.int64)
 _PLAIN_DENIALS = """
 MATCH (f:Finding {certainty: 'absent'})-[i:INSTANCE_OF]->(d:Disorder)
 WHERE i.plain AND d.id IN $disorders
@@ -26,6 +27,7 @@ RETURN f.id AS finding, d.id AS disorder
 """
 
 Numbers = NDArray[np.int64]
+Hits = NDArray[Any]  # reports, findings and values: all whole numbers, or all floats for a numeric label
 Result = dict[str, pa.Array]  # a query's columns
 _NO_RESULT: Result = {"finding": pa.nulls(0, pa.string())}
 
@@ -34,24 +36,28 @@ def run_label_queries(
     graph: Graph, tables: Tables, label_set: LabelSet, catalogue: Catalogue, *, known_empty: Collection[str] = ()
 ) -> Labeling:
     """`tables` are those that the graph was loaded from. The labels that are `known_empty` are not run."""
-    labels = label_set.labels
-    queries = [label.cypher if label.is_shipped else _guarded(label, catalogue, graph) for label in labels]
+    checked = [check_label(label, catalogue, embedded=graph.is_embedded) for label in label_set.labels]
     results = [
-        _NO_RESULT if label.column in known_empty else _run(graph, label, cypher)
-        for label, cypher in zip(labels, queries, strict=True)
+        _NO_RESULT if each.label.column in known_empty else _run(graph, each.label, each.cypher) for each in checked
     ]
     rows = _RowNumbers(tables)
     denials = _plain_denials(graph, label_set, rows)
     matrix: dict[str, object] = {"report_id": tables["Report"]["id"].to_pandas()}
     all_hits = []
-    for number, (label, result, findings) in enumerate(zip(labels, results, rows.of_results(results), strict=True)):
+    answers = zip(label_set.labels, results, rows.of_results(results), strict=True)
+    for number, (label, result, findings) in enumerate(answers):
         denied = [rows.denials(denials[disorder]) for disorder in label.denied_by]
         hits = np.hstack([rows.hits(label, result, findings), *denied])
-        hits = hits[:, rows.was_read[hits[0]]]
+        hits = hits[:, rows.was_read[hits[0].astype(np.int64, copy=False)]]
         reports, _, values = hits
-        matrix[label.column] = _strongest(reports, values, len(rows.was_read))
+        if label.is_numeric:
+            matrix[label.column] = _extreme(label, reports.astype(np.int64), values, len(rows.was_read))
+        else:
+            matrix[label.column] = _strongest(reports, values, len(rows.was_read))
         all_hits.append(np.vstack([np.full(len(reports), number), hits]))
-    return Labeling.of(pd.DataFrame(matrix), pd.DataFrame(np.hstack(all_hits).T, columns=HIT_COLUMNS), tables)
+    hit_table = pd.DataFrame(np.hstack(all_hits).T, columns=HIT_COLUMNS).astype(_ROW_NUMBER_TYPES)
+    looks_past_report = any(each.reach is not Reach.REPORT for each in checked)
+    return Labeling.of(pd.DataFrame(matrix), hit_table, tables, looks_past_report=looks_past_report)
 
 
 class _RowNumbers:
@@ -74,7 +80,7 @@ class _RowNumbers:
         ends = np.cumsum([len(result_ids) for result_ids in ids])
         return np.split(self.of_findings(pa.chunked_array(ids, pa.string())), ends[:-1])
 
-    def hits(self, label: Label, result: Result, findings: Numbers) -> Numbers:
+    def hits(self, label: Label, result: Result, findings: Numbers) -> Hits:
         if "value" in result:
             reports = _positions(result["report"], self._report_ids)
             values = result["value"].to_numpy()
@@ -82,9 +88,10 @@ class _RowNumbers:
             reports = self._report_of_finding[findings[findings >= 0]]
             values = self._value_of_finding[findings[findings >= 0]]
         has_unknown_ids = (findings < 0).sum() > result["finding"].null_count or (reports < 0).any()
-        if has_unknown_ids or not np.isin(values, _WEAKEST_FIRST).all():
-            raise QueryError(f"{label.path}: {_CONTRACT} It returned something else.")
-        return np.array([reports, findings, values], np.int64)
+        is_allowed = np.isfinite(values) if label.is_numeric else np.isin(values, _WEAKEST_FIRST)
+        if has_unknown_ids or not is_allowed.all():
+            raise QueryError(f"{label.path}: {contract_of(label)} It returned something else.")
+        return np.array([reports, findings, values], np.float64 if label.is_numeric else np.int64)
 
     def denials(self, findings: Numbers) -> Numbers:
         return np.array([self._report_of_finding[findings], findings, np.zeros_like(findings)], np.int64)
@@ -99,24 +106,11 @@ def _strongest(reports: Numbers, values: Numbers, report_count: int) -> pd.array
     return pd.arrays.IntegerArray(cells, is_empty)
 
 
-def _guarded(label: Label, catalogue: Catalogue, graph: Graph) -> str:
-    """The text to run for a site's own label, once the guard has passed it."""
-    try:
-        checked = check_query(label.cypher, {}, catalogue, embedded=graph.is_embedded)
-    except QueryError as error:
-        raise QueryError(f"{label.path}: {error}") from error
-    disorders = catalogue.choices["Disorder", "id"]
-    for disorder in label.denied_by:
-        if disorder not in disorders:
-            hint = did_you_mean(disorder, disorders)
-            raise QueryError(f"{label.path}: denied_by names the unknown disorder '{disorder}'.{hint}")
-    expected_types = {"report": Type.TEXT, "finding": Type.TEXT, "value": Type.NUMBER}
-    keeps_contract = set(checked.columns) in _ALLOWED_COLUMNS and all(
-        value.type in (expected_types[name], Type.UNKNOWN) for name, value in checked.columns.items()
-    )
-    if not keeps_contract:
-        raise QueryError(f"{label.path}: {_CONTRACT}")
-    return checked.cypher
+def _extreme(label: Label, reports: Numbers, values: Hits, report_count: int) -> pd.arrays.FloatingArray:
+    cells = np.full(report_count, np.nan)
+    fold = np.fmax if label.fold == "max" else np.fmin  # both pass over a NaN
+    fold.at(cells, reports, values)
+    return pd.arrays.FloatingArray(cells, np.isnan(cells))
 
 
 def _run(graph: Graph, label: Label, cypher: str) -> Result:

@@ -4,9 +4,11 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from hilum.kg import Edge, Tables
 from hilum.labeling.evidence import evidence_table, with_reviewed_cells
@@ -25,15 +27,19 @@ def cell_table(rows: Iterable[tuple[str, str, int | None]] = ()) -> pd.DataFrame
 
 @dataclass(frozen=True, eq=False)
 class Labeling:
-    machine_labels: pd.DataFrame  # report_id, then a column a label
+    machine_labels: pd.DataFrame  # report_id, then a column a label: Int8, or Float64 for a numeric one
     hits: pd.DataFrame  # a row for each finding behind each of those cells
     tables: Tables  # the reports, row for row with the matrix, and their findings
     reviewed: pd.DataFrame = field(default_factory=cell_table)  # these cells override the machine's
+    looks_past_report: bool = False  # some label does, so its findings may be another report's
 
     @classmethod
-    def of(cls, machine_labels: pd.DataFrame, hits: pd.DataFrame, tables: Tables) -> "Labeling":
+    def of(
+        cls, machine_labels: pd.DataFrame, hits: pd.DataFrame, tables: Tables, *, looks_past_report: bool
+    ) -> "Labeling":
         """Without the tables that only the queries needed."""
-        return cls(machine_labels, hits, {part: tables[part] for part in _KEPT_TABLES if part in tables})
+        kept = {part: tables[part] for part in _KEPT_TABLES if part in tables}
+        return cls(machine_labels, hits, kept, looks_past_report=looks_past_report)
 
     @classmethod
     def joined(cls, parts: Sequence["Labeling"]) -> "Labeling":
@@ -53,6 +59,19 @@ class Labeling:
             pd.concat([part.machine_labels for part in parts], ignore_index=True),
             pd.concat(hits, ignore_index=True),
             {name: pa.concat_tables(part.tables[name] for part in parts) for name in shared},
+            looks_past_report=parts[0].looks_past_report,
+        )
+
+    def reordered(self, rows: NDArray[np.intp]) -> "Labeling":
+        """With the reports of these rows, which are all of them, in this order."""
+        if (np.diff(rows) > 0).all():
+            return self
+        new_row = rows.argsort()
+        return replace(
+            self,
+            machine_labels=self.machine_labels.iloc[rows].reset_index(drop=True),
+            hits=self.hits.assign(report=new_row[self.hits["report"]]),
+            tables=self.tables | {"Report": self.tables["Report"].take(rows)},
         )
 
     def without(self, report_ids: Collection[str]) -> "Labeling":
@@ -80,6 +99,16 @@ class Labeling:
     def columns(self) -> list[str]:
         return list(self.machine_labels.columns[1:])
 
+    @property
+    def numeric_columns(self) -> list[str]:
+        return list(self.machine_labels.select_dtypes("Float64").columns)
+
+    @property
+    def presence_columns(self) -> list[str]:
+        """Those whose cells are 1, 0 or -1."""
+        numeric = self.numeric_columns
+        return [column for column in self.columns if column not in numeric]
+
     @cached_property
     def labels(self) -> pd.DataFrame:
         """The label matrix, with the reviewed cells in place of the machine's."""
@@ -89,6 +118,7 @@ class Labeling:
             rows = report_ids.get_indexer(pd.Index(cells["report_id"]))
             labels.loc[rows[rows >= 0], str(label)] = cells["value"].array[rows >= 0]
         labels.attrs["flagged"] = self.flagged
+        labels.attrs["numeric_labels"] = self.numeric_columns
         return labels
 
     @cached_property
@@ -106,7 +136,10 @@ class Labeling:
         """A row for each finding behind each cell of these labels."""
         numbers = [number for number, column in enumerate(self.columns) if column in columns]
         hits = self.hits[self.hits["label"].isin(numbers)]
-        evidence = evidence_table(self.machine_labels, hits, self.tables["Finding"], with_text=with_text)
+        if set(columns).isdisjoint(self.numeric_columns):
+            hits = hits.astype({"value": np.int64})
+        owners = self.tables[STATES]["source"] if self.looks_past_report else None
+        evidence = evidence_table(self.machine_labels, hits, self.tables["Finding"], owners, with_text=with_text)
         return with_reviewed_cells(evidence, self.reviewed[self.reviewed["label"].isin(columns)])
 
     def texts(self, report_ids: Collection[str]) -> dict[str, str]:
@@ -124,13 +157,18 @@ class Labeling:
     def as_chexpert_labeler(self) -> pd.DataFrame:
         """The reports' text in place of their ids, and the cells as 1.0, 0.0 and -1.0."""
         texts = pd.DataFrame({"Reports": self.tables["Report"]["text"].to_pandas()})
-        return texts.join(self.labels[self.columns].astype("float32"))
+        return texts.join(self.labels[self.presence_columns].astype("float32"))
 
     def counts(self) -> pd.DataFrame:
-        """For each label, how many reports have it present, uncertain and denied."""
-        cells = self.labels[self.columns]
+        """For each label, how many reports have it present, uncertain and denied; or else have a number."""
+        cells = self.labels[self.presence_columns]
         counts = {"present": (cells == 1).sum(), "uncertain": (cells == -1).sum(), "denied": (cells == 0).sum()}
-        return pd.DataFrame(counts).rename_axis("label").reset_index()
+        table = pd.DataFrame(counts)
+        if self.numeric_columns:
+            numbers = self.labels[self.numeric_columns]
+            table = table.astype("Int64").reindex(self.columns)
+            table = table.assign(numbers=numbers.count().astype("Int64"), lowest=numbers.min(), highest=numbers.max())
+        return table.rename_axis("label").reset_index()
 
 
 def flagged_reports(reports: pa.Table) -> dict[str, str]:

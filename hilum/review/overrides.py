@@ -15,7 +15,7 @@ def with_settled_answers(machine: Labeling, label_set: LabelSet, log: TaskLog) -
 
 
 def settled_cells(labeling: Labeling, label_set: LabelSet, log: TaskLog, mode: Mode) -> pd.DataFrame:
-    """Those whose report and query are still the same. A cell that several tasks have settled takes the latest."""
+    """Those whose text and review key are still the same. A cell that several tasks have settled takes the latest."""
     cases = [(task, report) for task in log.tasks() if task.mode is mode for report in list(task.agreed)]
     if not cases:
         return cell_table()

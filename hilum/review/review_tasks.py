@@ -1,13 +1,16 @@
 """`Workspace.review`: make review tasks, open them, and audit them."""
 
 import getpass
+import logging
 from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from hilum.errors import InputError, some
+from hilum.kg import Reach
 from hilum.labeling import DEFAULT_SET, Labeling, LabelSet
+from hilum.labeling.checking import check_labels
 from hilum.progress import Progress, no_progress
 from hilum.review.audit import Audit, audit
 from hilum.review.overrides import with_settled_answers
@@ -52,7 +55,7 @@ class ReviewTasks:
             readers: The reviewers who make the reference. Each reads every case.
             sample: "random", "rare", "doubtful", "disagree" or "evaluation", unless there is a `query` or a `model`.
             size: The most cases.
-            labels: The name of a label set.
+            labels: The name of a label set. Its numeric labels, and those that look past a report, are left out.
             mode: "report" or "image": what the readers see.
             compared: Reviewers who are compared with the reference.
             share: Those compared share out the cases, and do not each read all.
@@ -72,7 +75,7 @@ class ReviewTasks:
         if mode not in list(Mode) or not 0 < size <= MAX_CASES:
             raise InputError(f"A task has the mode report or image, and from 1 to {MAX_CASES:,} cases.")
         self._check_readers(readers, compared)
-        label_set = self._named_set(labels)
+        label_set = self._answerable_labels(self._named_set(labels))
         sample = sample or _implied_sample(query, model)
         suspects = self._suspects_of(Path(model)) if model else None
         sampler = Sampler(self.storage, self.log, label_set, Mode(mode))
@@ -155,6 +158,18 @@ class ReviewTasks:
                 f"A task needs one of the sets {some(names, 9)}. Put your own in {self.storage.folder.labels}."
             )
         return self.storage.label_set(labels)
+
+    def _answerable_labels(self, label_set: LabelSet) -> LabelSet:
+        """A reader sees one report, and answers 1, 0 or -1."""
+        own_labels = check_labels(label_set, self.storage.ontology, self.storage.reports())
+        left_out = [own.label.column for own in own_labels if own.reach is not Reach.REPORT]
+        left_out += [label.column for label in label_set.labels if label.is_numeric and label.column not in left_out]
+        reason = "A task cannot ask for a number, or for a label that looks past its own report"
+        if len(left_out) == len(label_set.labels):
+            raise InputError(f"{reason}, and the set {label_set.name} has no other label. Choose another set.")
+        if left_out:
+            logging.getLogger("hilum").warning("%s, so it leaves out %s.", reason, some(left_out))
+        return label_set.with_labels(label for label in label_set.labels if label.column not in left_out)
 
 
 def _implied_sample(query: str | Path | None, model: str | Path | None) -> str:

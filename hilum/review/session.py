@@ -49,7 +49,8 @@ class ReviewSession:
         self._log = log
         self._name = name
         task = self.task
-        self.label_set = label_set.with_labels(label for label in label_set.labels if label.column in task.columns)
+        answerable = label_set.without_numeric_labels().labels
+        self.label_set = label_set.with_labels(label for label in answerable if label.column in task.columns)
         if not self.label_set.labels:
             raise InputError(f"The set {task.labels} has none of the labels of the task {name} any more.")
         self.form = LabelForm(self.label_set, storage.ontology)

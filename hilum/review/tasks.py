@@ -21,13 +21,13 @@ class Digests(NamedTuple):
     """Of the reports and the labels as they are now. An answer that was given about others goes back for review."""
 
     texts: Mapping[str, str]  # by report
-    queries: Mapping[str, str]  # by label
+    queries: Mapping[str, str]  # by label, its review key
 
     @classmethod
     def of(cls, mode: Mode, texts: Mapping[str, str], label_set: LabelSet) -> "Digests":
         """An image read does not depend on the report's text, and no read on its spacing."""
         by_report = {report: digest(*text.split()) if mode is Mode.REPORT else "" for report, text in texts.items()}
-        return cls(by_report, {label.column: label.digest for label in label_set.labels})
+        return cls(by_report, {label.column: label.review_key for label in label_set.labels})
 
 
 class Answer(NamedTuple):
@@ -36,7 +36,7 @@ class Answer(NamedTuple):
     why: str
     report: str
     text: str  # its digest
-    queries: dict[str, str]  # the digests of the labels that it answers
+    queries: dict[str, str]  # the review keys of the labels that it answers
     cells: dict[str, int]  # those of them that are not empty
 
     def valid_cells(self, now: Digests) -> Cells:

@@ -108,6 +108,10 @@ def _prepare(dataset: Dataset, output: OutputFolder, recipe: Recipe, cache: Path
 
 
 def _images_outside_test(dataset: Dataset, recipe: Recipe) -> pd.DataFrame:
+    if not dataset.columns:
+        raise InputError(
+            f"{dataset.path} has only numeric labels, which a classifier cannot learn. Export another set."
+        )
     table = dataset.load(
         views=recipe.views, uncertain=recipe.uncertain, unmentioned=recipe.unmentioned, imageless=False
     )

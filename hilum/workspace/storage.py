@@ -12,6 +12,8 @@ from hilum.extraction import check_extractor
 from hilum.files import read_text
 from hilum.kg import QUERY_SECONDS, run_query
 from hilum.labeling import Labeler, Labeling, LabelSet, label_set_names, load_label_set
+from hilum.labeling.checking import check_labels
+from hilum.labeling.grouping import warn_of_unplaced_reports
 from hilum.labeling.queries import run_label_queries
 from hilum.labeling.tables import STATES
 from hilum.ontology import Ontology
@@ -124,6 +126,7 @@ class Storage:
             tables = index.tables(parts=["Finding", STATES])
             graph = index.open_graph(self.folder.settings().graph)
         with closing(graph):
+            warn_of_unplaced_reports(index.reports, check_labels(label_set, index.site.ontology, index.reports))
             return run_label_queries(graph, tables, label_set, index.catalogue)
 
     def query(

@@ -8,8 +8,9 @@ import streamlit as st
 from hilum.curation.label_files import remove_label, save_label
 from hilum.curation.report_counts import count_reports_with
 from hilum.labeling import Labeling, LabelSet, parse_label
+from hilum.labeling.evidence import OTHER_REPORT
 from hilum.labeling_ui.page_context import PageContext
-from hilum.labeling_ui.widgets.example_sentences import draw_examples
+from hilum.labeling_ui.widgets.example_sentences import draw_examples, draw_sentence
 from hilum.labeling_ui.widgets.notices import run_with_notice
 from hilum.labeling_ui.widgets.text import CELL_WORDS, counted, escape_markdown
 
@@ -75,9 +76,24 @@ def _draw_result(labeling: Labeling, column: str) -> None:
     if not reviewed.empty:
         st.caption(f"Reviewers have settled this label in {counted(len(reviewed), 'report')}, and their answers count.")
     evidence = labeling.evidence_of(column).dropna(subset="sentence")
+    evidence["report"] = evidence["report_id"]  # that the sentence is in
+    if labeling.looks_past_report:
+        evidence["report"] = evidence[OTHER_REPORT].fillna(evidence["report_id"])
+    if column in labeling.numeric_columns:
+        _draw_numbers(labeling.labels[column].dropna(), evidence)
+        return
     for page_column, cell in zip(st.columns(len(CELL_WORDS)), CELL_WORDS, strict=True):
         with page_column:
             _draw_reports_with(labeling, column, cell, evidence)
+
+
+def _draw_numbers(numbers: pd.Series, evidence: pd.DataFrame) -> None:
+    st.metric("With a number", counted(len(numbers), "report"), border=True)
+    if len(numbers):
+        st.caption(f"From {numbers.min():g} to {numbers.max():g}, with a median of {numbers.median():g}.")
+    for example in evidence.drop_duplicates("sentence").head(_MOST_EXAMPLES).to_dict("records"):
+        note = f"{example['value']:g} · report {example['report']}"
+        draw_sentence(example["sentence"], highlight=example["text"], note=note)
 
 
 def _draw_reports_with(labeling: Labeling, column: str, cell: int, evidence: pd.DataFrame) -> None:
@@ -86,4 +102,4 @@ def _draw_reports_with(labeling: Labeling, column: str, cell: int, evidence: pd.
     st.metric(word.capitalize(), counted(counts.reports, "report"), border=True)
     st.caption(counted(counts.patients, "patient"))
     examples = evidence[evidence["value"] == cell].drop_duplicates("sentence").head(_MOST_EXAMPLES)
-    draw_examples(examples.assign(certainty=word, report=examples["report_id"]))
+    draw_examples(examples.assign(certainty=word))

@@ -75,6 +75,7 @@ def _draw_waiting_terms(context: PageContext) -> None:
 
 def _draw_label_counts(context: PageContext, labeling: Labeling) -> None:
     counts = context.workspace.counts(context.label_set_name, labeling=labeling)
+    counts = counts[~counts["label"].isin(labeling.numeric_columns)]  # which are not trained on
     counts = counts.assign(label=counts["label"].map(context.label_names()))
     counts = counts.sort_values("subjects", ascending=False)
     st.subheader("Patients for each label", anchor=False)

@@ -93,13 +93,14 @@ def draw_effect(context: PageContext, change: Change) -> None:
         st.caption(escape_markdown(f"Reports in which it is present: {', '.join(gains)}"))
     for example in preview.examples(_MOST_EXAMPLES).to_dict("records"):
         name = names.get(example["label"], example["label"])
-        before = _cell_word(example["before"])
-        after = _cell_word(example["after"])
+        is_numeric = example["label"] in preview.numeric_labels
+        before = _cell_word(example["before"], is_numeric=is_numeric)
+        after = _cell_word(example["after"], is_numeric=is_numeric)
         note = f"{name}: {before} → {after} · report {example['report_id']}"
         draw_sentence(example["sentence"], highlight=example["text"], note=note)
 
 
-def _cell_word(cell: int | None) -> str:
+def _cell_word(cell: float | None, *, is_numeric: bool) -> str:
     if pd.isna(cell):
         return "not mentioned"
-    return CELL_WORDS[cell]
+    return f"{cell:g}" if is_numeric else CELL_WORDS[int(cell)]

@@ -75,6 +75,13 @@ def test_the_example_label_works(tmp_path):
     assert labels["large"].tolist() == [1, 0]
 
 
+def test_the_example_numeric_label_works(tmp_path):
+    _, query = code_blocks(DOCS / "cypher.md", "cypher")[1]
+    (tmp_path / "size.cypher").write_text(query)
+    labels = hilum.label("New 9 mm nodule in the right upper lobe.", labels=tmp_path)
+    assert labels["size"].item() == 9
+
+
 def test_the_example_turtle_loads(tmp_path):
     prefixes = re.findall(r"@prefix.*\n", read(SHIPPED / "lungs.ttl"))
     examples = [code for _, code in code_blocks(DOCS / "ontology.md", "turtle")]

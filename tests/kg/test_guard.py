@@ -39,7 +39,7 @@ def catalogue(linker):
     ("MATCH (f:finding) RETURN f", "Did you mean 'Finding'"),
     ("MATCH (r:Report)-[:STATE]->(f) RETURN f", "Did you mean 'STATES'"),
     ("MATCH (r:Report)<-[:STATES]-(f) RETURN f", "can match nothing"),
-    ("MATCH (r:Report)-[:STATES]->(f) WITH f AS g RETURN g.size", "Did you mean 'side'|Did you mean 'size_mm'"),
+    ("MATCH (r:Report)-[:STATES]->(f) WITH f AS g RETURN g.size", "Did you mean '(side|site|size_mm)'"),
     ("MATCH (f:Finding {certainity: 'present'}) RETURN f", "Did you mean 'certainty'"),
     ("MATCH (f:Finding) WHERE f.side = 'Left' RETURN f", "Did you mean 'left'"),
     ("MATCH (f:Finding) RETURN CASE f.change WHEN 'wrose' THEN 1 END", "Did you mean 'worse'"),

@@ -1,5 +1,7 @@
 """The pages draw a numeric label as numbers."""
 
+import sys
+
 import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
@@ -20,7 +22,9 @@ def draw_labels_page(path):
     labels.draw(PageContext(workspace=Workspace(path), reviewer="ana", label_set_name="sizes", pages={}))
 
 
-def test_the_labels_page(tmp_path):
+def test_the_labels_page(tmp_path, monkeypatch):
+    # Streamlit leaves its script as the main module, which a later test's worker processes would then run.
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
     site = hilum.Workspace.init(tmp_path, extractor="lexicon")
     texts = ["Chest radiograph: a 9 mm nodule.", "No nodule."]
     site.add(pd.DataFrame({"text": texts, "mrn": "p", "date": ["2024-01-01", "2024-02-01"]}))

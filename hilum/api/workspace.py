@@ -17,7 +17,7 @@ from hilum.reports import Columns, Source, read_reports, standardise_details
 from hilum.review import ReviewTasks
 from hilum.workspace import Storage
 from hilum.workspace.accounts import Reviewers
-from hilum.workspace.description import describe_workspace, reread_command
+from hilum.workspace.description import describe_workspace, flagged_in, reread_command
 from hilum.workspace.folder import Folder
 from hilum.workspace.images import LinkedImages, images_at, images_named_by, store_images
 from hilum.workspace.ingest import AddSummary, add_reports, reread_reports
@@ -26,6 +26,7 @@ from hilum.workspace.site_ontology import site_turtle
 
 if TYPE_CHECKING:  # these features are imported when they are used, since most commands need none of them
     from hilum.curation import Curation
+    from hilum.explaining import Explanation
     from hilum.export import ExportSummary
     from hilum.review.finetuning import FinetuneSummary
     from hilum.studies import ReaderStudies
@@ -197,6 +198,10 @@ class Workspace:
         """A row a report: its id, its text and its details, as text."""
         return self.storage.reports()
 
+    def flagged(self) -> dict[str, str]:
+        """By id, the status of each report that hilum did not read."""
+        return flagged_in(self.storage)
+
     def images(self) -> pd.DataFrame:
         """A row an image: report_id, image and view."""
         return self.storage.images()
@@ -243,6 +248,28 @@ class Workspace:
     def evidence(self, labels: str | Path = DEFAULT_SET) -> pd.DataFrame:
         """A row for each finding behind each cell of that matrix."""
         return self.labeling(labels).evidence
+
+    def explain(
+        self, report_id: str, *, labels: str | Path = DEFAULT_SET, on_progress: Progress = no_progress
+    ) -> "Explanation":
+        """Explain how a stored report got its cells, from the parse and the entities that were stored with it.
+
+        Args:
+            report_id: Its id in this workspace.
+            labels: A label set. Its queries run on the whole graph, as for `labels`.
+            on_progress: Is told the share of the work that is done.
+
+        Returns:
+            What `hilum.explain` returns, under the workspace's terms and with its reviewed cells.
+
+        Example::
+
+            for cell in site.explain("r17", labels="chexpert").cells:
+                print(cell.label, cell.value, cell.is_reviewed)
+        """
+        from hilum.explaining import explain_stored
+
+        return explain_stored(self.review, str(report_id), self.storage.label_set(labels), on_progress)
 
     def counts(
         self, labels: str | Path = DEFAULT_SET, *, min_subjects: int = MIN_SUBJECTS, labeling: Labeling | None = None

@@ -1,5 +1,6 @@
 """A finding's details, from the concepts and the words that describe it."""
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import cast, get_args
@@ -10,6 +11,7 @@ from hilum.ontology import Concept, Kind, Link, Linker, size_in_mm
 from hilum.ontology.details import Details, Grade, Side, Trend
 
 _KEPT = 100_000
+_WAS_NOT_THERE = re.compile(r"(?i)not\b|n['’]t\b|\b(?:no|none|never|absent|unseen|clear|normal)\b")
 _GRADES: tuple[Grade, ...] = get_args(Grade)
 
 Concepts = frozenset[Concept]
@@ -20,7 +22,6 @@ class Attributes:
         self._linker = linker
         self._ontology = linker.ontology
         self._change = self._ontology.concepts[Kind.MODIFIER, "change"]
-        self._lung = self._ontology.concepts[Kind.ANATOMY, "lung"]
         self.paired = self._ontology.concepts[Kind.MODIFIER, "paired"]  # "both", or a plural such as "bases"
         self.of = lru_cache(maxsize=_KEPT)(self._of)
         self.have_flag = lru_cache(maxsize=_KEPT)(self._have_flag)
@@ -62,17 +63,21 @@ class Attributes:
             return False
         return any(self._change in concept.parents for concept in terms[0])
 
+    def lobes_and_zones(self, link: Link) -> Concepts:
+        return frozenset(site for site in link.stated_sites if self._ontology.has_flag(site, "isLungRegion"))
+
     def _site(self, link: Link, phrases: Phrases) -> str | None:
-        """Of several sites, a part of the disorder's own organ wins, then a part of the lung, then the first named."""
+        """Of several sites, one in the disorder's own organ wins, then a lobe, then a zone, then the first named."""
         if len(link.sites) <= 1:
             return link.sites[0].id if link.sites else None
         ontology = self._ontology
         homes = [home for disorder in link.disorders for home in ontology.homes(disorder)]
         named = [site for site in sites_in(phrases, self._linker) if site in link.sites]
 
-        def fit(site: Concept) -> tuple[bool, bool, bool]:
+        def fit(site: Concept) -> tuple[bool, ...]:
             is_within_home = any(ontology.is_below(site, home) for home in homes)
-            return is_within_home, ontology.is_below(site, self._lung), site in homes
+            is_lobe = ontology.has_flag(site, "isLobe")
+            return is_within_home, is_lobe, ontology.has_flag(site, "isLungRegion"), site in homes
 
         return max([*named, *link.sites], key=fit).id
 
@@ -81,7 +86,7 @@ class Attributes:
         if not self.have_flag(link.disorders, "hasTip"):
             return Tip(None)
         if description.distance:
-            return measured_tip(description.distance, self._linker)
+            return measured_tip(description.distance, link.disorders, self._linker)
         sites = sites_in(description.following, self._linker)
         return Tip(sites[-1] if sites else None)
 
@@ -105,8 +110,7 @@ class Attributes:
             return _trend(now.previous_size_mm, now.size_mm)
         if previous_grade and now.grade:
             return _trend(_GRADES.index(previous_grade), _GRADES.index(now.grade))
-        has_number = any(character.isdigit() for prior in priors for character in prior)
-        return None if previous_grade or has_number else "new"
+        return "new" if any(map(_WAS_NOT_THERE.search, priors)) else None
 
     def _concepts_in(self, phrases: Phrases) -> list[Concept]:
         terms = [term for phrase in phrases for term in self._linker.lexicon.concepts_in(phrase)]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from hilum.extraction import Certainty, Extraction
 from hilum.findings.attributes import Attributes
 from hilum.findings.finding import Finding
-from hilum.findings.measurements import is_out_of_place, measured_tip, ratio_in
+from hilum.findings.measurements import measured_tip, ratio_in
 from hilum.findings.mentions import Mention, mentions_in
 from hilum.findings.parts import Divider
 from hilum.findings.phrases import Description
@@ -42,6 +42,7 @@ class SentenceComposer:
         self._ontology = linker.ontology
         self._attributes = Attributes(linker)
         self._thorax = self._ontology.concepts[Kind.ANATOMY, "thorax"]
+        self._lung_abnormality = self._ontology.concepts[Kind.DISORDER, "lung_abnormality"]
         self._malpositioned = self._ontology.concepts[Kind.MODIFIER, "malpositioned"]
         self._well_placed = self._ontology.concepts[Kind.MODIFIER, "well_placed"]
         self._divider = Divider(linker)
@@ -77,18 +78,25 @@ class SentenceComposer:
 
     def _explain_away(self, findings: _ByMention) -> None:
         """A density that is a nipple shadow is no finding, and one that may be is uncertain."""
-        mimics = [
-            (finding, finding.certainty)
-            for finding in _all_of(findings)
-            if finding.mention.suggested_by and self._attributes.have_flag(finding.link.disorders, "explainsAway")
-        ]
-        for mimic, certainty in mimics:
+        explanations = [(finding, finding.certainty) for finding in _all_of(findings) if finding.mention.suggested_by]
+        for explanation, certainty in explanations:
             if certainty is Certainty.ABSENT:
                 continue
             at_most = Certainty.ABSENT if certainty is Certainty.PRESENT else Certainty.UNCERTAIN
-            for position in mimic.mention.suggested_by:
-                for finding in findings[position]:
-                    finding.certainty = _weaker(finding.certainty, at_most)
+            for position in explanation.mention.suggested_by:
+                for sign in findings[position]:
+                    if self._explains(explanation, sign):
+                        sign.certainty = _weaker(sign.certainty, at_most)
+
+    def _explains(self, explanation: Finding, sign: Finding) -> bool:
+        """A mimic explains anything away. A hernia explains a density in the lung, and not the collapse beside it."""
+        have_flag = self._attributes.have_flag
+        if have_flag(explanation.link.disorders, "explainsAway"):
+            return True
+        heads = self._concepts(sign.mention.feature, ()).heads
+        is_shadow = any("isShadow" in head.flags for head in heads)
+        is_in_lung = self._lung_abnormality in self._ontology.above(*sign.link.disorders)
+        return is_shadow and is_in_lung and have_flag(explanation.link.disorders, "explainsShadow")
 
     def _findings_of(
         self, sentence: str, mention: Mention, earlier: _ByMention, before: Sequence[Finding], beside: Concepts
@@ -104,10 +112,13 @@ class SentenceComposer:
         # "Left basal opacity, likely atelectasis": the atelectasis lies where the opacity does.
         lenders = list(suggested_by)
         antecedent = self._antecedent(refers_to, preceding) if refers_to else None
+        if refers_to and self._attributes.have_flag(tuple(heads), "namesAnother"):
+            antecedent = self._first_of_its_kind(refers_to, _all_of(earlier)) or antecedent
         is_antecedent_itself = antecedent and self._is_same(heads, context, antecedent, has_site=has_site)
         if antecedent:
             heads = frozenset(antecedent.link.disorders)
-            certainty = _weaker(certainty, antecedent.certainty)
+            if antecedent.certainty is Certainty.UNCERTAIN:
+                certainty = _weaker(certainty, antecedent.certainty)
             lenders = [antecedent]
         elif mention.paired and not self._linker.is_noun(mention.feature):
             lenders += _all_of(earlier)[-1:]
@@ -115,6 +126,7 @@ class SentenceComposer:
             context |= {site for lender in lenders for site in lender.link.stated_sites}
         if mention.same_side and preceding and Certainty.ABSENT not in (preceding[-1].certainty, certainty):
             lenders.append(preceding[-1])
+            context |= frozenset() if has_site else self._attributes.lobes_and_zones(preceding[-1].link)
         if lenders and not has_side:
             context |= self._sides_of(lenders)
         if mention.description.distance and self._is_too_far(mention, heads, context, antecedent):
@@ -132,6 +144,7 @@ class SentenceComposer:
             details=self._attributes.of(link, mention.feature, mention.description, context, is_denied, mention.cue),
             suggested_by=tuple(suggested_by),
             refers_to=antecedent if is_antecedent_itself else None,
+            antecedent=antecedent,
         )
         may_have_parts = len(mention.description.groups) > 1 and not is_denied
         return self._divided(finding, heads, context, beside) if may_have_parts else [finding]
@@ -153,21 +166,20 @@ class SentenceComposer:
         return findings if disorders == self._ontology.above(*whole.link.disorders) else [whole]
 
     def _judge_ratio(self, mention: Mention, context: Concepts) -> tuple[Concepts, Certainty]:
-        """A number that is said of something with limits, such as the cardiothoracic ratio, is enlarged or normal."""
+        """A number that is said of something with limits, such as the cardiothoracic ratio, is enlarged or not."""
         measured = [concept for concept in context if concept.kind is Kind.ANATOMY and concept.upper_limit < inf]
         ratio = ratio_in(mention.feature) if measured else None
         if ratio is None:
             return frozenset(), mention.certainty
-        if measured[0].allows(ratio):
-            return frozenset([self._ontology.concepts[Kind.FEATURE, "normality"]]), Certainty.ABSENT
-        return frozenset([self._ontology.concepts[Kind.FEATURE, "enlargement"]]), mention.certainty
+        enlargement = self._ontology.concepts[Kind.FEATURE, "enlargement"]
+        return frozenset([enlargement]), Certainty.ABSENT if measured[0].allows(ratio) else mention.certainty
 
     def _is_too_far(self, mention: Mention, heads: Concepts, context: Concepts, antecedent: Finding | None) -> bool:
         """Whether a device's tip is outside its limits, and the report does not call it satisfactory."""
         if self._well_placed in context or (antecedent and self._well_placed in antecedent.link.modifiers):
             return False
         devices = self._linker.compose(heads, context).disorders
-        return is_out_of_place(measured_tip(mention.description.distance, self._linker), devices, self._linker)
+        return measured_tip(mention.description.distance, devices, self._linker).is_out_of_place
 
     def _is_same(self, pronoun: Concepts, context: Concepts, antecedent: Finding, *, has_site: bool) -> bool:
         """Whether a word such as "it" is the earlier finding itself, and not another one of its kind."""
@@ -209,6 +221,12 @@ class SentenceComposer:
             if finding.certainty is not Certainty.ABSENT and kinds & self._ontology.above(*finding.link.disorders):
                 return finding
         return None
+
+    def _first_of_its_kind(self, kinds: Concepts, in_sentence: list[Finding]) -> Finding | None:
+        """It may be denied: "the left effusion has gone, and the one on the right remains"."""
+        of_kind = [finding for finding in in_sentence if kinds & self._ontology.above(*finding.link.disorders)]
+        named = [finding for finding in of_kind if not finding.link.is_vague]
+        return self._antecedent(kinds, in_sentence) or (named[-1] if named else None)
 
     def _sides_of(self, findings: list[Finding]) -> set[Concept]:
         modifiers = {modifier for finding in findings for modifier in finding.link.modifiers}

@@ -109,3 +109,13 @@ def test_a_classifier_cannot_learn_it(scored, tmp_path):
     scored.export(tmp_path / "out", labels="alone")
     with pytest.raises(InputError, match="only numeric labels"):
         hilum.train(tmp_path / "out", tmp_path / "model")
+
+
+def test_an_explanation_gives_the_number(scored, run):
+    *others, score = scored.explain("r6", labels="mixed").cells
+    assert (score.value, score.is_numeric) == (None, True)
+    assert not any(cell.is_numeric for cell in others)
+    assert scored.explain("r8", labels="alone").cells[0].value == -0.6
+    shown = run("explain", "--report", "r0", "--labels", "alone", "-w", scored.path).stdout
+    assert "-1" in shown
+    assert "uncertain" not in shown

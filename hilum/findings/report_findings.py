@@ -8,6 +8,7 @@ from typing import NamedTuple
 from hilum.extraction import Certainty, Extraction
 from hilum.findings.addenda import apply_addenda
 from hilum.findings.finding import Finding
+from hilum.findings.learnt_links import LearntLinks
 from hilum.findings.mentions import Mention
 from hilum.findings.recommendations import Recommendation, recommendations_in
 from hilum.findings.sentence_findings import SentenceComposer
@@ -40,6 +41,7 @@ class ReportComposer:
         self._unclassified = linker.unclassified
         self._abnormality = self._ontology.concepts[Kind.DISORDER, "abnormality"]
         self.sentences = SentenceComposer(linker)
+        self._learnt_links = LearntLinks(linker)
         self._composed = lru_cache(maxsize=_SENTENCES_KEPT)(self._compose_alone)
 
     def compose(self, report: ParsedReport, extractions: Mapping[str, Extraction]) -> ReportFindings:
@@ -51,7 +53,9 @@ class ReportComposer:
             findings = apply_addenda(findings, self._ontology)
         is_recognised = any(finding.link.disorders != (self._unclassified,) for _, finding in findings)
         doubtful = [extractions[sentence.text] for sentence in report.sentences if sentence.is_doubtful]
-        if not is_recognised or (doubtful and self._may_have_lost_a_finding(doubtful, findings)):
+        is_flagged = not is_recognised or (doubtful and self._may_have_lost_a_finding(doubtful, findings))
+        findings = self._learnt_links.added_to(findings)  # last, so that no guess decides the status
+        if is_flagged:
             return ReportFindings(Status.UNRECOGNISED, findings)
         recommendations = recommendations_in(report.sentences, extractions, findings, self._linker)
         return ReportFindings(Status.READ, findings, recommendations)

@@ -11,6 +11,7 @@ from hilum.files import read_text
 from hilum.files.digests import digest
 from hilum.kg import EDGES, NODES
 from hilum.ontology import SHIPPED
+from hilum.ontology.vectors import WEIGHTS
 from hilum.reports.parsing import parser_digest
 
 # The digest of what the code makes of the test cases. tests/labeling/test_version.py fails, and gives the new value,
@@ -28,14 +29,13 @@ _TURTLE_TOKEN = re.compile(
 
 @cache
 def pipeline_digest() -> str:
-    """Of hilum's own part in a graph: its release, behaviour, parser, schema, cues and shipped ontology."""
+    """Of hilum's own part in a graph: its release, behaviour, parser, schema, cues, ontology and vectors."""
     files = sorted([*_PACKAGE.glob("extraction/**/*.toml"), *_PACKAGE.glob("reports/parsing/*.toml")])
     settings = [tomllib.loads(read_text(path)) for path in files]
     word_lists = [word for path in sorted(SHIPPED.parent.glob("*.txt")) for word in _without_comment_lines(path)]
     shipped_ontology = turtle_digest(read_text(path) for path in sorted(SHIPPED.glob("*.ttl")))
-    return digest(
-        version("hilum"), BEHAVIOUR, parser_digest(), repr((NODES, EDGES, settings)), *word_lists, shipped_ontology
-    )
+    networks = digest(parser_digest(), WEIGHTS.read_bytes())
+    return digest(version("hilum"), BEHAVIOUR, networks, repr((NODES, EDGES, settings)), *word_lists, shipped_ontology)
 
 
 def turtle_digest(documents: Iterable[str]) -> str:

@@ -22,6 +22,7 @@ class Link:
     sites: tuple[Concept, ...]
     stated_sites: Concepts  # without a default site
     modifiers: tuple[Concept, ...]
+    similarity: float | None = None  # the cosine to the concept, if a vector made the link
 
 
 class _Context(NamedTuple):

@@ -54,6 +54,11 @@ class Linker:
                 return None
         return link
 
+    def is_kept_unclassified(self, feature: str, context: tuple[str, ...]) -> bool:
+        """Whether a review says that the phrase is right where it is, among the unknown ones."""
+        keeping = [review for review in self.ontology.reviews if review.source is review.target is self.unclassified]
+        return any(self._has_phrase(review.phrase, feature, context) for review in keeping)
+
     def _is_standalone_head(self, concept: Concept) -> bool:
         if not concept.is_head or self.ontology.has_flag(concept, "needsContext"):
             return False

@@ -144,8 +144,7 @@ class Curation:
         name = " ".join((change.name or "").split()) or None
         change = replace(change, action=Action(change.action), phrases=phrases, name=name)
         change.check(self._storage.ontology)
-        adds_terms = change.action in (Action.MOVE, Action.ADD, Action.SPLIT) and change.cluster in (None, UNCLASSIFIED)
-        return replace(change, new_terms=tuple(filter(self._is_unknown, phrases)) if adds_terms else ())
+        return replace(change, new_terms=self._new_terms(change))
 
     def preview(self, change: Change, labels: str = CURATED) -> Preview:
         """Which reports would change label."""
@@ -190,6 +189,17 @@ class Curation:
             assert isinstance(extractor, BertExtractor)
             vectors.update(zip(new, extractor.embed(new), strict=True))
         return np.stack([vectors[phrase] for phrase in phrases])
+
+    def _new_terms(self, change: Change) -> tuple[str, ...]:
+        unknown = tuple(filter(self._is_unknown, change.phrases))
+        if change.cluster in (None, UNCLASSIFIED):
+            return unknown if change.action in (Action.MOVE, Action.ADD, Action.SPLIT, Action.REJECT) else ()
+        if not unknown:
+            return ()
+        # A phrase with a learnt link is both in its cluster and unclassified.
+        members = self.snapshot().members
+        unclassified = set(members.loc[members["cluster"] == UNCLASSIFIED, "phrase"])
+        return tuple(phrase for phrase in unknown if phrase in unclassified)
 
     def _is_unknown(self, phrase: str) -> bool:
         words = WORD.findall(phrase)

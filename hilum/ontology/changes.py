@@ -94,7 +94,9 @@ class Change:
 
     @property
     def edits_ontology(self) -> bool:
-        return self.action not in (Action.ACCEPT, Action.REJECT, Action.LABEL)
+        if self.action in (Action.ACCEPT, Action.REJECT):  # of an unknown phrase, these overrule its learnt link
+            return self.cluster == UNCLASSIFIED or bool(self.new_terms)
+        return self.action is not Action.LABEL
 
     def topics(self) -> list[str]:
         """What it is about. Changes that share a topic compete with each other."""
@@ -174,6 +176,14 @@ def _apply_change(graph: Graph, change: Change, order: int) -> None:
     cluster = change.cluster or UNCLASSIFIED
     target = change.target or UNCLASSIFIED
     match change.action:
+        case Action.ACCEPT if cluster != UNCLASSIFIED:
+            for term in change.new_terms:
+                triple_edits.add_term(graph, cluster, term)
+        case Action.ACCEPT | Action.REJECT:
+            for phrase in change.new_terms or change.phrases:
+                triple_edits.add_review(
+                    graph, order, phrase, source_id=UNCLASSIFIED, target_id=UNCLASSIFIED, site_id=None
+                )
         case Action.RENAME:
             triple_edits.rename(graph, cluster, change.name or "")
         case Action.REPARENT:
@@ -195,6 +205,6 @@ def _move_phrases(graph: Graph, change: Change, target: str, order: int) -> None
         triple_edits.add_term(graph, term_owner, term)
     review_target = target if change.target else None
     for phrase in change.phrases or [None]:
-        triple_edits.add_review(
-            graph, order, phrase, source_id=change.cluster, target_id=review_target, site_id=change.site
-        )
+        # A new term is in its cluster only by a learnt link, which it loses on becoming a term.
+        source = UNCLASSIFIED if change.cluster and phrase in change.new_terms else change.cluster
+        triple_edits.add_review(graph, order, phrase, source_id=source, target_id=review_target, site_id=change.site)

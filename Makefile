@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 PEER := $(VENV)/medspacy
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt --editable
 
-.PHONY: demo ui check test lint package bench parser model
+.PHONY: demo ui check test lint package bench parser model vectors
 
 demo: $(VENV)/.base  ## Label the example reports
 	$(BIN)/hilum label examples/reports.csv -o labels.csv --evidence evidence.csv
@@ -41,6 +41,9 @@ parser: $(VENV)/.dev  ## Rebuild the shipped parser from its corpus
 
 model: $(VENV)/.dev  ## Rebuild the shipped BERT from the corpus
 	$(BIN)/python -m hilum.extraction.training
+
+vectors: $(VENV)/.dev  ## Rebuild the vectors that link unknown phrases, from the ontology and the corpus
+	$(BIN)/python -m hilum.findings.training
 
 $(BIN)/uv:
 	$(PYTHON) -m venv $(VENV)

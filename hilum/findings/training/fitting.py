@@ -96,7 +96,7 @@ class Trainer:
         ]
         schedules = [torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, recipe.epochs) for optimiser in optimisers]
         for _ in range(recipe.epochs):
-            for batch in torch.randperm(len(examples)).split(recipe.batch):
+            for batch in torch.split(torch.randperm(len(examples)), recipe.batch):
                 numbers = batch.tolist()
                 ngrams, offsets = _with_dropout([bags[number] for number in numbers], recipe.ngram_dropout)
                 is_known = torch.rand(len(batch), 1) >= recipe.meaning_dropout

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from hilum.ontology.concepts import UNCLASSIFIED, Concept, Concepts, Kind, Ontology, Pattern, sorted_by_id
+from hilum.ontology.concepts import UNCLASSIFIED, Concept, Concepts, Kind, Ontology, Pattern, Review, sorted_by_id
 
 NOTHING: Concepts = frozenset()
 
@@ -23,6 +23,7 @@ class Link:
     stated_sites: Concepts  # without a default site
     modifiers: tuple[Concept, ...]
     similarity: float | None = None  # the cosine to the concept, if a vector made the link
+    review: Review | None = None  # the last one that applied
 
 
 class _Context(NamedTuple):

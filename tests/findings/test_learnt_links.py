@@ -4,6 +4,7 @@ import pytest
 from made_up_vectors import use_made_up_vectors
 from marked_reports import compose, findings_in_words, findings_of, report_in_words
 
+import hilum
 from hilum.reports.parsing import Status
 
 
@@ -33,6 +34,15 @@ def test_an_unknown_phrase_is_linked_or_left(marked, expected):
 def test_only_a_learnt_link_has_a_similarity():
     findings = findings_of("[Quorbex|+].", "[Pneumothorax|+].", "[Zorblax|+].")
     assert [finding.link.similarity for finding in findings] == [1.0, None, None]
+
+
+@pytest.mark.slow
+def test_explain_shows_the_similarity_and_the_cell():
+    explanation = hilum.explain("There is a large right quorbex. No effusion.")
+    (finding,) = explanation.sentences[0].findings
+    assert finding.link.method == "learnt"
+    assert "similarity 1.00" in finding.link.description
+    assert {cell.label: cell.value for cell in explanation.cells}["Pneumothorax"] == 1
 
 
 def test_a_learnt_device_has_its_tip():

@@ -64,7 +64,7 @@ def _cause(trace: Trace) -> str:
     if trace.parsed.status is not Status.READ:
         (cause,) = by_cause({trace.report_id: status})
         return cause
-    if all(finding.link.disorders == (trace.linker.unclassified,) for _, finding in trace.composed.findings):
+    if all(trace.linker.unclassified in finding.link.disorders for _, finding in trace.composed.findings):
         return "No finding was recognised"
     return "A sentence that was set aside in doubt names an abnormality that the rest does not"
 

@@ -5,6 +5,7 @@ from made_up_vectors import use_made_up_vectors
 from marked_reports import compose, findings_in_words, findings_of, report_in_words
 
 import hilum
+from hilum.findings import learnt_links
 from hilum.reports.parsing import Status
 
 
@@ -38,7 +39,7 @@ def test_only_a_learnt_link_has_a_similarity():
 
 @pytest.mark.slow
 def test_explain_shows_the_similarity_and_the_cell():
-    explanation = hilum.explain("There is a large right quorbex. No effusion.")
+    explanation = hilum.explain("There is a large right quorbex. No effusion.", labels="chexpert")
     (finding,) = explanation.sentences[0].findings
     assert finding.link.method == "learnt"
     assert "similarity 1.00" in finding.link.description
@@ -66,5 +67,5 @@ def test_a_learnt_link_withdraws_nothing_and_is_not_withdrawn():
 
 
 def test_the_vectors_are_not_loaded_without_a_phrase_to_guess(monkeypatch):
-    monkeypatch.setattr("hilum.findings.learnt_links.shipped_vectors", lambda: pytest.fail("loaded"))
+    monkeypatch.setattr(learnt_links, "shipped_vectors", lambda: pytest.fail("loaded"))
     findings_of("A [large|j] [effusion|+].", "No [blorp|-].", "It is [12.345|+].", "It is [bilateral|+].", "A [QRB|+].")

@@ -21,6 +21,7 @@ class LinkMethod(StrEnum):
     COMPOSED = "composed"  # from a feature and its site or modifiers
     REVIEW = "review"  # a reviewer's decision on the phrase
     ANTECEDENT = "antecedent"  # a word such as "it" has the disorders of an earlier finding
+    LEARNT = "learnt"  # no term fits, and the phrase's vector is near a concept's
     NOT_LINKED = "not_linked"
 
 

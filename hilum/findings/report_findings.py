@@ -8,6 +8,7 @@ from typing import NamedTuple
 from hilum.extraction import Certainty, Extraction
 from hilum.findings.addenda import apply_addenda
 from hilum.findings.finding import Finding
+from hilum.findings.learnt_links import LearntLinks
 from hilum.findings.mentions import Mention
 from hilum.findings.recommendations import Recommendation, recommendations_in
 from hilum.findings.sentence_findings import SentenceComposer
@@ -41,6 +42,7 @@ class ReportComposer:
         self._unclassified = linker.unclassified
         self._abnormality = self._ontology.concepts[Kind.DISORDER, "abnormality"]
         self.sentences = SentenceComposer(linker)
+        self._learnt_links = LearntLinks(linker)
         self._composed = lru_cache(maxsize=_SENTENCES_KEPT)(self._compose_alone)
 
     def compose(self, report: ParsedReport, extractions: Mapping[str, Extraction]) -> ReportFindings:
@@ -50,12 +52,9 @@ class ReportComposer:
         findings = before_addenda = self._in_context(sentences, extractions)
         if any(sentence.section == ADDENDUM for sentence in sentences):
             findings = apply_addenda(findings, self._ontology)
-        is_recognised = any(finding.link.disorders != (self._unclassified,) for _, finding in findings)
-        doubtful = [extractions[sentence.text] for sentence in report.sentences if sentence.is_doubtful]
-        advice = [sentence.text for sentence in report.sentences if sentence.role is Role.RECOMMENDATION]
-        if advice and not self._any_abnormal(self._asserted(finding for _, finding in findings)):
-            doubtful += [extractions[text] for text in advice if text in extractions]  # "CT for the nodule seen here"
-        if not is_recognised or (doubtful and self._may_have_lost_a_finding(doubtful, findings)):
+        is_flagged = self._is_in_doubt(report, extractions, findings)
+        findings = self._learnt_links.added_to(findings)  # last, so that no guess decides the status
+        if is_flagged:
             return ReportFindings(Status.UNRECOGNISED, findings, (), before_addenda)
         recommendations = recommendations_in(report.sentences, extractions, findings, self._linker)
         return ReportFindings(Status.READ, findings, recommendations, before_addenda)
@@ -82,6 +81,17 @@ class ReportComposer:
         return _Composed(
             mentions, self.sentences.findings(sentence.text, mentions), self.sentences.looks_back(mentions)
         )
+
+    def _is_in_doubt(
+        self, report: ParsedReport, extractions: Mapping[str, Extraction], findings: list[tuple[Sentence, Finding]]
+    ) -> bool:
+        if all(finding.link.disorders == (self._unclassified,) for _, finding in findings):
+            return True
+        doubtful = [extractions[sentence.text] for sentence in report.sentences if sentence.is_doubtful]
+        advice = [sentence.text for sentence in report.sentences if sentence.role is Role.RECOMMENDATION]
+        if advice and not self._any_abnormal(self._asserted(finding for _, finding in findings)):
+            doubtful += [extractions[text] for text in advice if text in extractions]  # "CT for the nodule seen here"
+        return bool(doubtful) and self._may_have_lost_a_finding(doubtful, findings)
 
     def _may_have_lost_a_finding(self, doubtful: list[Extraction], findings: list[tuple[Sentence, Finding]]) -> bool:
         """Whether text that was set aside without confidence asserts an abnormality that the rest does not."""

@@ -112,7 +112,7 @@ def _recommendation_rows(explanation: Explanation) -> Iterator[_Row]:
 
 def _cells(explanation: Explanation) -> Group:
     shown = [cell for cell in explanation.cells if cell.value is not None or cell.is_reviewed]
-    rows = [(_text(cell.label), _cell_value(cell.value), _text(_grounds(cell, explanation))) for cell in shown]
+    rows = [(_text(cell.label), _cell_value(cell), _text(_grounds(cell, explanation))) for cell in shown]
     empty = len(explanation.cells) - len(shown)
     if not shown:
         return Group(_text("Every cell is empty.", _FAINT))
@@ -122,10 +122,11 @@ def _cells(explanation: Explanation) -> Group:
     return Group(_grid(rows), _text(rest, _FAINT))
 
 
-def _cell_value(value: int | None) -> Text:
+def _cell_value(cell: Cell) -> Text:
+    value = cell.value
     if value is None:
         return _text("   empty", _FAINT)
-    certainty = _CERTAINTY_OF_CELL.get(value, "")
+    certainty = "" if cell.is_numeric else _CERTAINTY_OF_CELL[int(value)]
     word = "denied" if certainty == "absent" else certainty
     return _text(f"{_shown(value):>2} {word}", _CERTAINTY_STYLES.get(certainty, ""))
 

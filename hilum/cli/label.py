@@ -26,6 +26,9 @@ def label(
     model: options.Model = None,
     id_column: options.IdColumn = None,
     text_column: options.TextColumn = None,
+    patient_column: options.PatientColumn = None,
+    date_column: options.DateColumn = None,
+    day_first: options.DayFirst = None,
     join_rows: options.JoinRows = False,
     exams: options.Exams = None,
     sections: options.Sections = None,
@@ -54,6 +57,9 @@ def label(
             model=model,
             id_column=id_column,
             text_column=text_column,
+            patient_column=patient_column,
+            date_column=date_column,
+            day_first=day_first,
             join_rows=join_rows,
             exams=exams,
             sections=sections,
@@ -67,7 +73,10 @@ def label(
         run.write_radgraph(radgraph)
     write_table(labeling.as_chexpert_labeler() if layout else labeling.labels, output)
     show_table(labeling.counts(), is_result=False)
-    note(f"\nReports labelled: {len(labeling.labels):,}{written_to(output)}")
+    total = len(labeling.labels)
+    note(f"\nReports labelled: {total - len(labeling.flagged):,} of {total:,}{written_to(output)}")
     if site:
         note(f"Terms, labels and model: those of the workspace {site.path}")
     note_flagged(labeling.flagged)
+    if sections and "empty" in labeling.flagged.values():
+        note("A report also counts as empty if it has none of the chosen sections. To read all, leave out --sections.")

@@ -24,6 +24,8 @@ def _method_of(finding: Finding, linker: Linker) -> tuple[LinkMethod, str]:
     link = finding.link
     mention = finding.mention
     heads, _ = linker.read(mention.feature, mention.phrases)
+    if link.similarity is not None:  # its review, if it has one, is a merge
+        return LinkMethod.LEARNT, f"learnt, with similarity {link.similarity:.2f}: no term fits “{mention.feature}”"
     if link.review:
         return LinkMethod.REVIEW, _describe_review(link.review)
     if finding.antecedent:

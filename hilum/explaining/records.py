@@ -21,6 +21,7 @@ class LinkMethod(StrEnum):
     COMPOSED = "composed"  # from a feature and its site or modifiers
     REVIEW = "review"  # a reviewer's decision on the phrase
     ANTECEDENT = "antecedent"  # a word such as "it" has the disorders of an earlier finding
+    LEARNT = "learnt"  # no term fits, and the phrase's vector is near a concept's
     NOT_LINKED = "not_linked"
 
 
@@ -72,7 +73,7 @@ class ExplainedFinding:
     certainty_note: str | None  # why that is not the certainty which the extractor gave its feature
     link: ExplainedLink
     details: Details
-    labels: dict[str, int]  # the value that it gives each label whose query returned it
+    labels: dict[str, float]  # the value that it gives each label whose query returned it
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -105,10 +106,11 @@ class Cell:
     """One label's answer: 1 (present), 0 (denied), -1 (uncertain) or None (not mentioned)."""
 
     label: str
-    value: int | None  # as in the label matrix
-    machine_value: int | None  # differs only if reviewers have settled on another answer
+    value: float | None  # as in the label matrix
+    machine_value: float | None  # differs only if reviewers have settled on another answer
     is_reviewed: bool
     findings: tuple[str, ...]  # the ids of those behind the machine's value, which may be other reports'
+    is_numeric: bool = False  # then the value is any number
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -23,7 +23,7 @@ from hilum.labeling.tables import FOR
 from hilum.reports.parsing import Role, Sentence, Status
 from hilum.reports.parsing.statuses import by_cause
 
-_LabelsById = dict[str, dict[str, int]]  # for each finding, the value that it gives each label
+_LabelsById = dict[str, dict[str, float]]  # for each finding, the value that it gives each label
 
 
 class _Hit(NamedTuple):
@@ -31,7 +31,7 @@ class _Hit(NamedTuple):
 
     label: str
     finding_id: str
-    value: int
+    value: float
 
 
 def explain_report(trace: Trace, labeling: Labeling, label_set: LabelSet) -> Explanation:
@@ -64,7 +64,7 @@ def _cause(trace: Trace) -> str:
     if trace.parsed.status is not Status.READ:
         (cause,) = by_cause({trace.report_id: status})
         return cause
-    if all(finding.link.disorders == (trace.linker.unclassified,) for _, finding in trace.composed.findings):
+    if all(trace.linker.unclassified in finding.link.disorders for _, finding in trace.composed.findings):
         return "No finding was recognised"
     return "A sentence that was set aside in doubt names an abnormality that the rest does not"
 
@@ -74,12 +74,15 @@ def _hits(labeling: Labeling, row: int) -> list[_Hit]:
     hits = hits[(hits["report"] == row) & (hits["finding"] >= 0)].drop_duplicates().sort_values(["label", "finding"])
     labels = [labeling.columns[number] for number in hits["label"]]
     finding_ids = labeling.tables["Finding"]["id"].take(hits["finding"].to_numpy()).to_pylist()
-    return list(map(_Hit, labels, finding_ids, hits["value"].tolist()))
+    numeric = labeling.numeric_columns
+    values = [value if label in numeric else int(value) for label, value in zip(labels, hits["value"], strict=True)]
+    return list(map(_Hit, labels, finding_ids, values))
 
 
 def _cells(labeling: Labeling, row: int, hits: list[_Hit]) -> list[Cell]:
     report_id = labeling.machine_labels["report_id"].iloc[row]
     reviewed = set(labeling.reviewed["label"][labeling.reviewed["report_id"] == report_id])
+    numeric = labeling.numeric_columns
     return [
         Cell(
             label=label,
@@ -87,14 +90,17 @@ def _cells(labeling: Labeling, row: int, hits: list[_Hit]) -> list[Cell]:
             machine_value=_value(labeling.machine_labels[label], row),
             is_reviewed=label in reviewed,
             findings=tuple(dict.fromkeys(hit.finding_id for hit in hits if hit.label == label)),
+            is_numeric=label in numeric,
         )
         for label in labeling.columns
     ]
 
 
-def _value(column: pd.Series, row: int) -> int | None:
+def _value(column: pd.Series, row: int) -> float | None:
     value = column.iloc[row]
-    return None if pd.isna(value) else int(value)
+    if pd.isna(value):
+        return None
+    return float(value) if column.dtype == "Float64" else int(value)
 
 
 def _sentence(number: int, sentence: Sentence, trace: Trace, labels_by_id: _LabelsById) -> ExplainedSentence:

@@ -16,9 +16,11 @@ if TYPE_CHECKING:
     from hilum.api.workspace import Workspace
     from hilum.datasets import diff, evaluate, load_dataset
     from hilum.extraction.training import finetune
+    from hilum.reports import Database
     from hilum.vision import predict, train
 
 __all__ = [
+    "Database",
     "HilumError",
     "Workspace",
     "caption",
@@ -34,6 +36,7 @@ __all__ = [
 
 # Each is imported on first use, so that `hilum --help` does not wait for pandas.
 _MODULE_OF = {
+    "Database": "hilum.reports",
     "Workspace": "hilum.api.workspace",
     "caption": "hilum.api.captions",
     "diff": "hilum.datasets",

@@ -76,6 +76,12 @@ def extractor(request):
 
 
 @pytest.fixture
+def empty_folder(monkeypatch, tmp_path):
+    """Work in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
 def run(monkeypatch, capsys, tmp_path):
     """Run the command in this process, in an empty folder."""
     monkeypatch.chdir(tmp_path)

@@ -21,6 +21,11 @@ class LabelingRun:
     _labeler: Labeler
     _reports: pd.DataFrame
 
+    @property
+    def superseded(self) -> int:
+        """How many versions of reports were left out, because a later one stands."""
+        return int(self._reports.attrs["superseded"])
+
     def write_radgraph(self, path: Path) -> None:
         """The entities and relations of the sentences that were labelled."""
         from hilum.extraction.formats.radgraph import write_radgraph
@@ -106,7 +111,8 @@ def label(
     """Label reports: a cell is 1 (present), 0 (denied), -1 (uncertain) or missing (not mentioned).
 
     Args:
-        reports: A text, a list of texts, a DataFrame, or the `Path` of a file or folder. A `str` is always a report.
+        reports: A text, a list of texts, a DataFrame, the `Path` of a file or folder, or a `Database`.
+            A `str` is always a report.
         labels: The name of a label set, or a folder of .cypher files.
         workspace: Use this workspace's terms, labels and model. Unlike the command, this function never looks for a
             workspace around the current folder.
@@ -143,6 +149,7 @@ def label(
         cluster=cluster,
     ).labeling
     matrix = labeling.labels
-    if isinstance(reports, pd.DataFrame | pd.Series) and not join_rows:  # so that `frame.join(labels)` lines up
+    if isinstance(reports, pd.DataFrame | pd.Series) and not join_rows and len(matrix) == len(reports):
+        # So that `frame.join(labels)` lines up.
         matrix = matrix.set_axis(reports.index.set_names([None] * reports.index.nlevels))
     return (matrix, labeling.evidence) if evidence else matrix

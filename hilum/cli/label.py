@@ -7,7 +7,7 @@ import typer
 
 from hilum.cli import options
 from hilum.cli.progress_bars import progress
-from hilum.cli.terminal import note, note_flagged, show_table, written_to
+from hilum.cli.terminal import note, note_flagged, note_superseded, show_table, written_to
 from hilum.errors import InputError
 
 
@@ -29,6 +29,7 @@ def label(
     join_rows: options.JoinRows = False,
     exams: options.Exams = None,
     sections: options.Sections = None,
+    sql: options.Sql = None,
     layout: Annotated[
         str | None, typer.Option(metavar="chexpert", help="Write the CheXpert labeler's own columns and numbers.")
     ] = None,
@@ -38,8 +39,9 @@ def label(
     from hilum.api.labeling import run_labeling
     from hilum.files import check_outputs, write_table
 
-    check_outputs([output, evidence], inputs=reports)
-    check_outputs([radgraph], inputs=reports, formats=[".json"])
+    inputs = [Path(given) for given in reports if "://" not in given]
+    check_outputs([output, evidence], inputs=inputs)
+    check_outputs([radgraph], inputs=inputs, formats=[".json"])
     if layout and (layout != "chexpert" or labels not in (None, "chexpert")):
         raise InputError("The only other layout is --layout chexpert, which goes with --labels chexpert.")
     label_set = labels or layout or options.DEFAULT_LABELS
@@ -47,7 +49,7 @@ def label(
     site = options.find_workspace(workspace, advises=False)
     with progress("Labelling") as on_progress:
         run = run_labeling(
-            reports,
+            options.source_of(reports, sql),
             labels=label_set,
             workspace=site.path if site else None,
             extractor=extractor,
@@ -70,4 +72,5 @@ def label(
     note(f"\nReports labelled: {len(labeling.labels):,}{written_to(output)}")
     if site:
         note(f"Terms, labels and model: those of the workspace {site.path}")
+    note_superseded(run.superseded)
     note_flagged(labeling.flagged)

@@ -13,11 +13,15 @@ from hilum.errors import InputError
 DEFAULT_LABELS = "zhang2023"  # as in hilum.labeling, whose import would slow the help
 _SECTIONS = ("findings", "impression", "addendum")
 REPORTS_HELP = (
-    "Tables (.csv, .tsv, .xlsx, .jsonl, .parquet), .txt or .xml files, folders, archives, or - for standard input."
+    "Tables (.csv, .tsv, .xlsx, .jsonl, .parquet), .txt or .xml files, HL7, FHIR, DICOM SR, folders, archives, "
+    "a SQLite file, a database's address, or - for standard input."
 )
 LABELS_HELP = "zhang2023, chexpert, wu2020, nih14, a workspace's set, or a folder of .cypher files."
 
-Reports = Annotated[list[Path], typer.Argument(metavar="REPORTS...", help=REPORTS_HELP)]
+Reports = Annotated[list[str], typer.Argument(metavar="REPORTS...", help=REPORTS_HELP)]
+Sql = Annotated[
+    str | None, typer.Option(metavar="QUERY|FILE.sql", help="The query that returns the reports of a database.")
+]
 Labels = Annotated[str, typer.Option(metavar="SET", help=LABELS_HELP)]
 LabelTable = Annotated[Path, typer.Argument(metavar="LABELS", help="A label matrix, or a classifier's predictions.")]
 FromDataset = Annotated[Path | None, typer.Option("--from", metavar="DATASET", help="A dataset exported --with-text.")]
@@ -73,12 +77,25 @@ def open_workspace(path: Path | None, *, advises: bool = True) -> "hilum.Workspa
     )  # which raises, since the current folder is not a workspace
 
 
-def split_off_sections(paths: list[Path], sections: list[str] | None) -> tuple[list[Path], list[str] | None]:
+def split_off_sections(paths: list[str], sections: list[str] | None) -> tuple[list[str], list[str] | None]:
     """In `--sections findings impression`, the parser of options takes the second name for a file of reports."""
     if not sections:
         return paths, None
-    names = [path for path in paths if str(path).lower() in _SECTIONS and not path.exists()]
-    return [path for path in paths if path not in names], [*sections, *map(str, names)]
+    names = [path for path in paths if path.lower() in _SECTIONS and not Path(path).exists()]
+    return [path for path in paths if path not in names], [*sections, *names]
+
+
+def source_of(reports: list[str], sql: str | None) -> "list[Path] | hilum.Database":
+    """The files that the arguments name, or the database."""
+    from hilum.files import read_text
+
+    if sql is None and not any("://" in given for given in reports):
+        return [Path(given) for given in reports]
+    if len(reports) != 1:
+        raise InputError("A database is read by itself. Give one SQLite file or one address, and no other reports.")
+    if sql and sql.endswith(".sql"):
+        sql = read_text(Path(sql))
+    return hilum.Database(reports[0], sql)
 
 
 def cypher_or_file(given: str) -> str | Path:

@@ -25,6 +25,11 @@ def written_to(path: Path | None) -> str:
     return f", in {path}" if path else ""
 
 
+def note_superseded(count: int) -> None:
+    if count:
+        note(f"Superseded by a later version: {count:,}")
+
+
 def note_flagged(flagged: dict[str, str]) -> None:
     """Count the reports that were not read, from each one's status by its id."""
     from hilum.api.results import by_cause

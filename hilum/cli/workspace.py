@@ -9,7 +9,7 @@ import hilum
 from hilum.cli import options
 from hilum.cli.options import open_workspace
 from hilum.cli.progress_bars import progress
-from hilum.cli.terminal import note, note_flagged
+from hilum.cli.terminal import note, note_flagged, note_superseded
 from hilum.errors import NAME_THE_PATIENTS, InputError, some
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def init(
 
 
 def add(
-    reports: Annotated[list[Path] | None, typer.Argument(metavar="REPORTS...", help=options.REPORTS_HELP)] = None,
+    reports: Annotated[list[str] | None, typer.Argument(metavar="REPORTS...", help=options.REPORTS_HELP)] = None,
     workspace: options.Workspace = None,
     images: Annotated[
         Path | None, typer.Option(metavar="FOLDER|CSV", help="A folder of images, or a table of report_id and image.")
@@ -47,6 +47,7 @@ def add(
     replace: Annotated[
         bool, typer.Option("--replace", help="Replace known reports whose text or details differ.")
     ] = False,
+    sql: options.Sql = None,
     cluster: options.Cluster = None,
 ) -> None:
     """Add reports to the workspace. Those that it already has change nothing."""
@@ -58,7 +59,7 @@ def add(
     reports, sections = options.split_off_sections(reports, sections)
     with progress("Adding") as on_progress:
         added = open_workspace(workspace).add(
-            reports,
+            options.source_of(reports, sql),
             images=images,
             patient_column=patient_column,
             id_column=id_column,
@@ -72,6 +73,7 @@ def add(
             on_progress=on_progress,
         )
     note(f"New: {added.new:,}. Updated: {added.updated:,}. Unchanged: {added.unchanged:,}. In all: {added.total:,}.")
+    note_superseded(added.superseded)
     note_flagged(added.flagged)
     if added.without_patient:
         note(f"Reports with no patient: {added.without_patient:,}. {NAME_THE_PATIENTS}")

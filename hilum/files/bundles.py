@@ -1,14 +1,15 @@
 """The files in a folder or an archive. An archive is read in memory, so no report is left in a temporary folder."""
 
+import io
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from hilum.errors import InputError
-from hilum.files.bytes_and_text import explaining_read_errors, read_bytes
+from hilum.files.bytes_and_text import explaining_read_errors
 from hilum.files.compression import check_expansion
 
 ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
@@ -18,8 +19,7 @@ _ZIP_ENCRYPTED_FLAG = 1
 
 class File(NamedTuple):
     name: PurePosixPath  # inside its folder or archive
-    size: int  # bytes
-    read: Callable[[], bytes]  # works only until the next file is asked for
+    open: Callable[[], IO[bytes]]  # works only until the next file is asked for
 
 
 def is_bundle(path: Path) -> bool:
@@ -49,7 +49,11 @@ def _files_in_folder(folder: Path) -> Iterator[File]:
     for path in folder.rglob("*"):
         if path.is_file():
             name = PurePosixPath(path.relative_to(folder).as_posix())
-            yield File(name, path.stat().st_size, partial(read_bytes, path))
+            yield File(name, partial(_open_file, path))
+
+
+def _open_file(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def _files_in_zip(path: Path) -> Iterator[File]:
@@ -59,27 +63,27 @@ def _files_in_zip(path: Path) -> Iterator[File]:
         if any(member.flag_bits & _ZIP_ENCRYPTED_FLAG for member in members):
             raise InputError(f"{path} has a password. Unpack it, and give the folder.")
 
-        def read_member(member: zipfile.ZipInfo) -> bytes:
+        def open_member(member: zipfile.ZipInfo) -> IO[bytes]:
             with explaining_read_errors(path):
-                return archive.read(member)
+                return io.BytesIO(archive.read(member))
 
         for member in members:
             name = PurePosixPath(member.filename.replace("\\", "/"))
-            yield File(name, member.file_size, partial(read_member, member))
+            yield File(name, partial(open_member, member))
 
 
 def _files_in_tar(path: Path) -> Iterator[File]:
     packed_bytes = path.stat().st_size
     with tarfile.open(path) as archive:
 
-        def read_member(member: tarfile.TarInfo) -> bytes:
+        def open_member(member: tarfile.TarInfo) -> IO[bytes]:
             with explaining_read_errors(path):
                 stream = archive.extractfile(member)
                 assert stream is not None  # since the member is a regular file
-                return stream.read()
+                return io.BytesIO(stream.read())
 
         for member in archive:
             unpacked_so_far = member.offset_data + member.size
             check_expansion(path, packed_bytes, unpacked_so_far)
             if member.isfile():
-                yield File(PurePosixPath(member.name), member.size, partial(read_member, member))
+                yield File(PurePosixPath(member.name), partial(open_member, member))

@@ -25,4 +25,8 @@ def with_named_index(frame: pd.DataFrame) -> pd.DataFrame:
 def as_text(frame: pd.DataFrame) -> pd.DataFrame:
     """The same table with text in every cell, "" for what is missing, and rows numbered from 1."""
     text = frame.astype(str).fillna("").rename(columns=str)
+    for position, (_, values) in enumerate(frame.items()):
+        # One missing value makes floats of a column of whole numbers, and the id 7 would become "7.0".
+        if pd.api.types.is_float_dtype(values) and (values.dropna() % 1 == 0).all():
+            text.isetitem(position, text.iloc[:, position].str.removesuffix(".0").array)
     return text.set_axis(range(1, len(text) + 1))

@@ -12,7 +12,8 @@ from hilum.files.bytes_and_text import decode, explaining_read_errors, read_byte
 from hilum.files.compression import gunzip
 from hilum.files.frames import as_text, with_named_index
 from hilum.files.table_headers import is_headerless_column, table_under_header
-from hilum.files.table_rows import delimited_rows, workbook_rows
+from hilum.files.table_rows import delimited_rows, is_headerless_ids_and_texts
+from hilum.files.workbooks import workbook_rows
 
 FORMATS = (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet")
 
@@ -32,7 +33,7 @@ def parse_table(
         content: The file's bytes.
         usual_names: Column names to expect, as `plain_name` spells them. The header is the row near the top that
             holds the most of them, so a title above it does no harm.
-        headerless_name: If given, a file of one column may have no header, and its column gets this name.
+        headerless_name: If given, a file of texts, or of ids and texts, may have no header. The texts get this name.
     """
     with explaining_read_errors(path):
         match path.suffix.lower():
@@ -42,14 +43,17 @@ def parse_table(
                 return parse_table(inner_path, unpacked, usual_names=usual_names, headerless_name=headerless_name)
             case ".parquet":
                 return _parse_parquet(content)
-            case ".jsonl":
-                return _parse_json_lines(decode(path, content))
+            case ".jsonl" | ".ndjson":
+                return _parse_json_lines(path, decode(path, content))
             case ".xlsx":
                 rows = workbook_rows(path, content, usual_names)
                 starts_with_quote = False
             case ".csv" | ".tsv":
                 text = decode(path, content)
                 rows = delimited_rows(path, text, usual_names)
+                if headerless_name and is_headerless_ids_and_texts(path, text, rows, usual_names):
+                    pairs = {number: row[:2] for number, row in enumerate(rows, 1) if any(row)}
+                    return pd.DataFrame(pairs.values(), index=list(pairs), columns=["id", headerless_name], dtype=str)
                 starts_with_quote = text.lstrip().startswith('"')
             case _:
                 raise InputError(f"{path} is not a kind of table that hilum reads. Save it as {', '.join(FORMATS)}.")
@@ -64,6 +68,23 @@ def _parse_parquet(content: bytes) -> pd.DataFrame:
     return as_text(with_named_index(frame))
 
 
-def _parse_json_lines(text: str) -> pd.DataFrame:
-    records = [dict(json.loads(line)) for line in text.split("\n") if line.strip()]
-    return as_text(pd.DataFrame(records, dtype=object))
+def _parse_json_lines(path: PurePath, text: str) -> pd.DataFrame:
+    """Indexed by line number."""
+    decoder = json.JSONDecoder(parse_float=_whole_or_float)
+    records = {}
+    for number, line in enumerate(text.split("\n"), 1):
+        if not line.strip():
+            continue
+        try:
+            records[number] = {**decoder.decode(line)}
+        except (TypeError, ValueError):
+            raise InputError(
+                f"{path}, line {number} is not a valid JSON object. Fix that line, or export the file again."
+            ) from None
+    return as_text(pd.DataFrame(list(records.values()), dtype=object)).set_axis(list(records))
+
+
+def _whole_or_float(text: str) -> int | float:
+    """pandas writes the id 7 as 7.0 if another row has none."""
+    whole, _, fraction = text.partition(".")
+    return int(whole) if fraction == "0" else float(text)

@@ -1,46 +1,21 @@
-"""Split a workbook, or a CSV or TSV file, into rows of text. Which row is the header is decided later."""
+"""Split a CSV or TSV file into rows of text. Which row is the header is decided later."""
 
 import csv
 import io
 import re
-import zipfile
 from collections.abc import Collection
 from pathlib import PurePath
 
-import pandas as pd
-
-from hilum.errors import InputError, some
-from hilum.files.compression import check_expansion
-from hilum.files.frames import as_text
+from hilum.errors import InputError
 from hilum.files.table_headers import HEADER_SEARCH_ROWS, Rows, best_header_score
 
 _MAX_CELL_CHARACTERS = 2**31 - 1  # the most that the csv module accepts on every system
 _SEPARATOR_SEARCH_CHARACTERS = 100_000
 _CSV_SEPARATORS = ",;\t|"  # in order of preference
 _TSV_SEPARATORS = "\t,;|"
+_ID = r"(?=[\w.-]*\d)[\w.-]+"
+_ID_AND_SENTENCE = re.compile(rf'\s*"?{_ID}"?(?P<separator>[,;\t|])(?:[^\r\n]*\."?\s*$|(?: *\S+ ){{3}})', re.MULTILINE)
 _TWO_TSV_ROWS = re.compile(r"\n\w+\t[^\n]*\n\w+\t")
-
-
-def workbook_rows(path: PurePath, content: bytes, usual_names: Collection[str]) -> Rows:
-    """The rows of the one sheet that looks like the table that is wanted."""
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        unpacked_bytes = sum(member.file_size for member in archive.infolist())
-    check_expansion(path, len(content), unpacked_bytes)
-
-    sheets = pd.read_excel(io.BytesIO(content), sheet_name=None, header=None, dtype=object, na_filter=False)
-    rows_by_sheet = {name: _sheet_rows(sheet) for name, sheet in sheets.items()}
-    scores = {name: best_header_score(rows, usual_names) for name, rows in rows_by_sheet.items()}
-    best_score = max(scores.values())
-    best_sheets = [name for name, score in scores.items() if score == best_score]
-    if len(best_sheets) > 1 and best_score > 0:
-        raise InputError(f"{path} has a table on each of the sheets {some(best_sheets)}. Save each as a separate file.")
-    return rows_by_sheet[best_sheets[0]]
-
-
-def _sheet_rows(sheet: pd.DataFrame) -> Rows:
-    """A blank row has no cells, as in a CSV file."""
-    rows = as_text(sheet).to_numpy().tolist()
-    return [row if any(row) else [] for row in rows]
 
 
 def delimited_rows(path: PurePath, text: str, usual_names: Collection[str]) -> Rows:
@@ -69,7 +44,23 @@ def _find_separator(path: PurePath, text: str, usual_names: Collection[str]) -> 
         return best_header_score([line.split(separator) for line in top_lines], usual_names)
 
     separators = _TSV_SEPARATORS if path.suffix.lower() == ".tsv" else _CSV_SEPARATORS
-    return max(separators, key=header_score)
+    best = max(separators, key=header_score)
+    first_row = _ID_AND_SENTENCE.match("\n".join(top_lines))
+    return first_row["separator"] if first_row and header_score(best) == 0 else best
+
+
+def is_headerless_ids_and_texts(path: PurePath, text: str, rows: Rows, usual_names: Collection[str]) -> bool:
+    """Whether the file starts with an id and a sentence, and not with a header. Every row must then be such a pair."""
+    first_lines = "\n".join(text[:_SEPARATOR_SEARCH_CHARACTERS].splitlines()[:HEADER_SEARCH_ROWS])
+    if best_header_score(rows, usual_names) > 0 or not _ID_AND_SENTENCE.match(first_lines):
+        return False
+    for number, row in enumerate(rows, 1):
+        if any(row) and (len(row) < 2 or any(row[2:]) or not re.fullmatch(_ID, row[0].strip())):
+            raise InputError(
+                f"{path} has no header, and row {number} is not an id and a text. Put the columns' names in the "
+                "first row, and each report in quotation marks."
+            )
+    return True
 
 
 def _refuse_rows_inside_cells(path: PurePath, rows: Rows) -> None:

@@ -20,8 +20,8 @@ from hilum.labeling.worker_setup import WorkerSetup
 from hilum.ontology import Linker
 from hilum.parallel import executor_for, map_batches
 from hilum.progress import Progress, no_progress
-from hilum.reports import standardise_details
-from hilum.reports.parsing import ParsedReport, parse_reports
+from hilum.reports import parse_reports, standardise_details
+from hilum.reports.parsing import ParsedReport
 from hilum.reports.parsing.scope import SCOPE_COLUMNS
 
 Job = TypeVar("Job")

@@ -12,6 +12,7 @@ from hilum.kg import Edge, Tables
 from hilum.labeling.evidence import evidence_table, with_reviewed_cells
 from hilum.labeling.tables import HAS_REPORT, INSTANCE_OF, STATES
 from hilum.reports.parsing import Status
+from hilum.reports.stages import STAGE_COLUMN, Stage, stage_of
 
 CELL_OF_CERTAINTY = {"present": 1, "uncertain": -1, "absent": 0}
 HIT_COLUMNS = ["label", "report", "finding", "value"]  # the first three are column or row numbers; no finding is -1
@@ -75,7 +76,16 @@ class Labeling:
 
     def with_reviewed(self, cells: pd.DataFrame) -> "Labeling":
         """Reviewers can read a report that hilum could not, but no answer makes a CT a chest radiograph."""
-        return replace(self, reviewed=cells[~cells["report_id"].isin(self.other_exams)])
+        return replace(self, reviewed=cells[~cells["report_id"].isin([*self.other_exams, *self.withdrawn])])
+
+    @cached_property
+    def withdrawn(self) -> list[str]:
+        """The reports that their hospital took back, perhaps after they were reviewed."""
+        reports = self.tables["Report"]
+        if STAGE_COLUMN not in reports.column_names:
+            return []
+        pairs = zip(reports["id"].to_pylist(), reports[STAGE_COLUMN].to_pylist(), strict=True)
+        return [report_id for report_id, status in pairs if stage_of(str(status)) is Stage.WITHDRAWN]
 
     @cached_property
     def other_exams(self) -> list[str]:

@@ -9,29 +9,39 @@ from hilum.errors import InputError, did_you_mean, some
 from hilum.files import plain_name
 from hilum.reports.parsing import FILM_SECTIONS
 from hilum.reports.parsing.headings import SECTION_NAMED
+from hilum.reports.stages import ISSUED_COLUMN, STAGE_COLUMN
 
 # The usual names of each kind of column, in order of preference.
 ID_COLUMNS = (
     "report_id", "reportid", "study_id", "studyid", "accession", "accession_number", "accession_no", "exam_id",
-    "report_number", "report_no", "note_id", "uid", "id",
+    "report_number", "report_no", "note_id", "uid", "id", "accession_num", "order_proc_id", "study_instance_uid",
 )  # fmt: skip
 _TEXT_COLUMNS = (
     "text", "report", "report_text", "reporttext", "full_text", "full_report", "reports", "radiology_report",
 )  # fmt: skip
 _FALLBACK_TEXT_COLUMNS = ("narrative", "note", "note_text", "body", "content", "result_text", "description", "result")
-_PATIENT_COLUMNS = ("patient_id", "patientid", "subject_id", "subjectid", "mrn", "patient", "subject", "pid")
+_PATIENT_COLUMNS = (
+    "patient_id", "patientid", "subject_id", "subjectid", "mrn", "patient", "subject", "pid", "patient_mrn",
+    "pat_mrn_id", "pat_id", "person_id", "deid_patient_id", "medical_record_number",
+)  # fmt: skip
 ANY_FILE_COLUMNS = ("path", "file_path", "filename", "file_name", "file")
 IMAGE_COLUMNS = (
     "image", "images", "image_path", "image_paths", "image_file", "image_id", "image_index", "dicom_path", "dicom_id",
-    *ANY_FILE_COLUMNS,
+    "path_to_image", *ANY_FILE_COLUMNS,
 )  # fmt: skip
 VIEW_COLUMNS = ("view", "views", "view_position", "projection")
+_SYSTEMS_DATE_COLUMNS = (
+    "exam_completed_date", "exam_started_date", "end_exam_dttm", "begin_exam_dttm", "proc_start_time", "note_date",
+    "note_datetime",
+)  # fmt: skip
 _DETAIL_COLUMNS = {
     "age": ("age", "patient_age", "age_years"),
     "sex": ("sex", "gender", "patient_sex", "patient_gender"),
-    "date": ("date", "study_date", "exam_date", "report_date"),
+    "date": ("date", "study_date", "exam_date", "report_date", *_SYSTEMS_DATE_COLUMNS),
     "image": IMAGE_COLUMNS,
     "view": VIEW_COLUMNS,
+    STAGE_COLUMN: (STAGE_COLUMN, "result_status", "radiology_status", "note_status", "status", "order_status"),
+    ISSUED_COLUMN: (ISSUED_COLUMN, "report_finalized_date", "finalizing_dttm", "result_time", "signed_date"),
 }
 
 # As a column's name these are too vague to be a section: "comments" may be anyone's.
@@ -131,6 +141,8 @@ def _find_sections(header: _Header, chosen_text: str | None) -> dict[str, str]:
     section_columns = {} if chosen_text else _section_columns(header)
     read_columns = {column: section for column, section in section_columns.items() if section in FILM_SECTIONS}
     text_column = _find_text_column(header, chosen_text, is_required=not read_columns)
+    if text_column is None and "findings" not in read_columns.values():
+        text_column = next(iter(header.find(["narrative"])), None)  # Epic's name for all but the impression
     if text_column is None:
         return section_columns
     section = SECTION_NAMED.get(plain_name(text_column), "findings")
@@ -143,7 +155,9 @@ def _find_text_column(header: _Header, chosen: str | None, *, is_required: bool)
     """The one column that holds whole reports. A table with a column for each section needs none."""
     candidates = header.find(_TEXT_COLUMNS, chosen=chosen)
     if is_required and not candidates:
-        candidates = header.find(_FALLBACK_TEXT_COLUMNS)
+        # Beside another of these, a description is the examination's.
+        candidates = header.find([name for name in _FALLBACK_TEXT_COLUMNS if name != "description"])
+        candidates = candidates or header.find(["description"])
     if is_required and not candidates:
         raise InputError(
             f"{header.table_name} has no report column; {header.describe()}. "

@@ -8,6 +8,7 @@ from functools import cache, partial
 import pandas as pd
 
 from hilum.errors import InputError, some
+from hilum.reports.dates import with_century
 
 _UNKNOWN = {"", "na", "n/a", "nan", "nat", "null", "none", "unknown", "unk", "-", "?"}
 _UNKNOWN_PATIENT = _UNKNOWN - {"na"}  # NA may be somebody's id
@@ -99,6 +100,7 @@ def _parse_date(text: str, *, day_first: bool) -> str:
     is_complete = len(_DATE_PART.findall(text)) >= _PARTS_OF_A_DATE or _COMPACT_DATE.fullmatch(text)
     if not is_complete:
         return ""
+    text = with_century(text)
     numbers = re.match(_DAY_AND_MONTH, text)
     if numbers:
         month = numbers["second"] if day_first else numbers["first"]

@@ -1,8 +1,8 @@
-"""Match images to reports: by a column, a table, their file names, or MIMIC-CXR-JPG's layout."""
+"""Match images to reports: by a column, a table, their file names, their DICOM headers, or MIMIC-CXR-JPG's layout."""
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +13,7 @@ from hilum.errors import InputError, some
 from hilum.files import plain_name, read_table
 from hilum.images import images_in, view_of
 from hilum.reports.columns import ID_COLUMNS, IMAGE_COLUMNS, VIEW_COLUMNS
+from hilum.reports.dicom_studies import study_header
 
 _LINK_COLUMNS = ["report_id", "image", "view"]
 _LIST_SEPARATOR = re.compile(r"\s*[|;\n]\s*")  # between the images, or the views, of one cell
@@ -74,16 +75,19 @@ def link_listed(
     return ImageLinks(table=_links_as_table(links), strays=strays, missing=missing)
 
 
-def link_by_name(folder: Path, report_ids: Collection[str]) -> ImageLinks:
-    """An image is a report's if it is named ID or ID_ANYTHING, or lies in a folder named ID."""
+def link_by_name(folder: Path, report_ids: Collection[str], report_by_study: Mapping[str, str]) -> ImageLinks:
+    """An image is a report's if it is named ID or ID_ANYTHING, lies in a folder named ID, or is of its DICOM study."""
     id_by_spelling = _id_by_spelling(report_ids)
-    images = images_in(folder)
+    headers = {path: study_header(path) for path in images_in(folder)}
+    images = [path for path, header in headers.items() if header.is_image]
     if not images:
         raise InputError(f"{folder} holds no PNG, JPEG or DICOM images. Check the folder.")
     views = _mimic_views(folder)
     links = []
     for path in images:
-        report_id = _report_of(path.relative_to(folder), id_by_spelling)
+        name = path.relative_to(folder)
+        by_header = next((report_by_study[key] for key in headers[path].keys if key in report_by_study), None)
+        report_id = _the_one_report(name, by_header, _report_of(name, id_by_spelling))
         if report_id is not None:
             links.append((report_id, path, views.get(path.stem, "")))
     return ImageLinks(table=_links_as_table(links), strays=len(images) - len(links), missing=[])
@@ -114,13 +118,16 @@ def _report_of(image: Path, id_by_spelling: dict[str, str]) -> str | None:
     by_folder = id_by_spelling.get(image.parent.name)
     if _MIMIC_STUDY_FOLDER.fullmatch(image.parent.name):
         return by_folder
-    by_name = _longest_id_at_start(image.stem, id_by_spelling)
-    if by_folder and by_name and by_folder != by_name:
+    return _the_one_report(image, by_folder, _longest_id_at_start(image.stem, id_by_spelling))
+
+
+def _the_one_report(image: Path, first: str | None, second: str | None) -> str | None:
+    if first and second and first != second:
         raise InputError(
-            f"{image} could be an image of report {by_folder} or of report {by_name}. "
+            f"{image} could be an image of report {first} or of report {second}. "
             "Link the images with a table of report_id and image."
         )
-    return by_folder or by_name
+    return first or second
 
 
 def _longest_id_at_start(name: str, id_by_spelling: dict[str, str]) -> str | None:

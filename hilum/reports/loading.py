@@ -10,12 +10,16 @@ from hilum.errors import InputError, some
 from hilum.files import plain_name
 from hilum.images import IMAGE_SUFFIXES
 from hilum.reports.columns import ANY_FILE_COLUMNS, Columns, Layout, find_layout
+from hilum.reports.joined_rows import join_rows_by_id
+from hilum.reports.known_exports import in_usual_columns
 from hilum.reports.limits import MAX_REPORT_CHARACTERS, report_too_long
 from hilum.reports.parsing import FILM_SECTIONS, FINDINGS, Section
 from hilum.reports.parsing.scope import scope_columns
 from hilum.reports.readers import NamedTable
-from hilum.reports.repeated_ids import join_rows_by_id, merge_image_rows, refuse_repeated_ids
+from hilum.reports.readers.recognition import refuse_formats_as_prose
+from hilum.reports.repeated_ids import merge_image_rows, one_row_a_report
 from hilum.reports.sources import Source, tables_of
+from hilum.reports.stages import STAGE_COLUMN, Stage, stage_of
 
 _RESERVED_NAMES = ("report_id", "id", "status", "text", "sections", "sentences", "patient_id", "age", "sex", "date")
 _TOTAL_ROW_IDS = ("total", "totals", "grand_total", "sum")
@@ -31,10 +35,11 @@ def read_reports(
 ) -> pd.DataFrame:
     """A row a report, in input order: `report_id`, `text`, `sections`, then whatever else is known, as text.
 
-    Reports with no id are numbered from 1, and then `attrs["numbered"]` is true.
+    Reports with no id are numbered from 1, and then `attrs["numbered"]` is true. Of a report's versions only the
+    one that stands is given, and `attrs["superseded"]` counts the others.
 
     Args:
-        source: Texts, a DataFrame, or paths. A string is a report, never a file's name.
+        source: Texts, a DataFrame, paths or a `Database`. A string is a report, never a file's name.
         columns: The names of columns that are not called anything usual.
         join_rows: Take rows that share an id as the parts of one report.
         exams: "any" has other examinations labelled too. It becomes a column, for the parser.
@@ -44,17 +49,17 @@ def read_reports(
     columns = columns or Columns()
     parts = []
     is_numbered = False
-    for table_name, table in tables_of(source, columns):
+    for table_name, given, holds_messages in tables_of(source, columns):
+        table = in_usual_columns(given, columns)
         layout = find_layout(list(table.columns), columns, table_name)
         if layout.id is None:
             is_numbered = True
-        parts.append(NamedTable(table_name, _standardise(table, layout, table_name, join_rows=join_rows)))
-    refuse_repeated_ids(parts)
+        table = _standardise(table, layout, table_name, join_rows=join_rows and not holds_messages)
+        refuse_formats_as_prose(table, table_name)
+        parts.append(NamedTable(table_name, table, holds_messages))
 
-    reports = pd.concat([part.table for part in parts], ignore_index=True)
-    text_columns = reports.columns.drop("sections")
-    reports = reports.fillna(dict.fromkeys(text_columns, ""))  # where only some tables have a column
-    reports = reports.assign(**scope)
+    reports = one_row_a_report(parts).assign(**scope)
+    reports.attrs["superseded"] = sum(len(part.table) for part in parts) - len(reports)
     reports.attrs["numbered"] = is_numbered
     return reports
 
@@ -69,6 +74,7 @@ def _standardise(table: pd.DataFrame, layout: Layout, table_name: str, *, join_r
                 f"{table_name} has no {layout.id} in row {some(rows_without_id)}. Give every report an id."
             )
     layout = _without_false_image_column(table, layout)
+    layout = _without_false_status_column(table, layout)
     if layout.id and "image" in layout.details:
         table = merge_image_rows(table, layout)
     if join_rows:
@@ -100,6 +106,20 @@ def _without_false_image_column(table: pd.DataFrame, layout: Layout) -> Layout:
     details = dict(layout.details)
     del details["image"]
     return replace(layout, details=details)
+
+
+def _without_false_status_column(table: pd.DataFrame, layout: Layout) -> Layout:
+    """A column called only "status" may be the patient's, with a D for discharged. Its words must be a report's."""
+    column = layout.details.get(STAGE_COLUMN)
+    if column is None or plain_name(column) != "status":
+        return layout
+    statuses = set(table[column].str.strip().unique()) - {""}
+    stages = {stage_of(status) if len(status) > 1 else None for status in statuses}
+    has_reports_words = None not in stages or bool(stages & {Stage.PRELIMINARY, Stage.FINAL, Stage.CORRECTED})
+    has_usual_letters = "F" in statuses and statuses <= {"P", "F", "C", "X"}
+    if has_reports_words or has_usual_letters:
+        return layout
+    return replace(layout, details={name: own for name, own in layout.details.items() if name != STAGE_COLUMN})
 
 
 def _report_columns(table: pd.DataFrame, layout: Layout, table_name: str) -> pd.DataFrame:

@@ -1,18 +1,24 @@
-"""Rows that share an id: merge those that are one report, and refuse the rest."""
+"""Rows that share an id: merge those that are one report, keep the version that stands, and refuse the rest."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from hilum.errors import InputError, some
 from hilum.reports.columns import Layout
 from hilum.reports.readers import NamedTable
+from hilum.reports.stages import STAGE_COLUMN, Stage
+from hilum.reports.versions import Version, are_of_one_patient, in_order, text_after, versions_in
 
 
 def merge_image_rows(table: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     """A report that is repeated for each of its images becomes one row, which lists the images and their views."""
-    patient_column = layout.details.get("patient_id")
-    report_columns = [column for column in (layout.id, *layout.sections, patient_column) if column]
+    details = [layout.details.get(name) for name in ("patient_id", STAGE_COLUMN)]
+    report_columns = [column for column in (layout.id, *layout.sections, *details) if column]
     is_repeat = table.duplicated(report_columns)
     if not is_repeat.any():
         return table
@@ -22,40 +28,93 @@ def merge_image_rows(table: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     return table[~is_repeat].assign(**lists)
 
 
-def join_rows_by_id(table: pd.DataFrame, layout: Layout, table_name: str) -> pd.DataFrame:
-    """Rows that share an id become one: their texts line by line, and the first value of any other column."""
-    if layout.id is None:
-        raise InputError(f"{table_name} has no id column to join rows by. Name it with --id-column.")
-    ids = table[layout.id]
-    groups = table.mask(table == "").groupby(ids.to_numpy(), sort=False)
-    patient_column = layout.details.get("patient_id")
-    if patient_column:
-        patient_counts = groups[patient_column].nunique()
-        shared_ids = list(patient_counts.index[patient_counts > 1])
-        if shared_ids:
-            raise InputError(f"{table_name} gives the id {some(shared_ids)} to different patients. Correct the ids.")
-    joined = groups.first().fillna("")
-    for column in layout.sections:
-        joined[column] = table[column].groupby(ids, sort=False).agg("\n".join)
-    first_rows = table.index[~ids.duplicated()]
-    return joined.set_axis(first_rows)
+def one_row_a_report(parts: Sequence[NamedTable]) -> pd.DataFrame:
+    """The tables as one. A report with several versions is the one that stands, in the place of the first."""
+    reports = pd.concat([part.table for part in parts], ignore_index=True)
+    text_columns = reports.columns.drop("sections")
+    reports = reports.fillna(dict.fromkeys(text_columns, ""))  # where only some tables have a column
+    rows = reports.index[reports["report_id"].duplicated(keep=False)].tolist()
+    if not rows:
+        return reports
+
+    versions_of: dict[str, list[Version]] = defaultdict(list)
+    for report_id, version in zip(reports["report_id"].iloc[rows].tolist(), versions_in(reports, rows), strict=True):
+        versions_of[report_id].append(version)
+    origins = _Origins(parts)
+    histories = []
+    for report_id, versions in versions_of.items():
+        histories.append(in_order(versions))
+        _refuse_unless_versions(report_id, histories[-1], origins)
+    standing = _standing_reports(reports, histories)
+    return pd.concat([reports.drop(rows), standing]).sort_index().reset_index(drop=True)
 
 
-def refuse_repeated_ids(tables: Iterable[NamedTable]) -> None:
-    """Each `report_id` may come only once, in all the tables together."""
-    earlier_table_of_id: dict[str, str] = {}
-    for table_name, table in tables:
-        row_of_id: dict[str, int] = {}
-        for row, report_id in zip(table.index.tolist(), table["report_id"].tolist(), strict=True):
-            if report_id in row_of_id:
-                raise InputError(
-                    f"{table_name} has the id '{report_id}' in rows {row_of_id[report_id]} and {row}. If these "
-                    "are parts of one report, use --join-rows. Otherwise name a column of unique ids with --id-column."
-                )
-            if report_id in earlier_table_of_id:
-                raise InputError(
-                    f"The id '{report_id}' is in both {earlier_table_of_id[report_id]} and {table_name} (row {row}). "
-                    "Give each report an id of its own, or take the files one at a time."
-                )
-            row_of_id[report_id] = row
-        earlier_table_of_id.update(dict.fromkeys(row_of_id, table_name))
+def _standing_reports(reports: pd.DataFrame, histories: list[list[Version]]) -> pd.DataFrame:
+    """A row a history, indexed by its first row. A detail that the last version lacks comes from an earlier one."""
+    ordered_rows = [version.row for history in histories for version in history]
+    details = reports.drop(columns=["text", "sections"]).iloc[ordered_rows]
+    standing = details.mask(details == "").groupby("report_id", sort=False, as_index=False).last().fillna("")
+
+    sections = reports["sections"].tolist()
+    texts = [_standing_text(history) for history in histories]
+    standing["text"] = pd.Series([text for text, _ in texts], dtype=str)
+    standing["sections"] = pd.Series([sections[row] for _, row in texts], dtype=object)
+    return standing.set_axis([min(version.row for version in history) for history in histories])
+
+
+def _standing_text(history: list[Version]) -> tuple[str, int]:
+    """The text, and the row whose text it starts with."""
+    standing = history[0]
+    for later in history[1:]:
+        text = text_after(standing, later)
+        standing = later if text == later.text else later._replace(text=text, row=standing.row)
+    return standing.text, standing.row
+
+
+class _Origin(NamedTuple):
+    part: NamedTable
+    row: int  # as its own table numbers it
+
+
+class _Origins:
+    """Where each row of the joined tables came from."""
+
+    def __init__(self, parts: Sequence[NamedTable]) -> None:
+        self._parts = parts
+        self._part_numbers = np.repeat(range(len(parts)), [len(part.table) for part in parts]).tolist()
+        self._rows = [row for part in parts for row in part.table.index.tolist()]
+
+    def of(self, version: Version) -> _Origin:
+        return _Origin(self._parts[self._part_numbers[version.row]], self._rows[version.row])
+
+
+def _refuse_unless_versions(report_id: str, history: list[Version], origins: _Origins) -> None:
+    """Of two messages the later stands. Two rows of a table need a status or a time that tells them apart."""
+    for earlier, later in pairwise(history):
+        first, second = origins.of(earlier), origins.of(later)
+        if first.part.holds_messages and second.part.holds_messages:
+            continue
+        have_stages = earlier.stage is not None and later.stage is not None
+        are_rivals = earlier.precedence == later.precedence and earlier.text != later.text
+        if not have_stages or (are_rivals and later.stage is not Stage.ADDENDUM):
+            raise _repeated_id(report_id, first, second)
+    if not are_of_one_patient(history):
+        names = dict.fromkeys(origins.of(version).part.name for version in history)
+        raise InputError(
+            f"The id '{report_id}' is given to different patients, in {some(names)}. "
+            "Correct the ids, or name a column of unique ids with --id-column."
+        )
+
+
+def _repeated_id(report_id: str, first: _Origin, second: _Origin) -> InputError:
+    if first.part is not second.part:
+        return InputError(
+            f"The id '{report_id}' is in both {first.part.name} and {second.part.name} (row {second.row}). "
+            "Give each report an id of its own, or take the files one at a time."
+        )
+    return InputError(
+        f"{first.part.name} has the id '{report_id}' in rows {first.row} and {second.row}. If these are versions of "
+        "one report, tell them apart in a report_status column (preliminary, final or corrected) or an issued column "
+        "(2024-01-31 14:30). If they are its lines, use --join-rows. "
+        "Otherwise name a column of unique ids with --id-column."
+    )

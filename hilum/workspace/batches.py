@@ -14,7 +14,8 @@ from hilum.extraction import Certainty, Entity, EntityType, Extraction, Relation
 from hilum.kg import Tables
 from hilum.labeling import Labeler
 from hilum.labeling.labeler import texts_to_extract
-from hilum.reports.parsing import ParsedReport, Role, Section, Sentence, Status, parse_reports
+from hilum.reports import parse_reports
+from hilum.reports.parsing import ParsedReport, Role, Section, Sentence, Status
 from hilum.workspace.folder import Folder
 from hilum.workspace.parquet import as_parquet, read_parquet
 

@@ -1,11 +1,15 @@
 """Compare the reports that are being added with those that are stored."""
 
+from collections.abc import Collection
+
 import pandas as pd
 
 from hilum.errors import InputError, some
 
 
-def new_or_changed(stored: pd.DataFrame, reports: pd.DataFrame, *, may_replace: bool) -> pd.DataFrame:
+def new_or_changed(
+    stored: pd.DataFrame, reports: pd.DataFrame, *, may_replace: bool, later_versions: Collection[str] = ()
+) -> pd.DataFrame:
     """The reports to store. A detail that the new file lacks is kept from the stored report."""
     incoming = reports.set_index("report_id")
     columns = incoming.columns.union(stored.columns, sort=False).drop(["report_id", "sections"])
@@ -16,7 +20,7 @@ def new_or_changed(stored: pd.DataFrame, reports: pd.DataFrame, *, may_replace: 
 
     differs = (new != old).assign(text=_plain_line_ends(new["text"]) != _plain_line_ends(old["text"]))
     was_filled = (old != "").assign(text=True)
-    conflicts = (differs & was_filled)[is_known]
+    conflicts = (differs & was_filled)[is_known & ~incoming.index.isin(list(later_versions))]
     if conflicts["text"].any() and reports.attrs.get("numbered"):
         raise InputError(
             "These reports have no ids, and the workspace already has others numbered from 1. Nothing was added. "

@@ -9,6 +9,7 @@ import pandas as pd
 
 from hilum.errors import InputError, some
 from hilum.reports import Source
+from hilum.reports.dicom_studies import report_by_study_key
 from hilum.reports.image_links import ImageLinks, link_by_name, link_listed, read_image_table
 from hilum.workspace.folder import Folder
 
@@ -41,7 +42,7 @@ def images_at(images: Path, reports: pd.DataFrame, source: Source, report_ids: C
     elif _names_images(reports):
         links = link_listed(reports, [images, *_folders_beside(source)], report_ids)
     else:
-        links = link_by_name(images, report_ids)
+        links = link_by_name(images, report_ids, report_by_study_key(reports, report_ids))
     if links.table.empty:
         cause = f"{some(links.missing, 3)} cannot be found" if links.missing else "none has the id of a report"
         raise InputError(

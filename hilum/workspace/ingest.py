@@ -20,6 +20,7 @@ from hilum.workspace.columns import count_without_patient
 from hilum.workspace.folder import Folder, State, delete_all_but, new_id
 from hilum.workspace.images import LinkedImages
 from hilum.workspace.index import Index, check_graph
+from hilum.workspace.later_versions import compare_versions
 from hilum.workspace.parquet import write_folder
 from hilum.workspace.pending_batches import PendingBatches
 from hilum.workspace.site_ontology import SiteOntology
@@ -36,6 +37,7 @@ class AddSummary:
     total: int
     without_patient: int  # in the whole workspace
     flagged: dict[str, str]  # by id, the status of each of these reports that was not read
+    superseded: int = 0  # versions that gave way to a later one, in the input or in the workspace
     images: LinkedImages | None = None
 
 
@@ -49,16 +51,17 @@ def add_reports(
         with folder.locked() as state:
             state = _with_model_kept(folder, state)
             stored = read_stored_reports(folder, state.batches)
-            changed = new_or_changed(stored, reports, may_replace=may_replace)
+            incoming, later_ids, superseded = compare_versions(stored, reports, may_replace=may_replace)
+            changed = new_or_changed(stored, incoming, may_replace=may_replace, later_versions=later_ids)
             pending = PendingBatches(folder, site, state, in_batches(changed))
             if pending.are_extracted():
                 outdated = stored[stored["report_id"].isin(changed["report_id"])]
                 batch_ids = [*_batches_without(folder, state.batches, outdated), *pending.adopt()]
                 changed_count = len(changed)
-                del stored, changed, pending  # the graph needs the memory
+                del stored, incoming, changed, pending  # the graph needs the memory
                 parser = state.parser if state.batches else parser_digest()
                 index = _commit(folder, replace(state, batches=batch_ids, parser=parser), site, on_progress)
-                return _summary(index, reports, changed=changed_count, updated=len(outdated))
+                return _summary(index, reports, changed=changed_count, updated=len(outdated), superseded=superseded)
         # The slow part runs outside the lock, so queries go on. The loop then checks that it is still what is needed.
         pending.extract(cluster, part_of(on_progress, 0, _SHARE_OF_EXTRACTION))
 
@@ -121,12 +124,13 @@ def _commit(folder: Folder, state: State, site: SiteOntology, on_progress: Progr
     return index
 
 
-def _summary(index: Index, reports: pd.DataFrame, *, changed: int, updated: int) -> AddSummary:
+def _summary(index: Index, reports: pd.DataFrame, *, changed: int, updated: int, superseded: int) -> AddSummary:
     flagged = flagged_reports(index.tables(parts=[])["Report"])
     return AddSummary(
         new=changed - updated,
         updated=updated,
         unchanged=len(reports) - changed,
+        superseded=reports.attrs.get("superseded", 0) + superseded,
         total=len(index.reports),
         without_patient=count_without_patient(index.reports),
         flagged={report_id: flagged[report_id] for report_id in reports["report_id"].tolist() if report_id in flagged},

@@ -116,6 +116,8 @@ def _add_reports(
             without_folder = str(error).replace(f"{Path(folder)}{os.sep}", "")
             raise InputError(without_folder) from error
     counts = f"Added {counted(added.new, 'new report')}; {added.unchanged + added.updated:,} were already here."
+    if added.superseded:
+        counts += f" Superseded by a later version: {added.superseded:,}."
     return f"{counts} {count_by_cause(added.flagged)}".strip()
 
 

@@ -16,7 +16,7 @@ from hilum.reports.parsing.records import FILM_SECTIONS
 EXAMS = ("chest-xray", "any")
 EXAMS_COLUMN = "labeled_exams"
 SECTIONS_COLUMN = "labeled_sections"
-SCOPE_COLUMNS = (EXAMS_COLUMN, SECTIONS_COLUMN, *MODALITY_COLUMNS, *DESCRIPTION_COLUMNS)
+SCOPE_COLUMNS = (EXAMS_COLUMN, SECTIONS_COLUMN, "report_status", *MODALITY_COLUMNS, *DESCRIPTION_COLUMNS)
 
 
 class Scope(NamedTuple):

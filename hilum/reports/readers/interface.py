@@ -1,9 +1,10 @@
 """What a reader is given, and what it gives back."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePath, PurePosixPath
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 import pandas as pd
 
@@ -35,9 +36,27 @@ class TableReader:
     read: Callable[[PurePath, bytes, Columns], pd.DataFrame]
 
 
-Reader = DocumentReader | TableReader
+class RecordFile(NamedTuple):
+    """A file that holds any number of reports, perhaps among other things."""
+
+    path: PurePath  # for errors only
+    stream: IO[bytes]
+    columns: Columns
+    not_read: Counter[str]  # where the reader counts what it passes over, by what the user is to be told
+
+
+@dataclass(frozen=True, slots=True)
+class RecordReader:
+    """Reads a hospital system's format as a stream, and gives the fields of each version of each report."""
+
+    read: Callable[[RecordFile], Iterator[ReportFields]]
+    recognises: Callable[[bytes], bool]  # from a file's first bytes, whatever its name
+
+
+Reader = DocumentReader | TableReader | RecordReader
 
 
 class NamedTable(NamedTuple):
     name: str  # what errors call the table
     table: pd.DataFrame
+    holds_messages: bool = False  # each row is then a whole report, and a later one with its id is a later version

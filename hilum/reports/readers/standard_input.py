@@ -1,7 +1,6 @@
 """Standard input, which holds CSV, JSON Lines or the text of one report, and has no name to say which."""
 
 import re
-import sys
 from pathlib import PurePath
 
 import pandas as pd
@@ -17,8 +16,7 @@ STANDARD_INPUT = "Standard input"  # its name in errors
 _QUOTED_OR_JSON_LINE = re.compile(r'^["{]', re.MULTILINE)
 
 
-def read_standard_input(columns: Columns) -> pd.DataFrame:
-    content = sys.stdin.buffer.read()
+def read_standard_input(content: bytes, columns: Columns) -> pd.DataFrame:
     text = decode(PurePath(STANDARD_INPUT), content).strip()
     if _is_one_report(text, columns):
         return as_text(pd.DataFrame({columns.text or "text": [text]}))

@@ -1,0 +1,234 @@
+"""HL7 v2 ORU messages. Each order (OBR) is a version of a report, whose text is in the observations (OBX) under it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import astuple, dataclass, field
+from itertools import groupby
+from pathlib import PurePath
+from typing import NamedTuple
+
+from hilum.files import lines_of, plain_name
+from hilum.reports.dates import age_in_years, iso_from_timestamp
+from hilum.reports.parsing.headings import SECTION_NAMED
+from hilum.reports.readers.attachments import NO_READABLE_TEXT, attached_text, from_base64
+from hilum.reports.readers.hl7_messages import Message, Segment, messages_in
+from hilum.reports.readers.interface import RecordFile, ReportFields
+from hilum.reports.readers.service_sections import MODALITY_OF_SECTION
+from hilum.reports.stages import ISSUED_COLUMN, STAGE_COLUMN, Stage, stage_of
+
+_START = re.compile(rb"\s*(?:MSH|FHS|BHS)[^\w\s]{5}")
+_FIELD_NAME = re.compile(r"(?P<segment>[A-Z][A-Z0-9]{2})[-_](?P<field>\d+)(?:\.(?P<component>[1-9]\d*))?", re.I)
+_TEXT_TYPES = ("TX", "FT", "ST", "")
+_TEXT_SUBTYPES = {"plain", "text", "txt", "html", "xhtml", "rtf"}
+_SECTION_OF_SUFFIX = {"GDT": "findings", "IMP": "impression", "ADT": "addendum", "REC": "recommendation"}
+_STUDY_UID_CODE = "113014"
+_CANCELLED_ORDER = ("CA", "OC", "CR")
+_HAS_HEADING_OR_MARKUP = re.compile(r"\s*(?:[<{]|[A-Za-z /]{3,30}:|(?i:findings?|impressions?|addendum)\b)")
+
+
+@dataclass(slots=True)
+class _Order:
+    segments: dict[str, Segment]  # by name, those that describe it: MSH, PID, ORC, OBR and any others
+    observations: list[Segment] = field(default_factory=list)  # OBX, with the notes (NTE) on them
+
+    def __getitem__(self, name: str) -> Segment:
+        return self.segments.get(name, [name])
+
+
+class _Line(NamedTuple):
+    heading: str  # a section, or what else its observation is called
+    text: str
+
+
+def is_hl7(start: bytes) -> bool:
+    return bool(_START.match(start))
+
+
+def read_hl7(file: RecordFile) -> Iterator[ReportFields]:
+    # An option such as `--id-column OBR-18` makes that field a column.
+    chosen_fields = [name for chosen in astuple(file.columns) if (name := _FIELD_NAME.fullmatch(chosen or ""))]
+    for message in messages_in(file.path, lines_of(file.path, file.stream)):
+        message_type = message.value(message.segments[0], 9)
+        if not message_type:
+            raise message.error("has no message type in MSH-9. Export it again.")
+        if not message_type.startswith("ORU"):
+            file.not_read["HL7 messages other than ORU"] += 1
+            continue
+        for order in _orders_in(message):
+            fields = _report(message, order)
+            for name in chosen_fields:
+                segment = order[name["segment"].upper()]
+                fields[name[0]] = message.value(segment, int(name["field"]), int(name["component"] or 1))
+            id_name = file.columns.id or "report_id"
+            if fields.get(id_name) == "":
+                raise message.error(
+                    f"has no accession number in {file.columns.id or 'OBR-3, ORC-3, OBR-18 or OBR-2'}. "
+                    "Name the field that holds it, as in --id-column OBR-20."
+                )
+            if not fields["text"] and any(message.value(segment, 2) in ("ED", "RP") for segment in order.observations):
+                file.not_read[NO_READABLE_TEXT] += 1
+            yield fields
+
+
+def _orders_in(message: Message) -> list[_Order]:
+    """An order that is repeated, as for each section of its report, is one order."""
+    orders: dict[tuple[str, ...], _Order] = {}
+    above: dict[str, Segment] = {}
+    order = None
+    for segment in message.segments:
+        match segment[0]:
+            case "OBR":
+                new = _Order(above | {"OBR": segment})
+                key = (_accession(message, new), message.value(segment, 18), message.value(new["PID"], 3))
+                order = orders.setdefault(key, new)
+                above.pop("ORC", None)
+            case "OBX" if order:
+                order.observations.append(segment)
+            case "NTE" if order and order.observations:
+                order.observations.append(segment)
+            case "DSC" if message.value(segment, 1):
+                raise message.error("goes on in another message (DSC). Have the interface engine join them.")
+            case "PID":
+                above["PID"] = segment
+                order = None
+            case name if order and name != "ORC":
+                order.segments.setdefault(name, segment)
+            case name:
+                above[name] = segment
+    if not orders:
+        raise message.error("has no OBR segment. Remove it, or export it again.")
+    return list(orders.values())
+
+
+def _report(message: Message, order: _Order) -> ReportFields:
+    value = message.value
+    request, patient = order["OBR"], order["PID"]
+    lines = _lines(message, order)
+    text = _compose(lines)
+    date = iso_from_timestamp(value(request, 7) or value(request, 27, 4) or value(request, 6))
+    section = value(request, 24)
+    sex = value(patient, 8)
+    return {
+        "report_id": _accession(message, order),
+        "text": text,
+        "patient_id": _patient_id(message, patient),
+        "date": date,
+        "age": age_in_years(iso_from_timestamp(value(patient, 7)), date),
+        "sex": "" if sex == "U" else sex,
+        "modality": MODALITY_OF_SECTION.get(section, section),
+        "procedure_name": value(request, 4, 2) or value(request, 4, 5) or value(request, 4),
+        "study_uid": _study_uid(message, order),
+        STAGE_COLUMN: _status(message, order, lines),
+        ISSUED_COLUMN: iso_from_timestamp(value(request, 22) or value(order["MSH"], 7)),
+    }
+
+
+def _accession(message: Message, order: _Order) -> str:
+    """IHE puts it in OBR-18, but some systems keep a room or a department there, which many reports would share."""
+    value = message.value
+    return value(order["OBR"], 3) or value(order["ORC"], 3) or value(order["OBR"], 18) or value(order["OBR"], 2)
+
+
+def _patient_id(message: Message, patient: Segment) -> str:
+    """The medical record number among the patient's identifiers, or else the first."""
+    for identifier in message.repeats(patient, 3):
+        if message.component(identifier, 5) in ("MR", "MRN"):
+            return message.component(identifier, 1)
+    return message.value(patient, 3) or message.value(patient, 2)
+
+
+def _study_uid(message: Message, order: _Order) -> str:
+    for segment in order.observations:
+        if len(segment) > 3 and segment[3].startswith(_STUDY_UID_CODE):
+            return message.value(segment, 5)
+    return message.value(order["ZDS"], 1)
+
+
+def _status(message: Message, order: _Order, lines: list[_Line]) -> str:
+    """The order's status, unless its observations say more."""
+    status = message.value(order["OBR"], 25)
+    statuses = {message.value(segment, 11) for segment in order.observations if segment[0] == "OBX"} - {""}
+    stages = {stage_of(own) for own in statuses}
+    stage = stage_of(status)
+    if stage is Stage.WITHDRAWN or stages == {Stage.WITHDRAWN} or message.value(order["ORC"], 1) in _CANCELLED_ORDER:
+        return Stage.WITHDRAWN
+    if stages == {Stage.CONFIRMED}:
+        return Stage.CONFIRMED
+    if lines and all(line.heading == "addendum" for line in lines):
+        return Stage.ADDENDUM
+    if status == "A":  # "some results are available" in the standard, but an addendum in dictation systems
+        is_addendum = any("addend" in f"{line.heading} {line.text}".lower() for line in lines)
+        return Stage.ADDENDUM if is_addendum else Stage.PRELIMINARY
+    if status == "S" and not lines:  # scheduled
+        return Stage.PENDING
+    if stage is Stage.FINAL and Stage.CORRECTED in stages:
+        return Stage.CORRECTED
+    by_observations = (known for known in (Stage.PRELIMINARY, Stage.CORRECTED, Stage.FINAL) if known in stages)
+    return stage or next(by_observations, status)
+
+
+def _lines(message: Message, order: _Order) -> list[_Line]:
+    """The text of the observations. An attached document is read only if they have none, since it repeats them."""
+    lines: list[_Line] = []
+    attachments = []
+    is_text = False
+    for segment in order.observations:
+        if segment[0] == "NTE":
+            if is_text:
+                lines.append(_Line(lines[-1].heading, _text_of(message, segment, 3)))
+            continue
+        value_type = message.value(segment, 2)
+        is_deleted = stage_of(message.value(segment, 11)) is Stage.WITHDRAWN
+        is_text = value_type in _TEXT_TYPES and not is_deleted and message.value(segment, 3) != _STUDY_UID_CODE
+        if is_text:
+            if " " in message.value(segment, 6):  # the units, which text does not have
+                raise message.error("has a field separator inside the text of an OBX. Write it as \\F\\.")
+            lines.append(_Line(_heading(message, segment), _text_of(message, segment, 5)))
+        elif value_type == "ED" and not is_deleted:
+            attachments.append(segment)
+    if any(line.text.strip() for line in lines):
+        return lines
+    texts = (_attachment(message, segment) for segment in attachments)
+    return [_Line("", text) for text in texts if text]
+
+
+def _text_of(message: Message, segment: Segment, field_number: int) -> str:
+    """Each repeat is a line. Text has no components, so a ^ or an & that was not escaped is kept."""
+    return "\n".join(map(message.unescaped, message.repeats(segment, field_number)))
+
+
+def _heading(message: Message, observation: Segment) -> str:
+    code, name = message.value(observation, 3), message.value(observation, 3, 2)
+    suffix = code.rpartition(message.separators.subcomponent)[2]
+    if suffix in _SECTION_OF_SUFFIX:
+        return _SECTION_OF_SUFFIX[suffix]
+    return SECTION_NAMED.get(plain_name(name or code), name)
+
+
+def _attachment(message: Message, observation: Segment) -> str:
+    kind = message.value(observation, 5, 3) or message.value(observation, 5, 2)
+    if _TEXT_SUBTYPES.isdisjoint(kind.lower().split("/")):
+        return ""
+    data = message.value(observation, 5, 5)
+    match message.value(observation, 5, 4).lower():
+        case "base64":
+            return attached_text(PurePath(message.place), from_base64(message.place, data))
+        case "a":
+            return data
+    return ""
+
+
+def _compose(lines: list[_Line]) -> str:
+    """Observations of different kinds each get their heading, unless the text has it. Addenda go last."""
+    lines = sorted(lines, key=lambda line: line.heading == "addendum")
+    parts = [
+        _Line(heading, "\n".join(line.text for line in group).strip())
+        for heading, group in groupby(lines, key=lambda line: line.heading)
+    ]
+    parts = [part for part in parts if part.text]
+    paragraphs: list[str] = []
+    for heading, text in parts:
+        opens_the_report = not paragraphs and (heading == "findings" or (len(parts) == 1 and not heading.islower()))
+        needs_heading = heading and not opens_the_report and not _HAS_HEADING_OR_MARKUP.match(text)
+        paragraphs.append(f"{heading.upper()}: {text}" if needs_heading else text)
+    return "\n\n".join(paragraphs)

@@ -52,7 +52,7 @@ def parse_table(
                 text = decode(path, content)
                 rows = delimited_rows(path, text, usual_names)
                 if headerless_name and is_headerless_ids_and_texts(path, text, rows, usual_names):
-                    pairs = {number: row[:2] for number, row in enumerate(rows, 1) if any(row)}
+                    pairs = {number: [row[0].strip(), row[1]] for number, row in enumerate(rows, 1) if any(row)}
                     return pd.DataFrame(pairs.values(), index=list(pairs), columns=["id", headerless_name], dtype=str)
                 starts_with_quote = text.lstrip().startswith('"')
             case _:

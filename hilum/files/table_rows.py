@@ -14,7 +14,9 @@ _SEPARATOR_SEARCH_CHARACTERS = 100_000
 _CSV_SEPARATORS = ",;\t|"  # in order of preference
 _TSV_SEPARATORS = "\t,;|"
 _ID = r"(?=[\w.-]*\d)[\w.-]+"
-_ID_AND_SENTENCE = re.compile(rf'\s*"?{_ID}"?(?P<separator>[,;\t|])(?:[^\r\n]*\."?\s*$|(?: *\S+ ){{3}})', re.MULTILINE)
+_ID_AND_SENTENCE = re.compile(
+    rf'\s*"?{_ID}"? *(?P<separator>[,;\t|])(?:[^\r\n]*\."?\s*$|(?: *\S+ ){{3}})', re.MULTILINE
+)
 _TWO_TSV_ROWS = re.compile(r"\n\w+\t[^\n]*\n\w+\t")
 
 

@@ -52,6 +52,7 @@ _FILLER_WORDS = ("report", "text", "txt", "section")
 _MAX_NAME_CHARACTERS = 40
 _MAX_NAME_WORDS = 3
 _MAX_NAMES_IN_ERROR = 12
+_FULL_STOP = re.compile(r"\.(?:[;|\t]|$)")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -133,7 +134,7 @@ class _Header:
 
 
 def _looks_like_prose(name: str) -> bool:
-    return len(name) > _MAX_NAME_CHARACTERS or len(name.split()) > _MAX_NAME_WORDS or name.endswith(".")
+    return len(name) > _MAX_NAME_CHARACTERS or len(name.split()) > _MAX_NAME_WORDS or bool(_FULL_STOP.search(name))
 
 
 def _find_sections(header: _Header, chosen_text: str | None) -> dict[str, str]:

@@ -133,6 +133,8 @@ def test_the_password_may_be_in_the_environment(postgresql, monkeypatch):
     ("@", "@x@", "address cannot be read"),
     ("@127.0.0.1:", "@127.0.0.1:port", "address cannot be read"),
     ("postgresql:", "postgresql+psycopg2cffi:", "needs the driver"),
+    ("postgresql:", "jdbc:postgresql:", "address cannot be read"),
+    ("://", ":/", "address cannot be read"),
     ("postgresql:", "nonesuch:", "no kind of database"),
 ])  # fmt: skip
 def test_no_failure_shows_the_password(postgresql, old, new, cause):

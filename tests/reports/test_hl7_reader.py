@@ -144,6 +144,8 @@ def test_only_the_report_gives_cells():
     (FIRST + SECOND.replace("^~\\&", ""), "message 1 is followed by one whose MSH"),
     (framed(FIRST, SECOND)[:-9], "message 2 is cut short"),
     (f"\x0b{FIRST}{framed(SECOND)}", "message 1 is cut short"),
+    (FIRST + oru("A2", obx("Clear."), obx("Secret words."))[:-12], "message 2 is cut short"),
+    (FIRST[:-12] + SECOND, "message 1 is cut short"),
     (batch(BOTH, 3), "batch of 2 messages whose BTS segment counts 3"),
     ("Secret words.", "message 1 does not start with an MSH"),
     (ACK, "holds no reports .only HL7 messages other than ORU: 1"),

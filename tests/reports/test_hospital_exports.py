@@ -2,11 +2,14 @@
 
 import io
 import shutil
+import sqlite3
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pandas as pd
 import pytest
+from browser import App, click_button, expect_text
 from hospital_files import (
     CLEAR,
     EFFUSION,
@@ -67,6 +70,19 @@ def test_label_and_add_keep_the_final_version_and_count_the_other(form, run):
     assert "Unchanged: 2" in run("add", *paths, "-w", "site").stderr
 
 
+def test_the_upload_takes_each_format(new_page):
+    with closing(sqlite3.connect("a.sqlite")) as connection:
+        pd.DataFrame({"id": ["A3"], "text": CLEAR}).to_sql("reports", connection, index=False)
+    paths = [written("a.hl7", MESSAGES[0]), written("a.dcm", DOCUMENTS[1]), written("a.ndjson", ndjson(RESOURCES[2]))]
+    with App(hilum.Workspace.init("site", extractor="lexicon")) as app:
+        page = new_page()
+        page.goto(app.link)
+        page.locator("input[type=file]").set_input_files([path.resolve() for path in (*paths, Path("a.sqlite"))])
+        page.wait_for_timeout(2000)  # for the files to arrive
+        click_button(page, "Add reports")
+        expect_text(page, "Added 3 new reports; 0 were already here. Superseded by a later version: 1.")
+
+
 @pytest.mark.parametrize("piped", ["".join(MESSAGES), ndjson(*RESOURCES)], ids=["HL7", "FHIR"])
 def test_standard_input(monkeypatch, piped):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(piped.encode())))
@@ -120,7 +136,7 @@ def test_chexpert_plus_has_a_row_for_each_image():
 
 
 def test_mimics_last_paragraph_counts_where_there_is_no_section():
-    reports = read("a.csv", "study,impression,findings,last_paragraph\ns50000001,Mass.,,Called.\ns50000002,,,Edema.\n")
+    reports = read("a.csv", "Study,Impression,Findings,Last Paragraph\ns50000001,Mass.,,Called.\ns50000002,,,Edema.\n")
     assert reports[["report_id", "text"]].to_numpy().tolist() == [
         ["s50000001", "IMPRESSION: Mass."],
         ["s50000002", "FINDINGS: Edema."],

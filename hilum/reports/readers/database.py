@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 SQLITE_SUFFIXES = (".sqlite", ".sqlite3", ".db")
 PASSWORD_VARIABLE = "HILUM_DATABASE_PASSWORD"
 _ADDRESS = re.compile(r"[a-z][a-z0-9_+]+://", re.IGNORECASE)
+_PART_OF_AN_ADDRESS = re.compile(r"://|@|(?:password|pwd) *=", re.IGNORECASE)
 _ROWS_A_FETCH = 5_000
 _OMOP_TABLE = "note"
 # A server's own words are passed on only for these failures, since others may quote a value.
@@ -56,7 +57,9 @@ def is_address(text: str) -> bool:
 
 def read_database(database: Database, columns: Columns) -> NamedTable:
     address = str(database.address)
-    name, engine = _server(address) if is_address(address) else (address, _sqlite(Path(address)))
+    # Even a mistyped address must not be taken for a file, whose name an error would show.
+    is_server = _PART_OF_AN_ADDRESS.search(address) and not os.path.isfile(address)  # noqa: PTH113 (it never raises)
+    name, engine = _server(address) if is_server else (address, _sqlite(Path(address)))
     with _connected(engine, name) as connection:
         try:
             table = _fetch(connection, database.sql or _whole_table(connection, name, columns), name)
@@ -98,7 +101,8 @@ def _server(address: str) -> tuple[str, "Engine"]:
         raise unreadable from None
     if url.get_backend_name() == "sqlite":
         return url.database or "", _sqlite(Path(url.database or ""))
-    if address.count("@") > 1 or (url.username is None and "@" in address):  # part of a password is taken for the host
+    has_stray_at_sign = address.count("@") > (url.username is not None) or "password=" in (url.password or "")
+    if has_stray_at_sign:  # then part of the password would be taken for the host
         raise unreadable
     name = f"{url.get_backend_name()}://{url.host or ''}/{url.database or ''}"
     if url.drivername in ("postgres", "postgresql"):

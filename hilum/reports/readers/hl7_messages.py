@@ -19,6 +19,7 @@ _FRAME_MARK = re.compile(f"([{_START_OF_FRAME}](?=MSH|FHS|BHS)|{_END_OF_FRAME})"
 _HEADER = re.compile(r"MSH(?P<separators>[^\w\s]{5})")
 _SEGMENT_NAME = re.compile(r"[A-Z][A-Z0-9]{2}")
 _ENVELOPE = ("FHS", "BHS", "BTS", "FTS")
+_STATUS_FIELD = 11  # of an OBX
 _NULL = '""'
 _LINE_BREAK = re.compile(r"\.(?:br|ce|sp) ?\d*")
 _SPACING = re.compile(r"\.(?:sk|in|ti) ?[-+]?\d*")
@@ -131,6 +132,8 @@ def _unframed(path: PurePath, lines: Iterable[str]) -> Iterator[str]:
     """The lines that hold anything, without MLLP's marks. A frame that never ends has lost part of its message."""
     count = 0
     is_in_frame = False
+    line = ""
+    last_two = ("", "")
     for line in lines:
         has_mark = _START_OF_FRAME in line or _END_OF_FRAME in line
         for part in _FRAME_MARK.split(line) if has_mark else (line,):
@@ -140,13 +143,21 @@ def _unframed(path: PurePath, lines: Iterable[str]) -> Iterator[str]:
                 is_in_frame = part == _START_OF_FRAME
             elif text := part.lstrip("\ufeff \t").rstrip(f"\n{_END_OF_FILE}"):
                 count += text.startswith("MSH")
+                last_two = (last_two[1], text)
                 yield text
-    if is_in_frame:
+    if is_in_frame or (line == last_two[1] and _has_lost_its_status(*last_two)):
         raise _cut_short(path, count)
 
 
+def _has_lost_its_status(previous: str, last: str) -> bool:
+    """Of a file's last line, which has no line end: whether it is an OBX that stops before the one above it does."""
+    if not (previous.startswith("OBX|") and last.startswith("OBX|")):
+        return False
+    return last.count("|") < _STATUS_FIELD <= previous.count("|")
+
+
 def _cut_short(path: PurePath, number: int) -> InputError:
-    return InputError(f"{path}, message {number} is cut short: its frame has no end. Remove it, or export it again.")
+    return InputError(f"{path}, message {number} is cut short. Remove it, or export it again.")
 
 
 def _start_message(place: str, line: str, characters: str) -> Message:
@@ -160,6 +171,8 @@ def _add_line(message: Message, line: str) -> None:
     last = message.segments[-1]
     if fields[0] == "MSH":
         raise message.error("is followed by one whose MSH segment names no separators. Export that one again.")
+    if f"MSH{message.separators.field}{message.separators.component}" in line:
+        raise message.error("is cut short: the next one starts in the middle of a line. Export it again.")
     if fields[0] == "ADD" and len(fields) > 1:  # the rest of a long segment
         last[-1] += fields[1]
         last.extend(fields[2:])

@@ -61,7 +61,7 @@ def _line_numbers(table: pd.DataFrame, layout: Layout, table_name: str) -> pd.Se
 def _refuse_repeated_lines(ids: pd.Series, versions: pd.Series, lines: pd.Series, table_name: str) -> None:
     is_repeat = pd.DataFrame({"version": versions, "line": lines}).duplicated() & lines.notna()
     if is_repeat.any():
-        row = is_repeat.idxmax()
+        row = ids.index[is_repeat].tolist()[0]
         raise InputError(
             f"{table_name}, row {row}: report '{ids[row]}' has this line number twice. If these are two versions, "
             "tell them apart in a report_status column. Otherwise remove the repeated rows."

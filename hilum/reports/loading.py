@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from hilum.errors import InputError, some
@@ -124,28 +125,28 @@ def _without_false_status_column(table: pd.DataFrame, layout: Layout) -> Layout:
 
 def _report_columns(table: pd.DataFrame, layout: Layout, table_name: str) -> pd.DataFrame:
     """The columns `report_id`, `text` and `sections`."""
+    is_too_long = sum(table[column].str.len().to_numpy() for column in layout.sections) > MAX_REPORT_CHARACTERS
+    if np.any(is_too_long):
+        raise report_too_long(f"{table_name}, row {table.index[int(np.argmax(is_too_long))]}")
     section_names = list(layout.sections.values())
-    cells_by_column = [table[column].tolist() for column in layout.sections]
-    cells_by_row = zip(*cells_by_column, strict=True)
-    texts = []
-    sections_by_report = []
-    for row, cells in zip(table.index, cells_by_row, strict=True):
-        if sum(map(len, cells)) > MAX_REPORT_CHARACTERS:
-            raise report_too_long(f"{table_name}, row {row}")
-        text, sections = _compose(cells, section_names)
-        texts.append(text)
-        sections_by_report.append(sections)
+    if section_names == [FINDINGS]:  # one column of whole reports, which need not be copied
+        texts = table[next(iter(layout.sections))]
+        sections: list[list[Section]] = [[] for _ in range(len(table))]
+    else:
+        cells_by_row = zip(*(table[column].tolist() for column in layout.sections), strict=True)
+        composed = [_compose(cells, section_names) for cells in cells_by_row]
+        texts = pd.Series([text for text, _ in composed], table.index, dtype=str)
+        sections = [own for _, own in composed]
 
-    ids = table[layout.id].tolist() if layout.id else [str(number) for number in range(1, len(table) + 1)]
-    reports = pd.DataFrame({"report_id": ids, "text": texts, "sections": sections_by_report}, index=table.index)
+    ids = table[layout.id] if layout.id else [str(number) for number in range(1, len(table) + 1)]
+    reports = pd.DataFrame({"report_id": ids, "text": texts, "sections": sections}, index=table.index)
     return reports.astype({"report_id": str, "text": str})
 
 
 def _compose(cells: Sequence[str], names: Sequence[str]) -> tuple[str, list[Section]]:
     """A report's text, and where each column lies in it. Several columns become one text, each under its heading."""
     if len(cells) == 1:
-        holds_whole_reports = names[0] == FINDINGS
-        return cells[0], [] if holds_whole_reports else [Section(names[0], 0, len(cells[0]))]
+        return cells[0], [Section(names[0], 0, len(cells[0]))]
     text = ""
     sections = []
     for cell, name in zip(cells, names, strict=True):

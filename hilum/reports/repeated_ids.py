@@ -14,6 +14,8 @@ from hilum.reports.readers import NamedTable
 from hilum.reports.stages import STAGE_COLUMN, Stage
 from hilum.reports.versions import Version, are_of_one_patient, in_order, text_after, versions_in
 
+_REPORTS_A_STEP = 5_000  # whose versions are held as Python's objects at one time
+
 
 def merge_image_rows(table: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     """A report that is repeated for each of its images becomes one row, which lists the images and their views."""
@@ -33,20 +35,29 @@ def one_row_a_report(parts: Sequence[NamedTable]) -> pd.DataFrame:
     reports = pd.concat([part.table for part in parts], ignore_index=True)
     text_columns = reports.columns.drop("sections")
     reports = reports.fillna(dict.fromkeys(text_columns, ""))  # where only some tables have a column
-    rows = reports.index[reports["report_id"].duplicated(keep=False)].tolist()
-    if not rows:
+    is_repeated = reports["report_id"].duplicated(keep=False).to_numpy()
+    if not is_repeated.any():
         return reports
 
+    origins = _Origins(parts)
+    steps = pd.factorize(reports["report_id"])[0] // _REPORTS_A_STEP
+    pieces = [reports[~is_repeated]]
+    for step in np.unique(steps[is_repeated]):
+        rows = np.flatnonzero(is_repeated & (steps == step)).tolist()
+        pieces.append(_standing_reports(reports, _histories(reports, rows, origins)))
+    return pd.concat(pieces).sort_index().reset_index(drop=True)
+
+
+def _histories(reports: pd.DataFrame, rows: list[int], origins: "_Origins") -> list[list[Version]]:
+    """Each report's versions among these rows, in order."""
     versions_of: dict[str, list[Version]] = defaultdict(list)
     for report_id, version in zip(reports["report_id"].iloc[rows].tolist(), versions_in(reports, rows), strict=True):
         versions_of[report_id].append(version)
-    origins = _Origins(parts)
     histories = []
     for report_id, versions in versions_of.items():
         histories.append(in_order(versions))
         _refuse_unless_versions(report_id, histories[-1], origins)
-    standing = _standing_reports(reports, histories)
-    return pd.concat([reports.drop(rows), standing]).sort_index().reset_index(drop=True)
+    return histories
 
 
 def _standing_reports(reports: pd.DataFrame, histories: list[list[Version]]) -> pd.DataFrame:
@@ -81,11 +92,11 @@ class _Origins:
 
     def __init__(self, parts: Sequence[NamedTable]) -> None:
         self._parts = parts
-        self._part_numbers = np.repeat(range(len(parts)), [len(part.table) for part in parts]).tolist()
-        self._rows = [row for part in parts for row in part.table.index.tolist()]
+        self._part_numbers = np.repeat(range(len(parts)), [len(part.table) for part in parts])
+        self._rows = np.concatenate([part.table.index for part in parts])
 
     def of(self, version: Version) -> _Origin:
-        return _Origin(self._parts[self._part_numbers[version.row]], self._rows[version.row])
+        return _Origin(self._parts[self._part_numbers[version.row]], int(self._rows[version.row]))
 
 
 def _refuse_unless_versions(report_id: str, history: list[Version], origins: _Origins) -> None:

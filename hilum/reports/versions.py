@@ -36,7 +36,7 @@ class Version(NamedTuple):
         return _RANK[self.stage], self.issued or _UNKNOWN_TIME
 
 
-def versions_in(reports: pd.DataFrame, rows: Sequence[int]) -> list[Version]:
+def versions_in(reports: pd.DataFrame, rows: list[int]) -> list[Version]:
     """Those at these positions in a table with hilum's columns."""
     columns = reports.reindex(columns=[STAGE_COLUMN, ISSUED_COLUMN, "patient_id", "text"], fill_value="").iloc[rows]
     statuses, times, patients, texts = (values.tolist() for _, values in columns.items())

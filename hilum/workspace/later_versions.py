@@ -49,5 +49,7 @@ def _with_changes(reports: pd.DataFrame, changes: dict[int, dict[str, str]]) -> 
         return reports
     changed = reports.copy()
     changed.update(pd.DataFrame(list(changes.values()), index=reports.index[list(changes)], dtype=str))
-    sections = [[] if row in changes else own for row, own in enumerate(reports["sections"].tolist())]
+    sections = reports["sections"].tolist()
+    for row in changes:
+        sections[row] = []
     return changed.assign(sections=pd.Series(sections, reports.index, dtype=object))

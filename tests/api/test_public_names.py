@@ -10,7 +10,7 @@ from hilum.review import ReviewSession, ReviewTasks
 from hilum.studies import ReaderStudies
 from hilum.workspace.accounts import Reviewers
 
-CLASSES = ["HilumError", "Workspace"]
+CLASSES = ["Database", "HilumError", "Workspace"]
 FUNCTIONS = ["caption", "diff", "evaluate", "finetune", "label", "load_dataset", "predict", "score_captions", "train"]
 PARTS_OF_A_WORKSPACE = [Curation, ReaderStudies, Reviewers, ReviewSession, ReviewTasks]
 

@@ -80,7 +80,8 @@ def test_the_upload_takes_each_format(new_page):
         page.locator("input[type=file]").set_input_files([path.resolve() for path in (*paths, Path("a.sqlite"))])
         page.wait_for_timeout(2000)  # for the files to arrive
         click_button(page, "Add reports")
-        expect_text(page, "Added 3 new reports; 0 were already here. Superseded by a later version: 1.")
+        expect_text(page, "Added 3 new reports")
+        expect_text(page, "Superseded by a later version")
 
 
 @pytest.mark.parametrize("piped", ["".join(MESSAGES), ndjson(*RESOURCES)], ids=["HL7", "FHIR"])

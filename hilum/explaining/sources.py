@@ -8,7 +8,7 @@ from hilum.explaining.report import explain_report
 from hilum.explaining.trace import Trace
 from hilum.labeling import Labeler, LabelSet
 from hilum.progress import Progress, no_progress
-from hilum.reports.parsing import parse_reports
+from hilum.reports import parse_reports
 from hilum.review import ReviewTasks
 from hilum.workspace import Storage
 from hilum.workspace.batches import PARSED, Batch, read_ids

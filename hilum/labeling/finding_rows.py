@@ -10,7 +10,7 @@ from hilum.labeling.labeler import Labeler, in_batches, texts_to_extract
 from hilum.labeling.result import flagged_reports
 from hilum.labeling.tables import INSTANCE_OF, STATES, STATUSES
 from hilum.ontology.details import Details
-from hilum.reports.parsing import parse_reports
+from hilum.reports import parse_reports
 
 
 def read_findings(labeler: Labeler, reports: pd.DataFrame, cluster: str | None = None) -> pd.DataFrame:

@@ -9,6 +9,7 @@ from functools import cache, partial
 import pandas as pd
 
 from hilum.errors import InputError, some
+from hilum.reports.dates import with_century
 from hilum.reports.times_of_day import parse_times_of_day
 
 _UNKNOWN = {"", "na", "n/a", "nan", "nat", "null", "none", "unknown", "unk", "-", "?"}
@@ -134,6 +135,7 @@ def _parse_date(text: str, *, day_first: bool) -> str:
     is_complete = len(_DATE_PART.findall(text)) >= _PARTS_OF_A_DATE or _COMPACT_DATE.fullmatch(text)
     if not is_complete:
         return ""
+    text = with_century(text)
     numbers = re.match(_DAY_AND_MONTH, text)
     if numbers:
         month = numbers["second"] if day_first else numbers["first"]

@@ -4,18 +4,23 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from hilum.errors import InputError, some
 from hilum.files import plain_name
 from hilum.images import IMAGE_SUFFIXES
 from hilum.reports.columns import ANY_FILE_COLUMNS, Columns, Layout, find_layout
+from hilum.reports.joined_rows import join_rows_by_id
+from hilum.reports.known_exports import in_usual_columns
 from hilum.reports.limits import MAX_REPORT_CHARACTERS, report_too_long
 from hilum.reports.parsing import FILM_SECTIONS, FINDINGS, Section
 from hilum.reports.parsing.scope import scope_columns
 from hilum.reports.readers import NamedTable
-from hilum.reports.repeated_ids import join_rows_by_id, merge_image_rows, refuse_repeated_ids
+from hilum.reports.readers.recognition import refuse_formats_as_prose
+from hilum.reports.repeated_ids import merge_image_rows, one_row_a_report
 from hilum.reports.sources import Source, tables_of
+from hilum.reports.stages import STAGE_COLUMN, Stage, stage_of
 
 _RESERVED_NAMES = (
     "report_id", "id", "status", "text", "sections", "sentences", "patient_id", "age", "sex", "date", "time",
@@ -33,10 +38,11 @@ def read_reports(
 ) -> pd.DataFrame:
     """A row a report, in input order: `report_id`, `text`, `sections`, then whatever else is known, as text.
 
-    Reports with no id are numbered from 1, and then `attrs["numbered"]` is true.
+    Reports with no id are numbered from 1, and then `attrs["numbered"]` is true. Of a report's versions only the
+    one that stands is given, and `attrs["superseded"]` counts the others.
 
     Args:
-        source: Texts, a DataFrame, or paths. A string is a report, never a file's name.
+        source: Texts, a DataFrame, paths or a `Database`. A string is a report, never a file's name.
         columns: The names of columns that are not called anything usual.
         join_rows: Take rows that share an id as the parts of one report.
         exams: "any" has other examinations labelled too. It becomes a column, for the parser.
@@ -46,17 +52,17 @@ def read_reports(
     columns = columns or Columns()
     parts = []
     is_numbered = False
-    for table_name, table in tables_of(source, columns):
+    for table_name, given, holds_messages in tables_of(source, columns):
+        table = in_usual_columns(given, columns)
         layout = find_layout(list(table.columns), columns, table_name)
         if layout.id is None:
             is_numbered = True
-        parts.append(NamedTable(table_name, _standardise(table, layout, table_name, join_rows=join_rows)))
-    refuse_repeated_ids(parts)
+        table = _standardise(table, layout, table_name, join_rows=join_rows and not holds_messages)
+        refuse_formats_as_prose(table, table_name)
+        parts.append(NamedTable(table_name, table, holds_messages))
 
-    reports = pd.concat([part.table for part in parts], ignore_index=True)
-    text_columns = reports.columns.drop("sections")
-    reports = reports.fillna(dict.fromkeys(text_columns, ""))  # where only some tables have a column
-    reports = reports.assign(**scope)
+    reports = one_row_a_report(parts).assign(**scope)
+    reports.attrs["superseded"] = sum(len(part.table) for part in parts) - len(reports)
     reports.attrs["numbered"] = is_numbered
     return reports
 
@@ -71,6 +77,7 @@ def _standardise(table: pd.DataFrame, layout: Layout, table_name: str, *, join_r
                 f"{table_name} has no {layout.id} in row {some(rows_without_id)}. Give every report an id."
             )
     layout = _without_false_image_column(table, layout)
+    layout = _without_false_status_column(table, layout)
     if layout.id and "image" in layout.details:
         table = merge_image_rows(table, layout)
     if join_rows:
@@ -104,30 +111,44 @@ def _without_false_image_column(table: pd.DataFrame, layout: Layout) -> Layout:
     return replace(layout, details=details)
 
 
+def _without_false_status_column(table: pd.DataFrame, layout: Layout) -> Layout:
+    """A column called only "status" may be the patient's, with a D for discharged. Its words must be a report's."""
+    column = layout.details.get(STAGE_COLUMN)
+    if column is None or plain_name(column) != "status":
+        return layout
+    statuses = set(table[column].str.strip().unique()) - {""}
+    stages = {stage_of(status) if len(status) > 1 else None for status in statuses}
+    has_reports_words = None not in stages or bool(stages & {Stage.PRELIMINARY, Stage.FINAL, Stage.CORRECTED})
+    has_usual_letters = "F" in statuses and statuses <= {"P", "F", "C", "X"}
+    if has_reports_words or has_usual_letters:
+        return layout
+    return replace(layout, details={name: own for name, own in layout.details.items() if name != STAGE_COLUMN})
+
+
 def _report_columns(table: pd.DataFrame, layout: Layout, table_name: str) -> pd.DataFrame:
     """The columns `report_id`, `text` and `sections`."""
+    is_too_long = sum(table[column].str.len().to_numpy() for column in layout.sections) > MAX_REPORT_CHARACTERS
+    if np.any(is_too_long):
+        raise report_too_long(f"{table_name}, row {table.index[int(np.argmax(is_too_long))]}")
     section_names = list(layout.sections.values())
-    cells_by_column = [table[column].tolist() for column in layout.sections]
-    cells_by_row = zip(*cells_by_column, strict=True)
-    texts = []
-    sections_by_report = []
-    for row, cells in zip(table.index, cells_by_row, strict=True):
-        if sum(map(len, cells)) > MAX_REPORT_CHARACTERS:
-            raise report_too_long(f"{table_name}, row {row}")
-        text, sections = _compose(cells, section_names)
-        texts.append(text)
-        sections_by_report.append(sections)
+    if section_names == [FINDINGS]:  # one column of whole reports, which need not be copied
+        texts = table[next(iter(layout.sections))]
+        sections: list[list[Section]] = [[] for _ in range(len(table))]
+    else:
+        cells_by_row = zip(*(table[column].tolist() for column in layout.sections), strict=True)
+        composed = [_compose(cells, section_names) for cells in cells_by_row]
+        texts = pd.Series([text for text, _ in composed], table.index, dtype=str)
+        sections = [own for _, own in composed]
 
-    ids = table[layout.id].tolist() if layout.id else [str(number) for number in range(1, len(table) + 1)]
-    reports = pd.DataFrame({"report_id": ids, "text": texts, "sections": sections_by_report}, index=table.index)
+    ids = table[layout.id] if layout.id else [str(number) for number in range(1, len(table) + 1)]
+    reports = pd.DataFrame({"report_id": ids, "text": texts, "sections": sections}, index=table.index)
     return reports.astype({"report_id": str, "text": str})
 
 
 def _compose(cells: Sequence[str], names: Sequence[str]) -> tuple[str, list[Section]]:
     """A report's text, and where each column lies in it. Several columns become one text, each under its heading."""
     if len(cells) == 1:
-        holds_whole_reports = names[0] == FINDINGS
-        return cells[0], [] if holds_whole_reports else [Section(names[0], 0, len(cells[0]))]
+        return cells[0], [Section(names[0], 0, len(cells[0]))]
     text = ""
     sections = []
     for cell, name in zip(cells, names, strict=True):

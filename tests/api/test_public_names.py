@@ -10,7 +10,7 @@ from hilum.review import ReviewSession, ReviewTasks
 from hilum.studies import ReaderStudies
 from hilum.workspace.accounts import Reviewers
 
-CLASSES = ["HilumError", "Workspace"]
+CLASSES = ["Database", "HilumError", "Workspace"]
 FUNCTIONS = [
     "caption", "diff", "evaluate", "explain", "findings", "finetune", "label", "load_dataset", "predict",
     "score_captions", "train",

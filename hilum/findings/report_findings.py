@@ -95,9 +95,11 @@ class ReportComposer:
 
     def _may_have_lost_a_finding(self, doubtful: list[Extraction], findings: list[tuple[Sentence, Finding]]) -> bool:
         """Whether text that was set aside without confidence asserts an abnormality that the rest does not."""
-        set_aside = self._asserted(finding for sentence in doubtful for finding in self._composed(sentence).findings)
-        kept = self._ontology.above(*self._asserted(finding for _, finding in findings))
-        return self._any_abnormal(set_aside - kept)
+        set_aside = [finding for sentence in doubtful for finding in self._composed(sentence).findings]
+        kept = self._asserted(finding for _, finding in findings)
+        if self._any_abnormal(kept):  # then a mere "injury" or "abnormality" of some region adds nothing
+            set_aside = [finding for finding in set_aside if not finding.link.is_vague or finding.link.modifiers]
+        return self._any_abnormal(self._asserted(set_aside) - self._ontology.above(*kept))
 
     def _any_abnormal(self, disorders: set[Concept]) -> bool:
         return self._abnormality in self._ontology.above(*disorders)

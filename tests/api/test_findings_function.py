@@ -59,8 +59,9 @@ def test_batches_are_joined_in_order_with_their_flagged_reports(monkeypatch):
 
 def test_it_takes_what_label_takes():
     of_label = inspect.signature(hilum.label).parameters
+    only_for_queries = ("labels", "evidence", "patient_column", "date_column", "day_first")
     assert list(inspect.signature(hilum.findings).parameters) == [
-        name for name in of_label if name not in ("labels", "evidence")
+        name for name in of_label if name not in only_for_queries
     ]
 
 

@@ -44,7 +44,8 @@ def test_an_addendum_may_stand_above_the_report():
 
 
 def test_a_later_addendum_overrides_an_earlier_one():
-    assert report_in_words(addendum=[NO_PNEUMOTHORAX, PNEUMOTHORAX]) == ["present right pneumothorax"]
+    report = report_in_words(findings=["[Cardiomegaly|+]."], addendum=[NO_PNEUMOTHORAX, PNEUMOTHORAX])
+    assert report == ["present cardiomegaly", "present right pneumothorax"]
 
 
 def test_another_section_overrides_nothing():

@@ -59,7 +59,7 @@ DETAILS = [
     ("Right effusion.\nADDENDUM: The effusion is on the left, not as stated.", "Effusion", [(1, "left", None, None)]),
     ("Small effusions.", "Effusion", [(1, "bilateral", None, None)]),
     ("No new effusion.", "Effusion", [(0, None, None, None)]),
-    ("Nodule in the lingula measures 9 mm, previously 6 mm.", "Nodule", [(1, "left", 9, None)]),
+    ("Nodule in the lingula measures 9 mm, previously 6 mm.", "Nodule", [(1, "left", 9, "worse")]),
 ]
 # A report, and its status.
 FLAGGED = [

@@ -39,4 +39,4 @@ def test_a_report_with_no_full_stop_is_read_to_its_end(extractor):
 def test_no_reports_give_an_empty_matrix():
     labels, evidence = hilum.label([], evidence=True)
     assert labels.shape == (0, 24)
-    assert evidence.shape == (0, 11)
+    assert evidence.shape == (0, 17)

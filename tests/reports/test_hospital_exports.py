@@ -92,8 +92,7 @@ def test_standard_input(monkeypatch, piped):
 
 @pytest.mark.parametrize(("make", "cause"), [
     (lambda: written("a.txt", f"Received at noon\n{MESSAGES[0]}"), "is an HL7 message"),
-    (lambda: pd.DataFrame({"text": MESSAGES}), "is an HL7 message"),
-    (lambda: MESSAGES[0], "is an HL7 message"),
+    (lambda: pd.DataFrame({"text": ["".join(MESSAGES)]}), "is an HL7 message"),
     (lambda: written("a.txt", f"HTTP/1.1 200 OK\n\n{bundle(*RESOURCES)}"), "is FHIR's JSON"),
     (lambda: written("a.txt", '<DiagnosticReport xmlns="http://hl7.org/fhir"/>'), "is FHIR or HL7 in XML"),
     (lambda: written("a.txt", DOCUMENTS[0][132:]), "DICOM|not a text file"),

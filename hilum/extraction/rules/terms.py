@@ -55,10 +55,15 @@ def _with_degrees_of_change_joined(terms: list[Term], words: list[str]) -> list[
     adverbs = []
     for term, following in pairwise(terms):
         is_adverb = term.stop == following.first and words[term.first].endswith("ly") and term.traits.is_grade
-        if is_adverb and following.traits.is_change:
+        if is_adverb and following.traits.is_change and _is_not_the_finding(following, terms):
             following.first = term.first
             adverbs.append(term)
     return [term for term in terms if term not in adverbs] if adverbs else terms
+
+
+def _is_not_the_finding(change: Term, terms: list[Term]) -> bool:
+    """ "Enlarged" is a change in "the effusion has enlarged", and the finding in "the heart is enlarged"."""
+    return not change.traits.may_be_head or any(term.traits.is_noun for term in terms)
 
 
 def _with_measures(terms: list[Term], scan: Scan, linker: Linker) -> list[Term]:

@@ -14,7 +14,7 @@ from hilum.reports.readers.interface import Reader, RecordReader
 _START_BYTES = 2**16
 _GZIP_FORMAT = 16 + zlib.MAX_WBITS
 _NOT_PROSE = {
-    r"(?:^|[\r\n\v])\s*(?:MSH\|\^~|OBX\|\d*\|[A-Z]{2}\|)": "an HL7 message. Save the messages alone in a .hl7 file",
+    r"\S\s*[\r\n\v]\s*MSH\|\^~": "an HL7 message. Save the messages alone in a .hl7 file",
     r'"resourceType"\s*:\s*"': "FHIR's JSON. Save the resources alone in a .json or .ndjson file",
     r"""xmlns(?::\w+)?=["'](?:http://hl7\.org/fhir|urn:hl7-org:v2xml)["']""": (
         "FHIR or HL7 in XML. Export FHIR as JSON, or HL7 with its usual | separators"
@@ -43,7 +43,7 @@ def reader_for(path: PurePath, start: bytes, readers: Mapping[str, Reader]) -> R
 
 
 def refuse_formats_as_prose(reports: pd.DataFrame, table_name: str) -> None:
-    """A message in a table's cell, or under a log's heading, would have its order's diagnosis read as a finding."""
+    """Such text would have its order's diagnosis read as a finding. One HL7 message alone is left to the parser."""
     for pattern, advice in _NOT_PROSE.items():
         report_ids = reports["report_id"][reports["text"].str.contains(pattern)]
         if len(report_ids):

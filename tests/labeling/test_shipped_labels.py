@@ -13,6 +13,7 @@ from hilum.reports import read_reports
 LABEL_CASES = pd.read_csv(DATA / "label_cases.csv", dtype=str)
 HARD_CASES = pd.read_csv(DATA / "hard_cases.csv", dtype=str)
 WHOLE_REPORTS = pd.read_csv(DATA / "whole_report_cases.csv", dtype=str)
+AWKWARD_REPORTS = pd.read_csv(DATA / "awkward_report_cases.csv", dtype=str)
 LABEL_COUNTS = {"zhang2023": 23, "chexpert": 14, "wu2020": 70, "nih14": 14}
 NORMAL_LABELS = ("No Finding", "no_anomalies")
 
@@ -74,6 +75,16 @@ def test_hard_language(label_set):
 @pytest.mark.parametrize("label_set", sorted(set(WHOLE_REPORTS["label_set"])))
 def test_whole_reports(label_set):
     assert wrong_cells(WHOLE_REPORTS, label_set) == []
+
+
+@pytest.mark.parametrize("label_set", sorted(set(AWKWARD_REPORTS["label_set"])))
+def test_an_awkward_report_is_right_or_flagged(label_set):
+    cases = AWKWARD_REPORTS[AWKWARD_REPORTS["label_set"] == label_set]
+    flagged = hilum.label(cases[["report_id", "text"]].drop_duplicates()).attrs["flagged"]
+    is_flagged = cases["report_id"].isin(flagged)
+    assert wrong_cells(cases[~is_flagged], label_set) == []
+    should_be_read = ~cases["accepted"].str.contains("empty")
+    assert (is_flagged & should_be_read).sum() <= 0.03 * len(cases)
 
 
 @pytest.mark.slow

@@ -208,3 +208,8 @@ def test_more_than_ids_and_texts_with_no_header_is_refused():
     with pytest.raises(InputError, match="no header, and row 2 is not an id and a text"):
         read("a.csv", "1;Clear.\n2;No mass; no effusion.\n")
     assert read("a.csv", "Cardiomegaly; no effusion.\nClear.\n")["text"].iloc[0] == "Cardiomegaly; no effusion."
+
+
+@pytest.mark.parametrize("cell", ["".join(MESSAGES), bundle(*RESOURCES), '<Bundle xmlns="http://hl7.org/fhir"/> Mass.'])
+def test_an_odd_cell_of_another_format_is_flagged_and_stops_nothing(cell):
+    assert hilum.label([cell, CLEAR, EFFUSION]).attrs["flagged"] == {"1": "unrecognised"}

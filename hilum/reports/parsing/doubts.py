@@ -7,6 +7,16 @@ from itertools import pairwise
 from hilum.reports.parsing.blanking import HL7_SEGMENT, JSON_START, UNTICKED, blank_out
 from hilum.reports.parsing.records import Role, Sentence
 
+# Signs of a format whose order's diagnosis would be read as a finding, each with what it is and what to do.
+NOT_PROSE = {
+    r"[\r\n]\v? *MSH\|\^~": "an HL7 message. Save the messages alone in a .hl7 file",
+    r'"resourceType"\s*:\s*"': "FHIR's JSON. Save the resources alone in a .json or .ndjson file",
+    r"""xmlns(?::\w+)?=["'](?:http://hl7\.org/fhir|urn:hl7-org:v2xml)["']""": (
+        "FHIR or HL7 in XML. Export FHIR as JSON, or HL7 with its usual | separators"
+    ),
+    r"1\.2\.840\.10008\.5\.1\.4\.1\.1\.88\.\d+": "a DICOM structured report. Give the DICOM file, named .dcm",
+}
+_NOT_PROSE = re.compile("|".join(NOT_PROSE))
 # A box whose option is not known, a row of three or more cells, or text that may be struck out.
 _UNREAD_LAYOUT = re.compile(rf"{UNTICKED}|¦|(?i:</?(?:s|del|strike)>)")
 _RTF_STRIKE = re.compile(r"\\striked?1?\b")
@@ -19,6 +29,8 @@ _YES = re.compile(r"(?i)(?:(?:answer|reply|response|a) ?[:-] ?)?yes\b")
 
 def is_code(given: str) -> bool:
     """Whether it is a message or a document whose words could not be picked out."""
+    if _NOT_PROSE.search(given):
+        return True
     if ("|" in given and HL7_SEGMENT.search(given)) or JSON_START.match(given):
         return blank_out(given) == given
     return given.startswith("{\\rtf") and bool(_RTF_STRIKE.search(given))

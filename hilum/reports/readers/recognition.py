@@ -9,18 +9,11 @@ from typing import IO
 import pandas as pd
 
 from hilum.errors import InputError
+from hilum.reports.parsing.doubts import NOT_PROSE
 from hilum.reports.readers.interface import Reader, RecordReader
 
 _START_BYTES = 2**16
 _GZIP_FORMAT = 16 + zlib.MAX_WBITS
-_NOT_PROSE = {
-    r"\S\s*[\r\n\v]\s*MSH\|\^~": "an HL7 message. Save the messages alone in a .hl7 file",
-    r'"resourceType"\s*:\s*"': "FHIR's JSON. Save the resources alone in a .json or .ndjson file",
-    r"""xmlns(?::\w+)?=["'](?:http://hl7\.org/fhir|urn:hl7-org:v2xml)["']""": (
-        "FHIR or HL7 in XML. Export FHIR as JSON, or HL7 with its usual | separators"
-    ),
-    r"1\.2\.840\.10008\.5\.1\.4\.1\.1\.88\.\d+": "a DICOM structured report. Give the DICOM file, named .dcm",
-}
 
 
 def start_of(path: PurePath, stream: IO[bytes]) -> bytes:
@@ -43,8 +36,8 @@ def reader_for(path: PurePath, start: bytes, readers: Mapping[str, Reader]) -> R
 
 
 def refuse_formats_as_prose(reports: pd.DataFrame, table_name: str) -> None:
-    """Such text would have its order's diagnosis read as a finding. One HL7 message alone is left to the parser."""
-    for pattern, advice in _NOT_PROSE.items():
+    """Refuse a table that mostly holds such text. The parser flags an odd cell of it."""
+    for pattern, advice in NOT_PROSE.items():
         report_ids = reports["report_id"][reports["text"].str.contains(pattern)]
-        if len(report_ids):
+        if len(report_ids) > len(reports) / 2:
             raise InputError(f"{table_name}: the text of report '{report_ids.iloc[0]}' is {advice}.")

@@ -33,7 +33,7 @@ class Attributes:
         has_size = not self.have_flag(link.disorders, "hasNoSize")
         tip = self._tip(link, description)
         details = Details(
-            side=None if self.have_flag(link.disorders, "hasNoSide") else self.side(context),
+            side=self._side_of(link, description, context),
             size_mm=_largest_size(phrases) if has_size else None,
             change=self._change_in((feature, *phrases), context, is_denied=is_denied),
             site=self._site(link, (feature, *phrases)),
@@ -55,6 +55,15 @@ class Attributes:
         if len(sides) == 1:
             return cast(Side, sides.pop())
         return "bilateral" if sides or self.paired in context else None
+
+    def _side_of(self, link: Link, description: Description, context: Concepts) -> Side | None:
+        """A line's side is where it enters, even if it ends on the other."""
+        if self.have_flag(link.disorders, "hasNoSide"):
+            return None
+        if self.have_flag(link.disorders, "hasTip"):
+            preceding = tuple(phrase for phrase in description.phrases if phrase not in description.following)
+            return self.side(frozenset(self._concepts_in(preceding))) or self.side(context)
+        return self.side(context)
 
     def is_word_of_change(self, feature: str) -> bool:
         """Whether the extractor took such a word for the finding, as in "the heart is unchanged"."""

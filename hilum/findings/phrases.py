@@ -8,6 +8,7 @@ from hilum.ontology import Kind, Linker, is_bound, sizes_in
 
 _PARTS_A_LIST = re.compile(r"(?i)[,;(/&]|\b(?:and|or|with|but|while|whereas|plus|as well as)\b")
 _DENIES = re.compile(r"(?i)(?:no|not|nor|neither|without)\b")
+_IS_AT = re.compile(r"(?i)\b(?:at|abuts|abutting|touches)(?: the level of)?(?: the)? $")
 _NO_PHRASES = (EntityType.PRIOR, EntityType.DISTANCE, EntityType.ADVICE)
 
 Phrases = tuple[str, ...]
@@ -34,6 +35,7 @@ def describe(sentence: Extraction, feature: int, describing: list[int], linker: 
     feature_start = sentence.entities[feature].start
     groups: list[Phrases] = []
     following = []
+    at_landmark = ""
     previous_end = 0
     for start, end, phrase in _joined(sentence, describing, linker):
         if groups and not _PARTS_A_LIST.search(text, previous_end, start):
@@ -42,10 +44,16 @@ def describe(sentence: Extraction, feature: int, describing: list[int], linker: 
             groups.append((phrase,))
         if start > feature_start:
             following.append(phrase)
+            if _IS_AT.search(text, previous_end, start) and _is_landmark(phrase, linker):
+                at_landmark = f"0 mm above the {phrase}"
         previous_end = end
     priors = _words_of_type(sentence, describing, EntityType.PRIOR)
     distance = " ".join(_words_of_type(sentence, describing, EntityType.DISTANCE))
-    return Description(tuple(groups), tuple(following), priors, distance)
+    return Description(tuple(groups), tuple(following), priors, distance or at_landmark)
+
+
+def _is_landmark(phrase: str, linker: Linker) -> bool:
+    return any(not linker.landmarks.isdisjoint(term) for term in linker.lexicon.concepts_in(phrase))
 
 
 def _words_of_type(sentence: Extraction, positions: list[int], entity_type: EntityType) -> Phrases:

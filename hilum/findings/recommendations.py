@@ -85,8 +85,14 @@ def _named_findings(
         ]
         disorders = _disorders_of(extraction, feature, linker)
         alike = [finding for _, finding in asserted if disorders & linker.ontology.above(*finding.link.disorders)]
-        named += itself or alike
+        named += itself + [finding for finding in alike if not itself or any(_is_same(finding, own) for own in itself)]
     return list(dict.fromkeys(named))
+
+
+def _is_same(first: Finding, second: Finding) -> bool:
+    """Whether two mentions, as in the findings and the impression, are of one thing in one place."""
+    places = [(finding.link.disorders, finding.details.side, finding.details.site) for finding in (first, second)]
+    return places[0] == places[1]
 
 
 def _disorders_of(extraction: Extraction, feature: int, linker: Linker) -> set[Concept]:

@@ -27,6 +27,7 @@ class Linker:
         concepts = ontology.concepts.values()
         side = ontology.concepts[Kind.MODIFIER, "side"]
         self.sides = frozenset(concept for concept in concepts if ontology.is_below(concept, side))
+        self.landmarks = frozenset(landmark for concept in concepts for landmark in concept.measured_from)
         self._standalone_heads = {concept for concept in concepts if self._is_standalone_head(concept)}
 
     def stands_alone(self, concepts: Meanings) -> bool:

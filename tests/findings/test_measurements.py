@@ -33,6 +33,8 @@ def test_tip(marked, tip):
     ("[ETT|+] [2 cm above the carina|d].", False),
     ("[ETT|+] [7 cm above the carina|d].", False),
     ("[ETT|+] [7.5 cm from the carina|d].", True),
+    ("[ETT|+] is at the level of the [carina|a].", True),
+    ("[ETT|+] is well above the [carina|a].", False),
     ("[ETT|+] [3 cm below the carina|d].", True),
     ("[ETT|+] [1.5 cm above the carina|d], which is [satisfactory|j].", False),
     ("[ETT|+] [1 cm below the clavicles|d].", False),
@@ -43,6 +45,11 @@ def test_tip(marked, tip):
 ])  # fmt: skip
 def test_a_tip_outside_its_limits_is_malpositioned(marked, expected):
     assert is_malpositioned(marked) is expected
+
+
+def test_a_lines_side_is_where_it_enters():
+    (line,) = findings_of("[Left|l] [PICC|+] ends in the [right|l] [brachiocephalic vein|a].")
+    assert line.details.side == "left"
 
 
 def test_a_tip_in_the_next_sentence_is_the_devices():

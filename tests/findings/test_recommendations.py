@@ -31,6 +31,8 @@ def test_examination_and_interval(marked, expected):
     ([NODULE, EFFUSION, "[CT|r] is advised for the [nodule|~]."], ["present left lung_nodule"]),
     ([EFFUSION, NODULE, "No [pneumothorax|-].", "[CT|r] is advised."], ["present left lung_nodule"]),
     ([NODULE, "[PICC|+].", "[CT|r] is advised to exclude [malignancy|~]."], ["present left lung_nodule"]),
+    ([NODULE, "[Right|l] [nodule|+].", "[Left|l] [nodule|+], for which [CT|r] is advised."],
+     ["present left lung_nodule", "present left lung_nodule"]),
     (["No [nodule|-].", "[CT|r] is advised."], []),
 ])  # fmt: skip
 def test_what_it_is_for(sentences, findings):

@@ -16,7 +16,7 @@ from hilum.reports.parsing import parser_digest
 
 # The digest of what the code makes of the test cases. tests/labeling/test_version.py fails, and gives the new value,
 # when an edit changes that.
-BEHAVIOUR = "45440f6f8b6d4f2f-b4165a59ea78609c"
+BEHAVIOUR = "12d6279f9ad6d2b3-042039448aa3d7d3"
 
 _PACKAGE = Path(__file__).parents[1]
 _TURTLE_TOKEN = re.compile(

@@ -85,13 +85,13 @@ def score_findings_alone(reports: pd.DataFrame, peers: dict[str, pd.DataFrame]) 
 
 
 def score_other_texts(path: Path) -> None:
-    """Uncertain cells count as positive."""
+    """The table lists the labels that are 1, so an uncertain cell counts as negative."""
     table = pd.read_csv(path, dtype=str).fillna("")
     present = table["present"].str.get_dummies(";").astype(bool)
     debatable = table["debatable"].str.get_dummies(";").astype(bool)
     for extractor in EXTRACTORS:
         labels = hilum.label(table["text"].tolist(), labels="chexpert", extractor=extractor)
-        called = labels.drop(columns=["report_id", "No Finding"]).isin([1, -1]).reset_index(drop=True)
+        called = labels.drop(columns=["report_id", "No Finding"]).isin([1]).reset_index(drop=True)
         is_scored = ~debatable.reindex(columns=called.columns, fill_value=False).to_numpy(bool)
         true = present.reindex(columns=called.columns, fill_value=False).to_numpy(bool)
         print(f"{path.name}, {extractor}: F1 {f1(called.to_numpy(bool) & is_scored, true & is_scored):.3f}")

@@ -84,7 +84,8 @@ class EmbeddedGraph:
         for part in in_loading_order(tables):
             if len(tables[part]) == 0:
                 continue
-            rows = tables[part].slice(0)  # the store crashes if it is handed the very same object twice
+            # The store takes an empty chunk for the table's end, and crashes if it is handed one object twice.
+            rows = pa.Table.from_batches([chunk for chunk in tables[part].to_batches() if len(chunk)])
             self._write(_copy_statement(part), {"rows": rows})
 
     @contextmanager

@@ -2,6 +2,7 @@
 
 import random
 import shutil
+from contextlib import closing, contextmanager
 
 import pandas as pd
 import pytest
@@ -30,9 +31,17 @@ def workspaces(tmp_path_factory, neo4j_server):
     return embedded, served
 
 
-def rows_of(opened, cypher):
+@contextmanager
+def opened(workspace):
+    with workspace.storage.locked_index() as index:
+        graph = index.open_graph(workspace.storage.folder.settings().graph)
+    with closing(graph):
+        yield index, graph
+
+
+def rows_of(index_and_graph, cypher):
     """A query's rows, in a form that can be compared between the stores."""
-    index, graph = opened
+    index, graph = index_and_graph
     frame = run_query(graph, index.catalogue, cypher, PARAMETERS).round(6).astype(object)
     rows = frame.where(frame.notna(), None).to_dict("records")
     return rows if "ORDER BY" in cypher else sorted(rows, key=repr)
@@ -42,7 +51,7 @@ def rows_of(opened, cypher):
 def assert_same(workspaces):
     """Runs a query in both stores, and returns the rows that they agree on."""
     embedded, served = workspaces
-    with embedded.opened() as opened_embedded, served.opened() as opened_served:
+    with opened(embedded) as opened_embedded, opened(served) as opened_served:
 
         def assert_same(cypher):
             rows = rows_of(opened_embedded, cypher)

@@ -34,13 +34,14 @@ _SYSTEMS_DATE_COLUMNS = (
     "exam_completed_date", "exam_started_date", "end_exam_dttm", "begin_exam_dttm", "proc_start_time", "note_date",
     "note_datetime",
 )  # fmt: skip
+STATUS_COLUMNS = (STAGE_COLUMN, "result_status", "radiology_status", "note_status", "status", "order_status")
 _DETAIL_COLUMNS = {
     "age": ("age", "patient_age", "age_years"),
     "sex": ("sex", "gender", "patient_sex", "patient_gender"),
     "date": ("date", "study_date", "exam_date", "report_date", *_SYSTEMS_DATE_COLUMNS),
     "image": IMAGE_COLUMNS,
     "view": VIEW_COLUMNS,
-    STAGE_COLUMN: (STAGE_COLUMN, "result_status", "radiology_status", "note_status", "status", "order_status"),
+    STAGE_COLUMN: STATUS_COLUMNS,
     ISSUED_COLUMN: (ISSUED_COLUMN, "report_finalized_date", "finalizing_dttm", "result_time", "signed_date"),
 }
 

@@ -9,7 +9,7 @@ from functools import cache, partial
 import pandas as pd
 
 from hilum.errors import InputError, some
-from hilum.reports.dates import with_century
+from hilum.reports.dates import iso_from_timestamp, moment_of, with_century
 from hilum.reports.times_of_day import parse_times_of_day
 
 _UNKNOWN = {"", "na", "n/a", "nan", "nat", "null", "none", "unknown", "unk", "-", "?"}
@@ -54,6 +54,25 @@ def standardise_details(reports: pd.DataFrame, *, day_first: bool | None = None)
         # Otherwise all who are "unknown" would be one patient.
         standard["patient_id"] = _blank_out(reports["patient_id"], _UNKNOWN_PATIENT)
     return reports.assign(**standard)
+
+
+def standardise_issue_times(times: pd.Series, dates: pd.Series) -> pd.Series:
+    """In ISO 8601. One that cannot be read stays, as does 01/02/2024 if no other date settles its order."""
+    others = [text for text in times.unique() if text and not moment_of(text)]
+    if not others:
+        return times
+    try:
+        day_first = _is_day_first(pd.concat([times, dates], ignore_index=True))
+    except InputError:
+        orders = [True, False]
+    else:
+        orders = [day_first]
+    iso_of = {}
+    for text in others:
+        readings = {_parse_date(iso_from_timestamp(text), day_first=order) for order in orders} - {""}
+        if len(readings) == 1:
+            iso_of[text] = readings.pop()
+    return times.map(lambda text: iso_of.get(text, text)).astype(str)
 
 
 def _blank_out(values: pd.Series, placeholders: set[str]) -> pd.Series:

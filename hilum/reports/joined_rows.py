@@ -41,10 +41,30 @@ def join_rows_by_id(table: pd.DataFrame, layout: Layout, table_name: str) -> pd.
     return joined.set_axis(first_rows)
 
 
+def refuse_unjoined_lines(table: pd.DataFrame, layout: Layout, table_name: str) -> None:
+    """Otherwise they could pass for versions, and only the last line would be read."""
+    column = _line_column(table, layout)
+    if layout.id is None or column is None:
+        return
+    ids, lines = table[layout.id], table[column].str.strip()
+    is_further_line = lines != lines.groupby(ids).transform("first")
+    if is_further_line.any():
+        row = table.index[is_further_line].tolist()[0]
+        first_row = table.index[ids == ids[row]].tolist()[0]
+        raise InputError(
+            f"{table_name} has the id '{ids[row]}' in rows {first_row} and {row}, with different values under "
+            f"{column}. If these are the lines of a report, use --join-rows. Otherwise rename that column."
+        )
+
+
+def _line_column(table: pd.DataFrame, layout: Layout) -> str | None:
+    columns = {plain_name(column): column for column in table.columns if column not in layout.sections}
+    return next((columns[name] for name in _LINE_COLUMNS if name in columns), None)
+
+
 def _line_numbers(table: pd.DataFrame, layout: Layout, table_name: str) -> pd.Series:
     """Those of the table's column for them, or else the rows' own numbers."""
-    columns = {plain_name(column): column for column in table.columns if column not in layout.sections}
-    column = next((columns[name] for name in _LINE_COLUMNS if name in columns), None)
+    column = _line_column(table, layout)
     if column is None:
         return table.index.to_series()
     numbers: pd.Series = pd.to_numeric(table[column], errors="coerce")

@@ -10,8 +10,9 @@ import pandas as pd
 from hilum.errors import InputError, some
 from hilum.files import plain_name
 from hilum.images import IMAGE_SUFFIXES
-from hilum.reports.columns import ANY_FILE_COLUMNS, Columns, Layout, find_layout
-from hilum.reports.joined_rows import join_rows_by_id
+from hilum.reports.columns import ANY_FILE_COLUMNS, STATUS_COLUMNS, Columns, Layout, find_layout
+from hilum.reports.details import standardise_issue_times
+from hilum.reports.joined_rows import join_rows_by_id, refuse_unjoined_lines
 from hilum.reports.known_exports import in_usual_columns
 from hilum.reports.limits import MAX_REPORT_CHARACTERS, report_too_long
 from hilum.reports.parsing import FILM_SECTIONS, FINDINGS, Section
@@ -20,7 +21,7 @@ from hilum.reports.readers import NamedTable
 from hilum.reports.readers.recognition import refuse_formats_as_prose
 from hilum.reports.repeated_ids import merge_image_rows, one_row_a_report
 from hilum.reports.sources import Source, tables_of
-from hilum.reports.stages import STAGE_COLUMN, Stage, stage_of
+from hilum.reports.stages import ISSUED_COLUMN, STAGE_COLUMN, Stage, stage_of
 
 _RESERVED_NAMES = (
     "report_id", "id", "status", "text", "sections", "sentences", "patient_id", "age", "sex", "date", "time",
@@ -82,7 +83,26 @@ def _standardise(table: pd.DataFrame, layout: Layout, table_name: str, *, join_r
         table = merge_image_rows(table, layout)
     if join_rows:
         table = join_rows_by_id(table, layout, table_name)
-    return pd.concat([_report_columns(table, layout, table_name), _detail_columns(table, layout)], axis="columns")
+    else:
+        refuse_unjoined_lines(table, layout, table_name)
+    details = _with_further_statuses(_detail_columns(table, layout))
+    if ISSUED_COLUMN in details:
+        times = details[ISSUED_COLUMN]
+        details[ISSUED_COLUMN] = standardise_issue_times(times, details.get("date", times))
+    return pd.concat([_report_columns(table, layout, table_name), details], axis="columns")
+
+
+def _with_further_statuses(details: pd.DataFrame) -> pd.DataFrame:
+    """Where the best column for the status names no stage, another may, as that of a cancelled order does."""
+    for name in STATUS_COLUMNS:
+        if name == STAGE_COLUMN or name not in details:
+            continue
+        statuses = details.get(STAGE_COLUMN, pd.Series("", details.index, dtype=str))
+        is_word = details[name].str.len() > 1  # an order's letters are not a report's
+        says_more = statuses.map(stage_of).isna() & details[name].map(stage_of).notna() & is_word
+        if says_more.any():
+            details = details.assign(**{STAGE_COLUMN: statuses.mask(says_more, details[name])})
+    return details
 
 
 def _without_total_row(table: pd.DataFrame, layout: Layout, table_name: str) -> pd.DataFrame:
@@ -165,7 +185,13 @@ def _detail_columns(table: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     if layout.time_of_day:  # it stays a column of the user's too, since it may prove to hold something else
         details["time"] = table[layout.time_of_day].str.strip()
     text_columns = [column for column, section in layout.sections.items() if section in FILM_SECTIONS]
-    used_columns = [layout.id or "", *text_columns, *layout.details.values()]
+    # A column for the status or the time of issue also stays under its own name, which users' queries may use.
+    replaced = [
+        column
+        for name, column in layout.details.items()
+        if name not in (STAGE_COLUMN, ISSUED_COLUMN) or plain_name(column) == name
+    ]
+    used_columns = [layout.id or "", *text_columns, *replaced]
     for column in table.columns.difference(used_columns, sort=False):
         name = plain_name(column) or "column"
         while name in details or name in _RESERVED_NAMES:

@@ -1,5 +1,6 @@
 """Rows that share an id: merge those that are one report, keep the version that stands, and refuse the rest."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
@@ -11,8 +12,17 @@ import pandas as pd
 from hilum.errors import InputError, some
 from hilum.reports.columns import Layout
 from hilum.reports.readers import NamedTable
-from hilum.reports.stages import STAGE_COLUMN, Stage
-from hilum.reports.versions import Version, are_of_one_patient, in_order, text_after, versions_in
+from hilum.reports.stages import FULL_ID_COLUMN, STAGE_COLUMN, Stage
+from hilum.reports.versions import (
+    Version,
+    are_of_one_exam,
+    are_of_one_namespace,
+    are_of_one_patient,
+    are_rivals,
+    in_order,
+    text_after,
+    versions_in,
+)
 
 _REPORTS_A_STEP = 5_000  # whose versions are held as Python's objects at one time
 
@@ -54,10 +64,34 @@ def _histories(reports: pd.DataFrame, rows: list[int], origins: "_Origins") -> l
     for report_id, version in zip(reports["report_id"].iloc[rows].tolist(), versions_in(reports, rows), strict=True):
         versions_of[report_id].append(version)
     histories = []
+    shared_ids = []
     for report_id, versions in versions_of.items():
-        histories.append(in_order(versions))
-        _refuse_unless_versions(report_id, histories[-1], origins)
+        history = in_order(versions)
+        _refuse_unless_one_patient(report_id, history, origins)
+        if not are_of_one_exam(history):
+            history = _without_other_exams(report_id, history, origins)
+            shared_ids.append(report_id)
+        _refuse_unless_versions(report_id, history, origins)
+        histories.append(history)
+    if shared_ids:
+        logging.getLogger("hilum").warning(
+            "The id of report %s is also that of an examination that is no chest radiograph, which was not read. "
+            "To read both, name a column of unique ids with --id-column.",
+            some(shared_ids),
+        )
     return histories
+
+
+def _without_other_exams(report_id: str, history: list[Version], origins: "_Origins") -> list[Version]:
+    """Refuses a version that could be either examination's, and a correction that may have changed the examination."""
+    kept = [version for version in history if version.is_other_exam is False]
+    others = [version for version in history if version.is_other_exam]
+    if len(kept) + len(others) < len(history) or others[0].stage in (None, Stage.CORRECTED, Stage.ADDENDUM):
+        raise InputError(
+            f"The id '{report_id}' is given to different examinations, in {origins.names(history)}. "
+            "Remove the one that is not wanted, or name a column of unique ids with --id-column."
+        )
+    return in_order(kept)
 
 
 def _standing_reports(reports: pd.DataFrame, histories: list[list[Version]]) -> pd.DataFrame:
@@ -98,23 +132,38 @@ class _Origins:
     def of(self, version: Version) -> _Origin:
         return _Origin(self._parts[self._part_numbers[version.row]], int(self._rows[version.row]))
 
+    def names(self, versions: list[Version]) -> str:
+        return some(dict.fromkeys(self.of(version).part.name for version in versions))
+
+
+def _refuse_unless_one_patient(report_id: str, history: list[Version], origins: _Origins) -> None:
+    if not are_of_one_namespace(history):
+        raise InputError(
+            f"The id '{report_id}' was given out by different hospitals or systems, in {origins.names(history)}. "
+            f"Keep their reports apart with --id-column {FULL_ID_COLUMN}."
+        )
+    if not are_of_one_patient(history):
+        raise InputError(
+            f"The id '{report_id}' is given to different patients, in {origins.names(history)}. "
+            "Correct the ids, remove a version that was misfiled, or name a column of unique ids with --id-column."
+        )
+
 
 def _refuse_unless_versions(report_id: str, history: list[Version], origins: _Origins) -> None:
     """Of two messages the later stands. Two rows of a table need a status or a time that tells them apart."""
+    drafts_are_superseded = any(_supersedes_drafts(version) for version in history)
     for earlier, later in pairwise(history):
         first, second = origins.of(earlier), origins.of(later)
         if first.part.holds_messages and second.part.holds_messages:
             continue
         have_stages = earlier.stage is not None and later.stage is not None
-        are_rivals = earlier.precedence == later.precedence and earlier.text != later.text
-        if not have_stages or (are_rivals and later.stage is not Stage.ADDENDUM):
+        is_moot = drafts_are_superseded and later.stage is Stage.PRELIMINARY
+        if not have_stages or (are_rivals(earlier, later) and not is_moot):
             raise _repeated_id(report_id, first, second)
-    if not are_of_one_patient(history):
-        names = dict.fromkeys(origins.of(version).part.name for version in history)
-        raise InputError(
-            f"The id '{report_id}' is given to different patients, in {some(names)}. "
-            "Correct the ids, or name a column of unique ids with --id-column."
-        )
+
+
+def _supersedes_drafts(version: Version) -> bool:
+    return version.stage in (Stage.FINAL, Stage.CORRECTED, Stage.WITHDRAWN)
 
 
 def _repeated_id(report_id: str, first: _Origin, second: _Origin) -> InputError:
@@ -125,7 +174,7 @@ def _repeated_id(report_id: str, first: _Origin, second: _Origin) -> InputError:
         )
     return InputError(
         f"{first.part.name} has the id '{report_id}' in rows {first.row} and {second.row}. If these are versions of "
-        "one report, tell them apart in a report_status column (preliminary, final or corrected) or an issued column "
-        "(2024-01-31 14:30). If they are its lines, use --join-rows. "
+        "one report, give each its status in a report_status column (preliminary, final or corrected), and where the "
+        "status is the same, its time in an issued column (2024-01-31 14:30). If they are its lines, use --join-rows. "
         "Otherwise name a column of unique ids with --id-column."
     )

@@ -13,6 +13,8 @@ from hilum.reports.parsing import ParsedReport, Status
 
 STAGE_COLUMN = "report_status"
 ISSUED_COLUMN = "issued"  # when this version was written, which is not when the film was taken
+NAMESPACE_COLUMN = "id_namespace"  # who gave out the id
+FULL_ID_COLUMN = "id_with_namespace"  # made only if it is chosen as the id
 
 
 class Stage(StrEnum):
@@ -35,7 +37,10 @@ def stage_of(status: str) -> Stage | None:
     >>> stage_of("entered-in-error"), stage_of("Inpatient")
     (<Stage.WITHDRAWN: 'withdrawn'>, None)
     """
-    return _STAGE_NAMED.get(plain_name(status.lower()))
+    name = plain_name(status.lower())
+    if not set(name.split("_")).isdisjoint(_WORDS["withdrawing_words"]):
+        return Stage.WITHDRAWN
+    return _STAGE_NAMED.get(name)
 
 
 def parse_reports(reports: pd.DataFrame) -> list[ParsedReport]:

@@ -1,10 +1,50 @@
 """Compare the reports that are being added with those that are stored."""
 
-from collections.abc import Collection
+import logging
+from collections.abc import Collection, Iterable
 
 import pandas as pd
 
 from hilum.errors import InputError, some
+from hilum.reports.stages import STAGE_COLUMN
+from hilum.reports.versions import (
+    Version,
+    are_of_one_exam,
+    are_of_one_namespace,
+    are_rivals,
+    comes_too_late,
+    versions_in,
+)
+
+
+def possible_versions(stored: pd.DataFrame, reports: pd.DataFrame) -> pd.DataFrame:
+    """The stored reports, without those that an incoming one with the same id conflicts with, whatever its status."""
+    conflicting_rows = [
+        old.row
+        for old, new in _pairs(stored, reports)
+        if are_rivals(old, new) or not are_of_one_exam([old, new]) or not are_of_one_namespace([old, new])
+    ]
+    return stored[~stored["report_id"].isin(stored["report_id"].iloc[conflicting_rows])]
+
+
+def warn_of_late_versions(stored: pd.DataFrame, reports: pd.DataFrame) -> None:
+    """A stored text does not say when each of its parts was issued, so nothing can be put between them."""
+    late_rows = [new.row for old, new in _pairs(stored, reports) if comes_too_late(old, new)]
+    if late_rows:
+        logging.getLogger("hilum").warning(
+            "A version of report %s was issued before an addendum that is already stored, and was not added. "
+            "Add all of the report's versions together, with --replace.",
+            some(reports["report_id"].iloc[late_rows].tolist()),
+        )
+
+
+def _pairs(stored: pd.DataFrame, reports: pd.DataFrame) -> Iterable[tuple[Version, Version]]:
+    """The stored and the incoming version, for each id that has both."""
+    if STAGE_COLUMN not in stored or STAGE_COLUMN not in reports:
+        return []
+    stored_rows = pd.Index(stored["report_id"]).get_indexer(pd.Index(reports["report_id"])).tolist()
+    rows = [row for row, stored_row in enumerate(stored_rows) if stored_row >= 0]
+    return zip(versions_in(stored, [stored_rows[row] for row in rows]), versions_in(reports, rows), strict=True)
 
 
 def new_or_changed(

@@ -81,6 +81,7 @@ def test_the_details():
     )
     assert read("a.hl7", message).drop(columns=["text", "sections"]).iloc[0].to_dict() == {
         "report_id": "A1",
+        "id_namespace": "RIS",
         "patient_id": "007",
         "date": "2024-03-01T10:00:00",
         "age": "63",
@@ -145,6 +146,8 @@ def test_only_the_report_gives_cells():
     (framed(FIRST, SECOND)[:-9], "message 2 is cut short"),
     (f"\x0b{FIRST}{framed(SECOND)}", "message 1 is cut short"),
     (FIRST + oru("A2", obx("Clear."), obx("Secret words."))[:-12], "message 2 is cut short"),
+    (FIRST + oru("A2", obx("Secret words."))[:-12], "message 2 is cut short"),
+    (oru("A2", obx("Secret\nwords here."))[:-12], "message 1 is cut short"),
     (FIRST[:-12] + SECOND, "message 1 is cut short"),
     (batch(BOTH, 3), "batch of 2 messages whose BTS segment counts 3"),
     ("Secret words.", "message 1 does not start with an MSH"),

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from hilum.errors import InputError
+from hilum.reports.addenda import starts_as_addendum
 from hilum.reports.dates import age_in_years, iso_from_timestamp
 from hilum.reports.readers.interface import RecordFile, ReportFields
 from hilum.reports.stages import ISSUED_COLUMN, STAGE_COLUMN, Stage
@@ -64,7 +65,7 @@ def _report(document: "Dataset") -> ReportFields:
     stated_stage = value("PreliminaryFlag").lower()
     return {
         "report_id": value("AccessionNumber") or study_uid,
-        "text": _content(document, heading=""),
+        "text": _text(document),
         "patient_id": value("PatientID"),
         "date": date,
         "age": value("PatientAge") or age_in_years(iso_from_timestamp(value("PatientBirthDate")), date),
@@ -87,6 +88,13 @@ def _check_whole(document: "Dataset") -> None:
         return  # its end is marked, and pydicom has found the mark
     if len(content.value or b"") < content.length:
         raise EOFError("The report's content is cut short.")
+
+
+def _text(document: "Dataset") -> str:
+    """Only its title may say that a document is an addendum."""
+    text = _content(document, heading="")
+    is_addendum = "addendum" in _meaning(document, "ConceptNameCodeSequence").lower()
+    return f"ADDENDUM: {text}" if is_addendum and text and not starts_as_addendum(text) else text
 
 
 def _content(container: "Dataset", heading: str) -> str:

@@ -11,12 +11,13 @@ from typing import Any
 
 from hilum.errors import InputError
 from hilum.files import lines_of, plain_name
+from hilum.reports.addenda import holds, without_rtf
 from hilum.reports.parsing.headings import SECTION_NAMED
 from hilum.reports.parsing.plain_text import plain_text
 from hilum.reports.readers.attachments import NO_READABLE_TEXT, attached_text, from_base64
-from hilum.reports.readers.interface import RecordFile, ReportFields
+from hilum.reports.readers.interface import RecordFile, ReportFields, id_with_namespace
 from hilum.reports.readers.service_sections import MODALITY_OF_SECTION
-from hilum.reports.stages import ISSUED_COLUMN, STAGE_COLUMN
+from hilum.reports.stages import FULL_ID_COLUMN, ISSUED_COLUMN, NAMESPACE_COLUMN, STAGE_COLUMN
 
 _START = re.compile(rb'\s*(?:\[\s*)?\{.*?"resourceType"\s*:', re.DOTALL)
 _TEXT_TYPES = ("text/plain", "text/html", "application/xhtml+xml", "text/rtf", "application/rtf")  # the best first
@@ -74,6 +75,10 @@ def _reports_in(value: Any, place: str, file: RecordFile, address: str = "") -> 
         fields = _report(value, place, address)
         if not fields["text"] and value.get("presentedForm"):
             file.not_read[NO_READABLE_TEXT] += 1
+        elif not all(_text_type(attachment) for attachment in value.get("presentedForm") or []):
+            file.not_read["links, PDFs or images attached to a report that has other text"] += 1
+        if file.columns.id == FULL_ID_COLUMN:
+            fields[FULL_ID_COLUMN] = id_with_namespace(fields)
         yield fields
     elif resource_type == "Bundle":
         if any(link.get("relation") == "next" for link in value.get("link") or []):
@@ -90,7 +95,8 @@ def _reports_in(value: Any, place: str, file: RecordFile, address: str = "") -> 
 def _report(report: Json, place: str, address: str) -> ReportFields:
     resource_id = str(report.get("id") or _id_in(address))
     identifiers = report.get("identifier") or []
-    report_id = _accession(report) or resource_id or (identifiers[0].get("value") if identifiers else "")
+    accession = _accession(report)
+    report_id = accession.get("value") or resource_id or (identifiers[0].get("value") if identifiers else "")
     if not report_id:
         raise InputError(f"{place} has a DiagnosticReport with no id and no identifier. Give every report one.")
     date = report.get("effectiveDateTime") or (report.get("effectivePeriod") or {}).get("start") or ""
@@ -99,6 +105,7 @@ def _report(report: Json, place: str, address: str) -> ReportFields:
     displays = (coding["display"] for coding in code.get("coding") or [] if coding.get("display"))
     return {
         "report_id": str(report_id),
+        NAMESPACE_COLUMN: accession.get("system") or "",
         "text": _presented_text(report, place) or _narrative_and_conclusion(report),
         "patient_id": _patient_id(report),
         "date": date if len(date) >= _DAY_CHARACTERS else "",
@@ -132,11 +139,11 @@ def _identifiers_of(references: list[Json]) -> list[Json]:
     return [reference["identifier"] for reference in references if reference.get("identifier")]
 
 
-def _accession(report: Json) -> str:
+def _accession(report: Json) -> Json:
     for identifier in [*(report.get("identifier") or []), *_identifiers_of(report.get("basedOn") or [])]:
         if "ACSN" in _codes(identifier.get("type")) and identifier.get("value"):
-            return str(identifier["value"])
-    return ""
+            return identifier
+    return {}
 
 
 def _study_uid(report: Json) -> str:
@@ -159,15 +166,25 @@ def _patient_id(report: Json) -> str:
 
 
 def _presented_text(report: Json, place: str) -> str:
-    """Attachments of different types are copies of each other, and those of one type are the parts of a report."""
-    attachments = [attachment for attachment in report.get("presentedForm") or [] if attachment.get("data")]
+    """Attachments of one type are the parts of a report. Those of another type are read if they say something else."""
+    text = ""
     for text_type in _TEXT_TYPES:
-        parts = [part for part in attachments if part.get("contentType", "text/plain").lower().startswith(text_type)]
-        if len(parts) == 1:
-            return _attachment_text(parts[0], place)
-        if parts:
-            return "\n\n".join(dict.fromkeys(_titled(part, _attachment_text(part, place)) for part in parts))
-    return ""
+        parts = [part for part in report.get("presentedForm") or [] if _text_type(part) == text_type]
+        if len(parts) == 1 and not text:
+            text = _attachment_text(parts[0], place)
+            continue
+        titled = dict.fromkeys(_titled(part, _attachment_text(part, place)) for part in parts)
+        new_parts = [part for part in titled if not holds(text, part)]
+        if new_parts:
+            form = "\n\n".join(titled)
+            text = form if holds(form, text) else "\n\n".join([without_rtf(text), *new_parts])
+    return text
+
+
+def _text_type(attachment: Json) -> str:
+    """Nothing for an attachment that cannot be read."""
+    content_type = attachment.get("contentType", "text/plain").lower()
+    return next((known for known in _TEXT_TYPES if attachment.get("data") and content_type.startswith(known)), "")
 
 
 def _attachment_text(attachment: Json, place: str) -> str:
@@ -177,8 +194,7 @@ def _attachment_text(attachment: Json, place: str) -> str:
 
 
 def _titled(attachment: Json, text: str) -> str:
-    if text.lstrip().startswith("{\\rtf"):  # which can be decoded only as a whole document
-        text = plain_text(text).text.replace("\v", "\n\n")
+    text = without_rtf(text)
     section = SECTION_NAMED.get(plain_name(attachment.get("title", "")))
     return f"{section.upper()}: {text}" if section and not text.lstrip().lower().startswith(section) else text
 

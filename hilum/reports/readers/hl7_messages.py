@@ -18,6 +18,7 @@ _END_OF_FILE = "\x1a"
 _FRAME_MARK = re.compile(f"([{_START_OF_FRAME}](?=MSH|FHS|BHS)|{_END_OF_FRAME})")
 _HEADER = re.compile(r"MSH(?P<separators>[^\w\s]{5})")
 _SEGMENT_NAME = re.compile(r"[A-Z][A-Z0-9]{2}")
+_SEGMENT_START = re.compile(r"(?!ADD)[A-Z][A-Z0-9]{2}[^\w\s.,]")
 _ENVELOPE = ("FHS", "BHS", "BTS", "FTS")
 _STATUS_FIELD = 11  # of an OBX
 _NULL = '""'
@@ -133,7 +134,8 @@ def _unframed(path: PurePath, lines: Iterable[str]) -> Iterator[str]:
     count = 0
     is_in_frame = False
     line = ""
-    last_two = ("", "")
+    text = ""
+    segment = ""  # the last, with any lines that it runs on into
     for line in lines:
         has_mark = _START_OF_FRAME in line or _END_OF_FRAME in line
         for part in _FRAME_MARK.split(line) if has_mark else (line,):
@@ -143,17 +145,20 @@ def _unframed(path: PurePath, lines: Iterable[str]) -> Iterator[str]:
                 is_in_frame = part == _START_OF_FRAME
             elif text := part.lstrip("\ufeff \t").rstrip(f"\n{_END_OF_FILE}"):
                 count += text.startswith("MSH")
-                last_two = (last_two[1], text)
+                segment = text if _SEGMENT_START.match(text) else segment + text
                 yield text
-    if is_in_frame or (line == last_two[1] and _has_lost_its_status(*last_two)):
+    if is_in_frame:
         raise _cut_short(path, count)
+    has_line_end = line.rstrip(_END_OF_FILE) != line.rstrip(f"\n{_END_OF_FRAME}{_END_OF_FILE}")
+    if text and not has_line_end and _stops_before_its_status(segment):
+        raise InputError(
+            f"{path}, message {count} is cut short: its last OBX has no status and no line end. "
+            "Export it again, or end the line if it is whole."
+        )
 
 
-def _has_lost_its_status(previous: str, last: str) -> bool:
-    """Of a file's last line, which has no line end: whether it is an OBX that stops before the one above it does."""
-    if not (previous.startswith("OBX|") and last.startswith("OBX|")):
-        return False
-    return last.count("|") < _STATUS_FIELD <= previous.count("|")
+def _stops_before_its_status(segment: str) -> bool:
+    return segment.startswith("OBX") and segment.count(segment[3]) < _STATUS_FIELD
 
 
 def _cut_short(path: PurePath, number: int) -> InputError:

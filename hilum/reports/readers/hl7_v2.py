@@ -12,9 +12,9 @@ from hilum.reports.dates import age_in_years, iso_from_timestamp
 from hilum.reports.parsing.headings import SECTION_NAMED
 from hilum.reports.readers.attachments import NO_READABLE_TEXT, attached_text, from_base64
 from hilum.reports.readers.hl7_messages import Message, Segment, messages_in
-from hilum.reports.readers.interface import RecordFile, ReportFields
+from hilum.reports.readers.interface import RecordFile, ReportFields, id_with_namespace
 from hilum.reports.readers.service_sections import MODALITY_OF_SECTION
-from hilum.reports.stages import ISSUED_COLUMN, STAGE_COLUMN, Stage, stage_of
+from hilum.reports.stages import FULL_ID_COLUMN, ISSUED_COLUMN, NAMESPACE_COLUMN, STAGE_COLUMN, Stage, stage_of
 
 _START = re.compile(rb"\s*(?:MSH|FHS|BHS)[^\w\s]{5}")
 _FIELD_NAME = re.compile(r"(?P<segment>[A-Z][A-Z0-9]{2})[-_](?P<field>\d+)(?:\.(?P<component>[1-9]\d*))?", re.I)
@@ -59,6 +59,8 @@ def read_hl7(file: RecordFile) -> Iterator[ReportFields]:
             for name in chosen_fields:
                 segment = order[name["segment"].upper()]
                 fields[name[0]] = message.value(segment, int(name["field"]), int(name["component"] or 1))
+            if file.columns.id == FULL_ID_COLUMN:
+                fields[FULL_ID_COLUMN] = id_with_namespace(fields)
             id_name = file.columns.id or "report_id"
             if fields.get(id_name) == "":
                 raise message.error(
@@ -110,6 +112,7 @@ def _report(message: Message, order: _Order) -> ReportFields:
     sex = value(patient, 8)
     return {
         "report_id": _accession(message, order),
+        NAMESPACE_COLUMN: _namespace(message, order),
         "text": text,
         "patient_id": _patient_id(message, patient),
         "date": date,
@@ -127,6 +130,12 @@ def _accession(message: Message, order: _Order) -> str:
     """IHE puts it in OBR-18, but some systems keep a room or a department there, which many reports would share."""
     value = message.value
     return value(order["OBR"], 3) or value(order["ORC"], 3) or value(order["OBR"], 18) or value(order["OBR"], 2)
+
+
+def _namespace(message: Message, order: _Order) -> str:
+    """Who gave out the filler's order number: by name, or else by universal id."""
+    names = (message.value(order[segment], 3, component) for segment in ("OBR", "ORC") for component in (2, 3))
+    return next(filter(None, names), "")
 
 
 def _patient_id(message: Message, patient: Segment) -> str:

@@ -9,8 +9,14 @@ from typing import IO, NamedTuple
 import pandas as pd
 
 from hilum.reports.columns import Columns
+from hilum.reports.stages import NAMESPACE_COLUMN
 
 ReportFields = dict[str, str]  # `report_id`, `text`, and any details, such as `patient_id` or `image`
+
+
+def id_with_namespace(fields: ReportFields) -> str:
+    report_id, namespace = fields["report_id"], fields[NAMESPACE_COLUMN]
+    return f"{report_id}@{namespace}" if report_id and namespace else report_id
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,0 +1,84 @@
+"""Tell an addendum by its heading, and join it to its report."""
+
+import re
+
+from hilum.reports.parsing.plain_text import plain_text
+
+# Not "Corrected report" or "Amended report", which head a whole new text.
+_HEADING = (
+    r"(?:(?:final|report|signed|attending|radiology|radiologist|begin|start of|first|second|third) )?addend"
+    r"|(?:amendment|correction|erratum) ?:"
+)
+_READERS_HEADINGS = r"(?:\W*(?:findings?|impressions?|conclusions?|report|narrative|text):){0,2}"
+_OPENING = re.compile(rf"{_READERS_HEADINGS}[\W_]*(?:{_HEADING})", re.IGNORECASE)
+_BEFORE_AN_ADDENDUM = re.compile(rf"\n(?=[^\w\n]*(?:{_HEADING}))", re.IGNORECASE)
+_SECTION_HEADING = re.compile(r"\b(?:findings?|impressions?|conclusions?):", re.IGNORECASE)
+_ONLY_A_HEADING = re.compile(r"\W*addend\w*\W*", re.IGNORECASE)
+_MARKUP = re.compile(r"[<&]|\{\\rtf")
+
+
+def starts_as_addendum(text: str) -> bool:
+    """
+    >>> [starts_as_addendum(text) for text in ("<p>** Addendum 1 **</p>", "Clear. Addendum: a mass.")]
+    [True, False]
+    """
+    return bool(_OPENING.match(_decoded(text)))
+
+
+def with_addendum(report: str, addendum: str) -> str:
+    """One text that says what both say. What the addendum repeats of the report, or of its addenda, is there once."""
+    parts = _parts(report)
+    if all(holds(addendum, part) for part in parts):
+        return addendum
+    if all(holds(report, part) for part in _parts(addendum)):
+        return report
+    if starts_as_addendum(report):  # the original may stand below it, with no heading
+        parts += [_repeated_ending(part, addendum) for part in parts]
+    for part in parts:
+        if part and holds(addendum, part):
+            addendum = _without(addendum, part)
+    if holds(report, addendum):
+        return report
+    heading = "" if starts_as_addendum(addendum) else "ADDENDUM: "
+    return f"{without_rtf(report)}\n\n{heading}{without_rtf(addendum)}"
+
+
+def has_addendum(text: str) -> bool:
+    return any(starts_as_addendum(part) for part in _parts(text))
+
+
+def holds(text: str, part: str) -> bool:
+    """Whether the text has the part word for word, apart from markup, spacing and the usual headings."""
+    words = _words(part)
+    return not words or f" {words} " in f" {_words(text)} "
+
+
+def without_rtf(text: str) -> str:
+    """RTF can be decoded only as a whole document, so that is done before it is joined to anything."""
+    return _decoded(text) if text.lstrip().startswith("{\\rtf") else text
+
+
+def _parts(text: str) -> list[str]:
+    """The report and each of its addenda."""
+    return [part for part in _BEFORE_AN_ADDENDUM.split(_decoded(text)) if _words(part)]
+
+
+def _repeated_ending(part: str, addendum: str) -> str:
+    lines = part.splitlines()
+    endings = ("\n".join(lines[start:]) for start in range(1, len(lines)))
+    return next((ending for ending in endings if holds(addendum, ending)), "")
+
+
+def _without(addendum: str, part: str) -> str:
+    """An addendum that says nothing else stays whole, since it may take back an earlier one."""
+    words = r"\s+".join(map(re.escape, part.split()))
+    rest = re.sub(words, "", _decoded(addendum), count=1).strip()
+    return addendum if _ONLY_A_HEADING.fullmatch(rest) else rest
+
+
+def _decoded(text: str) -> str:
+    return plain_text(text).text.replace("\v", "\n\n") if _MARKUP.search(text) else text
+
+
+def _words(text: str) -> str:
+    return " ".join(_SECTION_HEADING.sub(" ", _decoded(text)).split())

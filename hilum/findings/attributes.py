@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import cast, get_args
 
 from hilum.findings.measurements import Tip, measured_tip, sites_in
-from hilum.findings.phrases import Description, Phrases
+from hilum.findings.phrases import Description, Phrases, concepts_in
 from hilum.ontology import Concept, Kind, Link, Linker, size_in_mm
 from hilum.ontology.details import Details, Grade, Side, Trend
 
@@ -62,7 +62,7 @@ class Attributes:
             return None
         if self.have_flag(link.disorders, "hasTip"):
             preceding = tuple(phrase for phrase in description.phrases if phrase not in description.following)
-            return self.side(frozenset(self._concepts_in(preceding))) or self.side(context)
+            return self.side(frozenset(concepts_in(preceding, self._linker))) or self.side(context)
         return self.side(context)
 
     def is_word_of_change(self, feature: str) -> bool:
@@ -100,7 +100,7 @@ class Attributes:
         return Tip(sites[-1] if sites else None)
 
     def _change_in(self, phrases: Phrases, context: Concepts, *, is_denied: bool) -> Trend | None:
-        named = [concept for concept in self._concepts_in(phrases) if concept in context]
+        named = [concept for concept in concepts_in(phrases, self._linker) if concept in context]
         changes = [cast(Trend, concept.id) for concept in named if self._change in concept.parents]
         if not changes:
             return None
@@ -114,16 +114,12 @@ class Attributes:
 
     def _change_since(self, priors: Phrases, now: Details) -> Trend | None:
         """A prior state is a size, a grade, or words that say that the feature was not there."""
-        previous_grade = _highest_grade(self._concepts_in(priors))
+        previous_grade = _highest_grade(concepts_in(priors, self._linker))
         if now.previous_size_mm and now.size_mm:
             return _trend(now.previous_size_mm, now.size_mm)
         if previous_grade and now.grade:
             return _trend(_GRADES.index(previous_grade), _GRADES.index(now.grade))
         return "new" if any(map(_WAS_NOT_THERE.search, priors)) else None
-
-    def _concepts_in(self, phrases: Phrases) -> list[Concept]:
-        terms = [term for phrase in phrases for term in self._linker.lexicon.concepts_in(phrase)]
-        return [concept for term in terms for concept in term]
 
 
 def _largest_size(phrases: Phrases) -> float | None:

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from hilum.findings.phrases import concepts_in
 from hilum.ontology import Concept, Kind, Linker, size_in_mm
 
 _IS_BELOW = re.compile(
     r"(?i)\b(?:below|beneath|under|beyond|past|into|inferior|inferiorly|caudal|caudad|distal to|lower than)\b"
 )
 _IS_ABOVE = re.compile(r"(?i)\b(?:above|proximal|superior|cephalad|cranial|short of|before|higher than)\b")
-_RATIO = re.compile(r"(\d*[.,]?\d+) ?(?:(%|per ?cent)|[/:] ?(\d*[.,]?\d+))?")
+_RATIO = re.compile(r"(?P<number>\d*[.,]?\d+) ?(?:(?P<percent>%|per ?cent)|[/:] ?(?P<divisor>\d*[.,]?\d+))?")
 
 
 class Tip(NamedTuple):
@@ -36,8 +37,7 @@ def measured_tip(distance: str, devices: Iterable[Concept], linker: Linker) -> T
 
 def sites_in(phrases: Iterable[str], linker: Linker) -> list[Concept]:
     """The anatomy that the phrases name, from left to right."""
-    terms = [term for phrase in phrases for term in linker.lexicon.concepts_in(phrase)]
-    return [concept for term in terms for concept in term if concept.kind is Kind.ANATOMY]
+    return [concept for concept in concepts_in(phrases, linker) if concept.kind is Kind.ANATOMY]
 
 
 def ratio_in(words: str) -> float | None:
@@ -49,10 +49,10 @@ def ratio_in(words: str) -> float | None:
     found = _RATIO.search(words)
     if not found:
         return None
-    number = _number(found[1])
-    if found[3] and _number(found[3]):
-        return number / _number(found[3])
-    is_percentage = found[2] or number > 1
+    number = _number(found["number"])
+    if found["divisor"] and _number(found["divisor"]):
+        return number / _number(found["divisor"])
+    is_percentage = found["percent"] or number > 1
     return number / 100 if is_percentage else number
 
 

@@ -1,10 +1,11 @@
 """The words that describe a feature, as phrases that can be looked up in the ontology."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from hilum.extraction import EntityType, Extraction
-from hilum.ontology import Kind, Linker, is_bound, sizes_in
+from hilum.ontology import Concept, Kind, Linker, is_bound, sizes_in
 
 _PARTS_A_LIST = re.compile(r"(?i)[,;(/&]|\b(?:and|or|with|but|while|whereas|plus|as well as)\b")
 _DENIES = re.compile(r"(?i)(?:no|not|nor|neither|without)\b")
@@ -52,8 +53,14 @@ def describe(sentence: Extraction, feature: int, describing: list[int], linker: 
     return Description(tuple(groups), tuple(following), priors, distance or at_landmark)
 
 
+def concepts_in(phrases: Iterable[str], linker: Linker) -> list[Concept]:
+    """All that the phrases' terms can mean, from left to right."""
+    terms = [term for phrase in phrases for term in linker.lexicon.concepts_in(phrase)]
+    return [concept for term in terms for concept in term]
+
+
 def _is_landmark(phrase: str, linker: Linker) -> bool:
-    return any(not linker.landmarks.isdisjoint(term) for term in linker.lexicon.concepts_in(phrase))
+    return not linker.landmarks.isdisjoint(concepts_in([phrase], linker))
 
 
 def _words_of_type(sentence: Extraction, positions: list[int], entity_type: EntityType) -> Phrases:

@@ -31,9 +31,10 @@ def recommendations_in(
 ) -> list[Recommendation]:
     recommendations = []
     for sentence in sentences:
-        extraction = extractions.get(sentence.text) if sentence.role in (Role.FILM, Role.RECOMMENDATION) else None
-        for advice in _advice_in(extraction) if extraction else ():
-            assert extraction
+        if sentence.role not in (Role.FILM, Role.RECOMMENDATION) or sentence.text not in extractions:
+            continue
+        extraction = extractions[sentence.text]
+        for advice in _advice_in(extraction):
             features = [feature for source, feature in extraction.relations if source in advice]
             named = _named_findings(sentence, extraction, features, findings, linker)
             recommendation = Recommendation(
@@ -85,7 +86,9 @@ def _named_findings(
         ]
         disorders = _disorders_of(extraction, feature, linker)
         alike = [finding for _, finding in asserted if disorders & linker.ontology.above(*finding.link.disorders)]
-        named += itself + [finding for finding in alike if not itself or any(_is_same(finding, own) for own in itself)]
+        if itself:
+            alike = [finding for finding in alike if any(_is_same(finding, stated) for stated in itself)]
+        named += itself + alike
     return list(dict.fromkeys(named))
 
 

@@ -49,7 +49,8 @@ class ReportComposer:
         if report.status is not Status.READ:
             return ReportFindings(report.status, [])
         sentences = report.film_sentences
-        findings = before_addenda = self._in_context(sentences, extractions)
+        before_addenda = self._in_context(sentences, extractions)
+        findings = before_addenda
         if any(sentence.section == ADDENDUM for sentence in sentences):
             findings = apply_addenda(findings, self._ontology)
         is_flagged = self._is_in_doubt(report, extractions, findings)

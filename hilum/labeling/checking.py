@@ -56,11 +56,11 @@ def check_label(label: Label, catalogue: Catalogue, *, embedded: bool) -> Checke
 
 def check_labels(label_set: LabelSet, ontology: Ontology, reports: pd.DataFrame) -> list[CheckedLabel]:
     """The site's own labels of a set, before any store is chosen."""
-    own = [label for label in label_set.labels if not label.is_shipped]
-    if not own:
+    site_labels = [label for label in label_set.labels if not label.is_shipped]
+    if not site_labels:
         return []
     catalogue = Catalogue.of(ontology, report_schema(reports))
-    return [check_label(label, catalogue, embedded=False) for label in own]
+    return [check_label(label, catalogue, embedded=False) for label in site_labels]
 
 
 def contract_of(label: Label) -> str:

@@ -41,6 +41,6 @@ def report_by_study_key(reports: pd.DataFrame, report_ids: Collection[str]) -> d
     """Each report under its accession number and its study's UID, unless others share that, and under its id."""
     report_of: dict[str, str] = {}
     for column in reports.columns.intersection(_KEY_COLUMNS):
-        own = reports.drop_duplicates(column, keep=False)
-        report_of.update(zip(own[column].tolist(), own["report_id"].tolist(), strict=True))
+        unique = reports.drop_duplicates(column, keep=False)
+        report_of.update(zip(unique[column].tolist(), unique["report_id"].tolist(), strict=True))
     return {report_id: report_id for report_id in report_ids} | report_of

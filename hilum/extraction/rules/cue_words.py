@@ -28,7 +28,8 @@ def cue_words(scan: Scan, feature: Entity) -> str | None:
     after = [cue for cue in cues if cue.first > position and certainty in cue.before | cue.after]
     if before and after and _is_cut_off(before[-1], position, cues):
         before = []
-    for cue in before[-1:] + after:
+    if before or after:
+        cue = before[-1] if before else after[0]
         return scan.text[scan.edges[2 * cue.first] : scan.edges[2 * cue.stop - 1]]
     alternatives = [word for word in scan.words if word.lower() in _OFFERS_ALTERNATIVES]
     return alternatives[0] if alternatives and certainty is Certainty.UNCERTAIN else None

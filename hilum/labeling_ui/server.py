@@ -6,6 +6,7 @@ import ssl
 from pathlib import Path
 
 from hilum.errors import InputError, reason_of
+from hilum.labeling_ui.theme import THEME
 
 _SETTINGS = {
     "browser.gatherUsageStats": False,
@@ -25,9 +26,6 @@ _SETTINGS = {
     "server.fileWatcherType": "none",
     "server.headless": True,
     "server.maxUploadSize": 500,  # MB
-    "theme.base": "light",
-    "theme.primaryColor": "#0f6e84",
-    "theme.secondaryBackgroundColor": "#f1f5f7",
 }
 
 
@@ -79,7 +77,7 @@ def serve(workspace: Path, host: str, port: int, *, cert: Path | None = None, ke
     net_util.get_external_ip = lambda: None  # type: ignore[assignment]
     net_util.get_internal_ip = lambda: None
 
-    settings = _SETTINGS | {"server.address": host, "server.port": port}
+    settings = _SETTINGS | THEME | {"server.address": host, "server.port": port}
     if cert:
         settings |= {"server.sslCertFile": str(cert), "server.sslKeyFile": str(key)}
     flags = {name.replace(".", "_"): value for name, value in settings.items()}

@@ -12,14 +12,14 @@ def current_reviewer(workspace: Workspace) -> str | None:
     key = st.query_params.pop("key", None)
     if key:
         _sign_in(workspace, key)
-    reviewer = workspace.reviewers.signed_in(_session_token(workspace))
+    reviewer = workspace.reviewers.signed_in(session_token(workspace))
     if reviewer and "token" in st.session_state:  # then hilum made the token, so it is safe in a script
         _set_cookie(workspace, st.session_state["token"])
     return reviewer
 
 
 def sign_out(workspace: Workspace) -> None:
-    workspace.reviewers.sign_out(_session_token(workspace))
+    workspace.reviewers.sign_out(session_token(workspace))
     st.session_state.clear()
 
 
@@ -44,7 +44,7 @@ def _sign_in(workspace: Workspace, key: str) -> None:
     st.session_state["key_refused"] = not token
 
 
-def _session_token(workspace: Workspace) -> str:
+def session_token(workspace: Workspace) -> str:
     token: str = st.session_state.get("token") or st.context.cookies.get(_cookie_name(workspace), "")
     return token
 

@@ -6,6 +6,7 @@ import sqlite3
 import time
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
+from enum import StrEnum
 from hashlib import sha256
 from pathlib import Path
 
@@ -18,6 +19,18 @@ _LONGEST_NAME = 60
 _SCHEMA = ["CREATE TABLE IF NOT EXISTS secrets (hash TEXT PRIMARY KEY, reviewer TEXT, kind TEXT, expires REAL)"]
 
 
+class Role(StrEnum):
+    """Each may do all that those before it may."""
+
+    READER = "reader"
+    RADIOLOGIST = "radiologist"
+    ADMIN = "admin"
+
+    def covers(self, needed: "Role") -> bool:
+        roles = list(Role)
+        return roles.index(self) >= roles.index(needed)
+
+
 class Reviewers:
     """`Workspace.reviewers`: the accounts of the review app."""
 
@@ -27,6 +40,11 @@ class Reviewers:
     def names(self) -> list[str]:
         with self._transaction(write=False) as database:
             return [row[0] for row in database.execute("SELECT reviewer FROM secrets WHERE kind = 'key' ORDER BY 1")]
+
+    def role_of(self, name: str) -> Role:
+        """Accounts hold no role yet, and each may do everything."""
+        self.check([name])
+        return Role.ADMIN
 
     def add(self, name: str) -> str:
         """Returns a reviewer's access key. For one who already has a key, this replaces it and signs them out."""

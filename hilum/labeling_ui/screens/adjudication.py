@@ -13,6 +13,7 @@ from hilum.labeling_ui.widgets.tables import draw_table
 from hilum.labeling_ui.widgets.task_choice import choose_unblinded_task
 from hilum.labeling_ui.widgets.text import escape_markdown
 from hilum.review import ReviewSession, Task
+from hilum.workspace.accounts import Role
 from hilum.workspace.log import MAX_COMMENT_CHARACTERS
 
 _GONE_BACK_TO = "adjudicate again"  # in the session's state: a report
@@ -117,7 +118,14 @@ def _draw_dispute(dispute: _Dispute, earlier: list[str]) -> None:
     with answer_column:
         with st.container(horizontal=True):
             key = f"save {dispute.key}"
-            st.button("Settle", type="primary", shortcut="A", key=key, on_click=run_with_notice, args=[dispute.settle])
+            st.button(
+                "Settle",
+                type="primary",
+                shortcut="A",
+                key=key,
+                on_click=run_with_notice,
+                args=[Role.RADIOLOGIST, dispute.settle],
+            )
             st.button("Skip", shortcut="S", on_click=dispute.skip)
             _draw_back_button(earlier)
         st.caption("The final answer. Where most readers agree, theirs is filled in.")

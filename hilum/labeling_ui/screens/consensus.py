@@ -10,6 +10,7 @@ from hilum.labeling_ui.widgets.confirmation import draw_effect
 from hilum.labeling_ui.widgets.decision_history import draw_history
 from hilum.labeling_ui.widgets.notices import draw_error, run_with_notice
 from hilum.labeling_ui.widgets.proposal_card import draw_proposal
+from hilum.workspace.accounts import Role
 from hilum.workspace.log import MAX_COMMENT_CHARACTERS
 
 
@@ -82,7 +83,12 @@ def _draw_round(context: PageContext, proposals: Proposals) -> None:
     open_column.metric("Open proposals", f"{len(proposals.open()):,}", border=True)
     left_column.metric("Terms left", f"{terms_left:,}", border=True)
     st.write("Closing the round brings back the terms that were skipped, clustered around all that has been agreed.")
-    st.button(f"Close round {proposals.round}", on_click=run_with_notice, args=[close_round], disabled=not terms_left)
+    st.button(
+        f"Close round {proposals.round}",
+        on_click=run_with_notice,
+        args=[Role.RADIOLOGIST, close_round],
+        disabled=not terms_left,
+    )
 
     agreement = proposals.agreement()
     if not agreement.empty:

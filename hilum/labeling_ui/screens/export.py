@@ -16,6 +16,7 @@ from hilum.labeling_ui.widgets.notices import run_with_notice
 from hilum.labeling_ui.widgets.progress_bar import draw_progress_bar
 from hilum.labeling_ui.widgets.tables import draw_table
 from hilum.labeling_ui.widgets.text import escape_markdown
+from hilum.workspace.accounts import Role
 from hilum.workspace.columns import further_columns
 from hilum.workspace.names import check_name
 
@@ -40,7 +41,7 @@ def draw(context: PageContext) -> None:
         return
     choices = _draw_form(context)
     if choices:
-        run_with_notice(partial(_export, context, choices))
+        run_with_notice(Role.ADMIN, partial(_export, context, choices))
         st.rerun()
 
     datasets = [path for path in context.storage.folder.datasets.glob("[!.]*") if is_dataset(path)]

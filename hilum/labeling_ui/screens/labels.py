@@ -14,6 +14,7 @@ from hilum.labeling_ui.page_context import PageContext
 from hilum.labeling_ui.widgets.example_sentences import draw_examples, draw_sentence
 from hilum.labeling_ui.widgets.notices import run_with_notice
 from hilum.labeling_ui.widgets.text import CELL_WORDS, escape_markdown
+from hilum.workspace.accounts import Role
 
 _MOST_EXAMPLES = 6
 _EXAMPLE_QUERY = """// definition: Fluid in the right pleural space.
@@ -44,7 +45,7 @@ def _draw_label_set(context: PageContext) -> None:
     with st.expander("Its Cypher"):
         st.code(label.cypher, "cypher")
         if label.path.is_relative_to(context.storage.folder.labels):
-            st.button("Remove this label", on_click=run_with_notice, args=[remove])
+            st.button("Remove this label", on_click=run_with_notice, args=[Role.RADIOLOGIST, remove])
     _draw_result(context.curation.labeling(context.label_set_name), column)
 
 
@@ -63,7 +64,7 @@ def _draw_editor(context: PageContext) -> None:
         return f"Saved as {path.stem}, in the label set curated."
 
     if is_saved:
-        run_with_notice(save)
+        run_with_notice(Role.RADIOLOGIST, save)
         st.rerun()
     if is_tried:
         label = parse_label(cypher, Path("Your query"))

@@ -19,6 +19,7 @@ from hilum.labeling_ui.widgets.progress_bar import draw_progress_bar
 from hilum.labeling_ui.widgets.tables import draw_table
 from hilum.reports import SUFFIXES
 from hilum.reports.parsing.statuses import by_cause, count_by_cause
+from hilum.workspace.accounts import Role
 
 _DAY_FIRST = {"Tell from the file": None, "Day first": True, "Month first": False}
 _COUNT_HEADINGS = {"label": "Label", "subjects": "Patients", "reports": "Reports", "reviewed": "Reviewed cells"}
@@ -94,7 +95,8 @@ def _draw_upload_form(context: PageContext) -> None:
     if is_submitted:
         day_first = _DAY_FIRST[date_order]
         run_with_notice(
-            lambda: _add_reports(context, files, own_patients=own_patients, join_rows=join_rows, day_first=day_first)
+            Role.ADMIN,
+            lambda: _add_reports(context, files, own_patients=own_patients, join_rows=join_rows, day_first=day_first),
         )
         st.rerun()
 

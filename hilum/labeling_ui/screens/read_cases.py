@@ -16,6 +16,7 @@ from hilum.labeling_ui.widgets.notices import run_with_notice
 from hilum.labeling_ui.widgets.text import escape_markdown
 from hilum.labeling_ui.widgets.title_with_choice import draw_title_with_choice
 from hilum.review import Case, Mode, ReviewSession, Task
+from hilum.workspace.accounts import Role
 
 _GONE_BACK_TO = "again"  # in the session's state: a task's name and a report
 
@@ -114,7 +115,13 @@ def _draw_end_of_task(context: PageContext, session: ReviewSession, *, skipped: 
     st.success(f"You have seen every case, and skipped {skipped:,}." if skipped else "You have read every case.")
     with st.container(horizontal=True):
         label = "Finish: my answers stand, and I may see my colleagues'"
-        st.button(label, type="primary", shortcut="F", on_click=run_with_notice, args=[partial(session.finish, reader)])
+        st.button(
+            label,
+            type="primary",
+            shortcut="F",
+            on_click=run_with_notice,
+            args=[Role.READER, partial(session.finish, reader)],
+        )
         if with_back_button:
             _draw_back_button(session.task, reader, report=None)
 
@@ -153,12 +160,18 @@ def _draw_answer_buttons(open_case: _OpenCase, key: str) -> None:
         shortcut="A",
         key=f"accept {key}",
         on_click=run_with_notice,
-        args=[open_case.save],
+        args=[Role.READER, open_case.save],
     )
     if normal and not is_prefilled:
         save_as_normal = partial(open_case.save_as_normal, normal.column)
-        st.button("Save as normal", shortcut="N", key=f"normal {key}", on_click=run_with_notice, args=[save_as_normal])
-    st.button("Skip", shortcut="S", key=f"skip {key}", on_click=run_with_notice, args=[open_case.skip])
+        st.button(
+            "Save as normal",
+            shortcut="N",
+            key=f"normal {key}",
+            on_click=run_with_notice,
+            args=[Role.READER, save_as_normal],
+        )
+    st.button("Skip", shortcut="S", key=f"skip {key}", on_click=run_with_notice, args=[Role.READER, open_case.skip])
 
 
 def _draw_back_button(task: Task, reader: str, report: str | None) -> None:

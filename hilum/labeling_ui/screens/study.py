@@ -15,6 +15,7 @@ from hilum.labeling_ui.widgets.tables import draw_table
 from hilum.labeling_ui.widgets.text import escape_markdown
 from hilum.labeling_ui.widgets.title_with_choice import draw_title_with_choice
 from hilum.studies.study_log import MAX_REPORT_CHARACTERS, Study
+from hilum.workspace.accounts import Role
 from hilum.workspace.images import images_of
 
 
@@ -45,7 +46,9 @@ def _draw_case(context: PageContext, study: Study, report: str) -> None:
 
     def log_step(action: str) -> None:
         text = None if action == "start" else st.session_state.get(f"text {key}")
-        run_with_notice(partial(context.workspace.studies.log.step, context.reviewer, study.name, report, action, text))
+        run_with_notice(
+            Role.READER, partial(context.workspace.studies.log.step, context.reviewer, study.name, report, action, text)
+        )
 
     if not case.is_running:
         is_paused = bool(case.intervals)

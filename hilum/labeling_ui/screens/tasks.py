@@ -13,6 +13,7 @@ from hilum.labeling_ui.widgets.text import escape_markdown
 from hilum.review import Task
 from hilum.review.review_tasks import MAX_CASES
 from hilum.review.sampling import SAMPLES
+from hilum.workspace.accounts import Role
 
 _DEFAULT_CASES = 100
 _MODES = {"report": "The report", "image": "The image, with no report"}
@@ -33,7 +34,7 @@ def draw(context: PageContext) -> None:
 
     if st.button("Make the task", type="primary"):
         with st.spinner("Choosing the cases…"):
-            run_with_notice(create)
+            run_with_notice(Role.RADIOLOGIST, create)
         st.rerun()
 
 
@@ -47,7 +48,7 @@ def _draw_tasks(context: PageContext) -> None:
     with st.expander("Withdraw a task"):
         name = st.selectbox("Its answers stay in the log, and no longer count.", list(progress["task"]), index=None)
         withdraw = partial(review.withdraw, name or "", who=context.reviewer)
-        st.button("Withdraw", disabled=not name, on_click=run_with_notice, args=[withdraw])
+        st.button("Withdraw", disabled=not name, on_click=run_with_notice, args=[Role.RADIOLOGIST, withdraw])
 
 
 def _draw_task_form(context: PageContext) -> Callable[[], Task]:

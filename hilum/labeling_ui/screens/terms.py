@@ -17,6 +17,7 @@ from hilum.labeling_ui.widgets.example_sentences import draw_examples
 from hilum.labeling_ui.widgets.notices import run_with_notice
 from hilum.labeling_ui.widgets.text import escape_markdown
 from hilum.ontology.changes import UNCLASSIFIED, Action, Change
+from hilum.workspace.accounts import Role
 
 _PHRASES_IN_A_TOOLTIP = 5
 
@@ -172,5 +173,11 @@ def _draw_skip_and_back(context: PageContext, term: _Term, members: pd.DataFrame
 
     can_go_back = last_topic != term.topic and last_topic in set(members["topic"])
     with st.container(horizontal=True):
-        st.button("Skip", shortcut="S", on_click=run_with_notice, args=[skip], help="It comes back next round.")
+        st.button(
+            "Skip",
+            shortcut="S",
+            on_click=run_with_notice,
+            args=[Role.RADIOLOGIST, skip],
+            help="It comes back next round.",
+        )
         st.button("Go back", shortcut="B", on_click=go_back, disabled=not can_go_back)

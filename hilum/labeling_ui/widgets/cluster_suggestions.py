@@ -9,6 +9,7 @@ from hilum.labeling_ui.widgets.example_sentences import draw_sentence
 from hilum.labeling_ui.widgets.notices import run_with_notice
 from hilum.ontology import Kind
 from hilum.ontology.changes import UNCLASSIFIED, Action, Change
+from hilum.workspace.accounts import Role
 
 _MOST_UNKNOWN_PHRASES = 8
 
@@ -64,4 +65,4 @@ def _draw_suggestion(context: PageContext, suggested: Change, reason: str, examp
         draw_sentence(example, highlight=phrase, note=f"“{phrase}”: {reason}")
     with buttons_column, st.container(horizontal=True):
         draw_change_button("Add", suggested, key=key)
-        st.button("Reject", key=f"not {key}", on_click=run_with_notice, args=[reject])
+        st.button("Reject", key=f"not {key}", on_click=run_with_notice, args=[Role.RADIOLOGIST, reject])

@@ -12,6 +12,7 @@ from hilum.labeling_ui.widgets.example_sentences import draw_sentence
 from hilum.labeling_ui.widgets.notices import draw_error, run_with_notice
 from hilum.labeling_ui.widgets.text import CELL_WORDS, escape_markdown
 from hilum.ontology.changes import Change
+from hilum.workspace.accounts import Role
 from hilum.workspace.log import MAX_COMMENT_CHARACTERS
 
 _MOST_EXAMPLES = 4
@@ -50,7 +51,7 @@ def draw_confirmation(context: PageContext) -> None:
                 type="primary",
                 shortcut="Y",
                 on_click=run_with_notice,
-                args=[partial(_confirm, context, change)],
+                args=[Role.RADIOLOGIST, partial(_confirm, context, change)],
                 disabled=not is_valid,
             )
             st.form_submit_button("Go back", shortcut="B", on_click=_forget_change)

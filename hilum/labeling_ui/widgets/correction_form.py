@@ -8,6 +8,7 @@ import streamlit as st
 from hilum.extraction import Certainty, EntityType, Extraction
 from hilum.extraction.formats.corrections import Marked, corrected, marks_of
 from hilum.labeling_ui.widgets.notices import run_with_notice
+from hilum.workspace.accounts import Role
 
 _KINDS: dict[str, Certainty | EntityType | None] = {
     "finding, present": Certainty.PRESENT,
@@ -58,7 +59,7 @@ def draw_correction_form(sentences: Sequence[Extraction], key: str, save: Callab
             column.markdown(f"**{heading}**")
         for row in rows:
             _draw_row(row, row_names)
-        st.form_submit_button("Save the correction", on_click=run_with_notice, args=[submit])
+        st.form_submit_button("Save the correction", on_click=run_with_notice, args=[Role.READER, submit])
 
 
 def _rows_of(sentence: Extraction, key: str) -> list[_Row]:

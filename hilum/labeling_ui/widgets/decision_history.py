@@ -8,6 +8,7 @@ from hilum.curation import Proposal, Proposals, Standing
 from hilum.labeling_ui.page_context import PageContext
 from hilum.labeling_ui.widgets.notices import run_with_notice
 from hilum.labeling_ui.widgets.text import escape_markdown, short_time
+from hilum.workspace.accounts import Role
 
 _DECISIONS_A_PAGE = 20
 _AUTOMATIC_ACTIONS = ("settle", "drop")  # which follow from the votes
@@ -34,7 +35,7 @@ def _draw_decision(context: PageContext, proposal: Proposal) -> None:
     text_column.markdown(f"**{proposal.standing.capitalize()}:** {description}")
     text_column.caption(escape_markdown(_describe_steps(proposal)))
     if proposal.standing is Standing.IN_FORCE:
-        button_column.button("Undo", key=f"undo {proposal.id}", on_click=run_with_notice, args=[undo])
+        button_column.button("Undo", key=f"undo {proposal.id}", on_click=run_with_notice, args=[Role.RADIOLOGIST, undo])
 
 
 def _describe_steps(proposal: Proposal) -> str:

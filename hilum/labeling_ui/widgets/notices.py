@@ -5,12 +5,15 @@ from collections.abc import Callable
 import streamlit as st
 
 from hilum.errors import HilumError
+from hilum.labeling_ui.access import authorise
 from hilum.labeling_ui.widgets.text import escape_markdown
+from hilum.workspace.accounts import Role
 
 
-def run_with_notice(action: Callable[[], str | None]) -> None:
-    """Run a button's work, and keep what it returns, or its error, for the top of the next page."""
+def run_with_notice(needed: Role, action: Callable[[], str | None]) -> None:
+    """Do an action if the reviewer may, and keep what it returns, or its error, for the top of the next page."""
     try:
+        authorise(needed)
         st.session_state["notice"] = (st.success, action())
     except HilumError as error:
         st.session_state["notice"] = (st.error, str(error))

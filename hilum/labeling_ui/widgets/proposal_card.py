@@ -11,6 +11,7 @@ from hilum.labeling_ui.widgets.example_sentences import draw_examples, draw_sent
 from hilum.labeling_ui.widgets.notices import run_with_notice
 from hilum.labeling_ui.widgets.shortcuts import digit_shortcut
 from hilum.labeling_ui.widgets.text import escape_markdown, short_time
+from hilum.workspace.accounts import Role
 
 _MOST_EXAMPLES = 3
 
@@ -45,14 +46,14 @@ def _draw_vote_buttons(context: PageContext, proposal: Proposal, number: int, co
             shortcut=digit_shortcut(number),
             key=f"Agree {proposal.id}",
             on_click=run_with_notice,
-            args=[partial(vote, agree=True)],
+            args=[Role.RADIOLOGIST, partial(vote, agree=True)],
         )
         st.button(
             "Disagree",
             shortcut="D" if number == 1 else None,
             key=f"Disagree {proposal.id}",
             on_click=run_with_notice,
-            args=[partial(vote, agree=False)],
+            args=[Role.RADIOLOGIST, partial(vote, agree=False)],
         )
 
 

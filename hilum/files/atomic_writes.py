@@ -2,28 +2,41 @@
 
 import os
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from hilum.errors import InputError
 from hilum.files.digests import digest
+from hilum.files.permissions import protect
+from hilum.files.scratch_folders import deleted_if_killed, scratch_folder
 
 _PREFIX_HEX_DIGITS = 8
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a draft's path, for a file or a folder. The draft takes the place of `path` if the block succeeds."""
+    """Yield a draft's path, for a file or a folder. The draft takes the place of `path` if the block succeeds.
+
+    What is new is protected as `permissions.py` says. A file that is replaced keeps its permissions.
+    """
     try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=_draft_prefix(path)) as folder:
-            draft = Path(folder, path.name)
+        with scratch_folder(path.parent, _draft_prefix(path)) as folder:
+            draft = folder / path.name
             yield draft
+            protect(draft)
             _move_into_place(draft, path)
     except OSError as error:
         reason = error.strerror or error
         raise InputError(f"{path} was not written: {reason}. Free some space, or choose another place.") from error
+
+
+@contextmanager
+def replacing_without_trace(path: Path) -> Iterator[Path]:
+    """As `replacing`, for a long write of patient data outside a workspace. A killed process leaves no draft."""
+    sweep_drafts(path)  # as after a power cut
+    with replacing(path) as draft, deleted_if_killed(draft.parent):
+        yield draft
 
 
 def sweep_drafts(path: Path) -> None:

@@ -9,6 +9,7 @@ import pandas as pd
 from hilum.errors import InputError
 from hilum.extraction import Extraction
 from hilum.extraction.training.finetuning import FEWEST_SENTENCES, is_better
+from hilum.files.permissions import make_folder
 from hilum.review.audit import accuracy_of, reference_of
 from hilum.review.corrections import gather_corrections
 from hilum.review.review_tasks import ReviewTasks
@@ -55,7 +56,7 @@ def finetune_on_corrections(
 
 
 def _next_numbered(folder: Path) -> Path:
-    folder.mkdir(exist_ok=True)
+    make_folder(folder)
     latest = max((int(path.name) for path in folder.glob("[0-9]*")), default=0)
     return folder / str(latest + 1)
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from hilum.errors import InputError
 from hilum.files import replacing, write_table
+from hilum.files.permissions import make_folder
 from hilum.vision.classifier import Classifier
 from hilum.vision.held_out import HeldOut
 from hilum.vision.model_files import CARD, HELD_OUT, HISTORY, SEEN, SUSPECTS, WEIGHTS, ModelCard
@@ -35,7 +36,7 @@ class OutputFolder:
                 "Repeat that command to resume it, or choose a new folder."
             )
         try:
-            self.work_folder.mkdir(parents=True, exist_ok=True)
+            make_folder(self.work_folder)
         except OSError as error:
             raise InputError(f"{self.path} cannot be made: {error.strerror}. Choose another place.") from error
         with replacing(plan_path) as draft:

@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from hilum.errors import InputError
+from hilum.files.permissions import make_file, make_folder
 
 FORMAT = 1
 _WAIT_SECONDS = 60
@@ -15,7 +16,8 @@ _WAIT_SECONDS = 60
 def transaction(path: Path, schema: list[str], *, write: bool) -> Iterator[sqlite3.Connection]:
     """Writers take turns, and each sees all that the one before it wrote."""
     try:
-        path.parent.mkdir(exist_ok=True)
+        make_folder(path.parent)
+        make_file(path)
         with closing(sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None)) as database:
             version = database.execute("PRAGMA user_version").fetchone()[0]
             if version > FORMAT:

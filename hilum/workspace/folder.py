@@ -2,7 +2,9 @@
 
 import json
 import logging
+import os
 import re
+import shlex
 import shutil
 import uuid
 from collections.abc import Iterator
@@ -15,6 +17,8 @@ import pandas as pd
 
 from hilum.errors import InputError, reason_of
 from hilum.files import read_text, replacing
+from hilum.files.permissions import is_protected, make_file, make_folder, protect
+from hilum.files.scratch_folders import deleted_if_killed, scratch_folder
 from hilum.workspace.parquet import read_parquet
 from hilum.workspace.settings import FORMAT, Settings
 
@@ -54,18 +58,20 @@ class Folder:
         self._state_file = self.data / "state.json"
 
     def exists(self) -> bool:
-        return self.settings_file.is_file()
+        with _explaining_file_errors(self.path):
+            return self.settings_file.is_file()
 
     def has_foreign_data(self) -> bool:
         return any(path != self._state_file for path in self.data.glob("*"))
 
     def create(self, settings: Settings, state: State) -> None:
-        with _explaining_write_errors(self.path):
-            self.data.mkdir(parents=True, exist_ok=True)
+        with _explaining_file_errors(self.path):
+            make_folder(self.data)
             for source in (*_TEMPLATE.glob("ontology/**/*.*"), *_TEMPLATE.glob("labels/**/*.*")):
                 target = self.path / source.relative_to(_TEMPLATE)
                 if not target.exists():
-                    target.parent.mkdir(parents=True, exist_ok=True)
+                    make_folder(target.parent)
+                    make_file(target)
                     shutil.copyfile(source, target)
             with (self.path / ".gitignore").open("a", encoding="utf-8") as ignored:
                 if ignored.tell():
@@ -74,8 +80,30 @@ class Folder:
         self.commit(state)
         settings.write(self.settings_file)
 
+    def protect_data(self) -> None:
+        """Close the data to other users, if an earlier release or a copy left it open."""
+        with _explaining_file_errors(self.path):
+            if not self.data.exists() or is_protected(self.data):
+                return
+            protect(self.data.resolve())
+            if os.name == "posix" and not is_protected(self.data):
+                logging.getLogger("hilum").warning(
+                    "Other users of this machine can read %s. Its owner should run: chmod -R go= %s",
+                    self.data,
+                    shlex.quote(str(self.data)),
+                )
+
+    @contextmanager
+    def uploading(self) -> Iterator[Path]:
+        """A folder for files that are about to be added. It is not in the machine's temporary folder."""
+        with _explaining_file_errors(self.path):
+            make_folder(self.unfinished)
+            with scratch_folder(self.unfinished) as folder, deleted_if_killed(folder):
+                yield folder
+
     def settings(self) -> Settings:
-        return Settings.read(self.settings_file)
+        with _explaining_file_errors(self.path):
+            return Settings.read(self.settings_file)
 
     def mark_format(self) -> None:
         """Say in the settings that the data is of this hilum's format, and keep the rest as it was written."""
@@ -118,9 +146,10 @@ class Folder:
     @contextmanager
     def locked(self) -> Iterator[State]:
         """Keep other processes from changing the workspace. The system frees the lock of one that is killed."""
-        with _explaining_write_errors(self.path):
-            for folder in (self.batches, self.models, self.index, self.unfinished):
-                folder.mkdir(parents=True, exist_ok=True)
+        with _explaining_file_errors(self.path):
+            for folder in (self.batches, self.models, self.index, self.unfinished, self.datasets):
+                make_folder(folder)
+            make_file(self.data / "lock")
             lock = filelock.FileLock(self.data / "lock")
             try:
                 lock.acquire(timeout=_SECONDS_BEFORE_SAYING_SO)
@@ -148,7 +177,7 @@ def delete_all_but(folder: Path, keep: set[str]) -> None:
 
 
 @contextmanager
-def _explaining_write_errors(path: Path) -> Iterator[None]:
+def _explaining_file_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -4,6 +4,8 @@ import hashlib
 import logging
 from pathlib import Path
 
+from hilum.files.permissions import make_file
+
 
 class GraphFile:
     def __init__(self, path: Path) -> None:
@@ -26,6 +28,7 @@ class GraphFile:
         return True
 
     def record_checksum(self) -> None:
+        make_file(self.checksum_path)
         self.checksum_path.write_text(f"{self._stamp()} {self._checksum()}")
 
     def _stamp(self) -> str:

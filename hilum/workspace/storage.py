@@ -39,6 +39,7 @@ class Storage:
     def __init__(self, path: Path) -> None:
         self.folder = Folder(path)
         settings = self.folder.settings()  # refuses a folder that is not a workspace, or one of a later format
+        self.folder.protect_data()
         self.decision_log = Log(self.folder.data / "decisions.sqlite")
         self.task_log = Log(self.folder.data / "tasks.sqlite")
         self.study_log = Log(self.folder.data / "studies.sqlite")

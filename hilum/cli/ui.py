@@ -38,7 +38,7 @@ def ui(
     address = f"{scheme}://{_host_in_link(host)}:{port}/"
     is_first_run = not site.reviewers.names()
     if is_first_run:
-        site.reviewers.add(getpass.getuser())
+        site.reviewers.add(getpass.getuser(), "admin")
     names = site.reviewers.names()
     if is_first_run or (len(names) == 1 and is_loopback(host)):
         address += f"?key={site.reviewers.one_time_key(names[0])}"

@@ -15,6 +15,7 @@ from hilum.labeling_ui.widgets.notices import draw_error, draw_notice
 from hilum.labeling_ui.widgets.style import RELEASE_FOCUS, STYLE
 from hilum.labeling_ui.widgets.text import escape_markdown
 from hilum.workspace import CURATED
+from hilum.workspace.accounts import Role
 
 _LOGO = Path(__file__).with_name("icon.svg").read_text(encoding="utf-8")
 _LABEL_SET_KEY = "label_set"
@@ -24,7 +25,10 @@ def _main() -> None:
     workspace = served_workspace()
     reviewer = signing_in.current_reviewer(workspace)
     label_set_name = st.session_state.get(_LABEL_SET_KEY, CURATED)
-    context = PageContext(workspace=workspace, reviewer=reviewer or "", label_set_name=label_set_name, pages={})
+    role = workspace.reviewers.role_of(reviewer) if reviewer else Role.READER
+    context = PageContext(
+        workspace=workspace, reviewer=reviewer or "", role=role, label_set_name=label_set_name, pages={}
+    )
     # The pages are declared even before signing in, so that the address still leads to its page afterwards.
     page = st.navigation(_declare_pages(context), position="sidebar" if reviewer else "hidden", expanded=True)
     if not reviewer:

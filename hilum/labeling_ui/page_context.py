@@ -8,14 +8,20 @@ from hilum.api.workspace import Workspace
 from hilum.curation import Curation
 from hilum.ontology import Kind, Ontology
 from hilum.workspace import Storage
+from hilum.workspace.accounts import Role
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PageContext:
     workspace: Workspace
     reviewer: str  # who is signed in
+    role: Role  # theirs
     label_set_name: str  # as chosen in the sidebar
-    pages: dict[str, st.Page]  # by the name of their module in screens/, for links
+    pages: dict[str, st.Page]  # by the name of their module in screens/, for links: only those that the role may open
+
+    def may(self, needed: Role) -> bool:
+        """For choosing what to draw. An action checks again, with `authorise`."""
+        return self.role.covers(needed)
 
     @property
     def storage(self) -> Storage:

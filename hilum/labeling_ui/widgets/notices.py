@@ -1,6 +1,7 @@
-"""Tell the reviewer what came of a click."""
+"""Tell the reviewer what came of a click, in a toast, which is in view however far the page is scrolled."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import streamlit as st
 
@@ -9,22 +10,41 @@ from hilum.labeling_ui.access import authorise
 from hilum.labeling_ui.widgets.text import escape_markdown
 from hilum.workspace.accounts import Role
 
+_SECONDS_OF_A_SUCCESS = 6
+_SECONDS_OF_A_FAILURE = 20
+# Streamlit's own toast is narrow, covers the top of the page, and cuts its text at three lines.
+_TOAST_STYLE = """<style>
+.stToastContainer { top: 0; }
+.stToast { width: 34rem; max-width: 90vw; border: 1px solid #c9d6db; }
+[data-testid=stToastText] { display: block; }
+[data-testid=stToastViewButton] { display: none; }
+</style>"""
+
+
+class _Notice(NamedTuple):
+    text: str
+    icon: str
+    seconds: int
+
 
 def run_with_notice(needed: Role, action: Callable[[], str | None]) -> None:
-    """Do an action if the reviewer may, and keep what it returns, or its error, for the top of the next page."""
+    """Do an action if the reviewer may, and keep what it returns, or its error, for `draw_notice`."""
     try:
         authorise(needed)
-        st.session_state["notice"] = (st.success, action())
+        text = action()
+        st.session_state["notice"] = _Notice(text, "check_circle", _SECONDS_OF_A_SUCCESS) if text else None
     except HilumError as error:
-        st.session_state["notice"] = (st.error, str(error))
+        st.session_state["notice"] = _Notice(str(error), "error", _SECONDS_OF_A_FAILURE)
 
 
 def draw_notice() -> None:
-    draw_box, text = st.session_state.pop("notice", (None, None))
-    with st.container():  # always there, so that the page below keeps its place
-        if text:
-            draw_box(escape_markdown(text))
+    """The app calls this before every page. A fragment that saves something calls it too."""
+    st.html(_TOAST_STYLE)
+    notice: _Notice | None = st.session_state.pop("notice", None)
+    if notice:
+        st.toast(escape_markdown(notice.text), icon=f":material/{notice.icon}:", duration=notice.seconds)
 
 
 def draw_error(error: HilumError) -> None:
+    """In the place of what could not be drawn."""
     st.error(escape_markdown(str(error)))

@@ -35,7 +35,7 @@ def reread_command(storage: Storage) -> str:
     if state.extractor != "bert":
         words += ["--extractor", state.extractor]
     elif state.model and state.model != model_digest():
-        words += ["--model", str(storage.folder.model_of(state))]
+        words += ["--model", str(storage.folder.models / state.model)]
     return shlex.join(words)
 
 

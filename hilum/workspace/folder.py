@@ -9,7 +9,7 @@ import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 import filelock
@@ -19,8 +19,11 @@ from hilum.errors import InputError, reason_of
 from hilum.files import read_text, replacing
 from hilum.files.permissions import is_protected, make_file, make_folder, protect
 from hilum.files.scratch_folders import deleted_if_killed, scratch_folder
-from hilum.workspace.parquet import read_parquet
+from hilum.workspace.database import revision_of_database
+from hilum.workspace.inventory import Inventory, WatchedFile
+from hilum.workspace.kept_model import check_kept_model
 from hilum.workspace.settings import FORMAT, Settings
+from hilum.workspace.tables import read_table_file, revision_of_table, write_table_file
 
 _TEMPLATE = Path(__file__).with_name("template")
 _SECONDS_BEFORE_SAYING_SO = 2
@@ -40,6 +43,7 @@ class State:
     model: str | None = None  # the digest of the workspace's copy of the model, once it has read a report
     parser: str | None = None  # the digest of the parser that read all of the reports, if one did
     batches: list[str] = field(default_factory=list)
+    revision: int = 1  # for the inventory
 
 
 class Folder:
@@ -55,6 +59,7 @@ class Folder:
         self.unfinished = self.data / "unfinished"  # the batches of an add that does not count yet
         self.datasets = self.data / "datasets"  # those that the pages export
         self.finetuned = self.data / "finetuned"
+        self.inventory = Inventory(self.data)
         self._state_file = self.data / "state.json"
 
     def exists(self) -> bool:
@@ -62,7 +67,7 @@ class Folder:
             return self.settings_file.is_file()
 
     def has_foreign_data(self) -> bool:
-        return any(path != self._state_file for path in self.data.glob("*"))
+        return any(path != self._state_file and path.stem != self.inventory.path.stem for path in self.data.glob("*"))
 
     def create(self, settings: Settings, state: State) -> None:
         with _explaining_file_errors(self.path):
@@ -112,31 +117,50 @@ class Folder:
             draft.write_text(settings, encoding="utf-8", newline="")
 
     def state(self) -> State:
+        watched = WatchedFile(self._state_file)
         if not self._state_file.exists() and not any(self.batches.glob("*")):  # as in a git clone
+            watched.check(0)
             return State()
         try:
-            return State(**{"format": 1, **json.loads(self._state_file.read_bytes())})
+            state = State(**{"format": 1, **json.loads(self._state_file.read_bytes())})
         except (OSError, ValueError, TypeError) as error:
             raise InputError(
                 f"{self._state_file} cannot be read ({reason_of(error)}). "
                 "Restore it from a backup; the reports are intact."
             ) from error
+        watched.check(state.revision)
+        return state
 
     def commit(self, state: State) -> None:
+        watched = WatchedFile(self._state_file)
+        state = replace(state, revision=max(state.revision, watched.expected) + 1)
         with replacing(self._state_file) as draft:
             draft.write_text(json.dumps(asdict(state), indent=2) + "\n", encoding="utf-8")
+        watched.record(state.revision)
+
+    def check_inventory(self) -> None:
+        """Stop if a log or a table has lost anything, and record those that are not yet recorded."""
+        expected = self.inventory.revisions()
+        paths = sorted({*self.data.glob("*"), *(self.data / name for name in expected)})
+        found = {path.name: revision_of_database(path) for path in paths if path.suffix == ".sqlite"}
+        found |= {path.name: revision_of_table(path) for path in paths if path.suffix == ".parquet"}
+        self.inventory.check(found, expected)
+        with _explaining_file_errors(self.path):
+            self.inventory.record(found)
 
     def model_of(self, state: State) -> Path | None:
-        return self.models / state.model if state.model else None
+        if not state.model:
+            return None
+        check_kept_model(self.models / state.model)
+        return self.models / state.model
 
     def read_table(self, name: str, columns: list[str]) -> pd.DataFrame:
         """One of the small tables beside the batches, which is empty until it is first written."""
-        path = self.data / f"{name}.parquet"
-        return read_parquet(path).to_pandas() if path.exists() else pd.DataFrame(columns=columns, dtype=str)
+        table = read_table_file(self.data / f"{name}.parquet")
+        return pd.DataFrame(columns=columns, dtype=str) if table is None else table
 
     def write_table(self, name: str, table: pd.DataFrame) -> None:
-        with replacing(self.data / f"{name}.parquet") as draft:
-            table.to_parquet(draft, index=False, write_page_checksum=True)
+        write_table_file(self.data / f"{name}.parquet", table)
 
     def table_version(self, name: str) -> int:
         """Changes whenever that table does."""

@@ -1,6 +1,5 @@
 """Add reports to a workspace, or extract its reports again. Either happens whole, or not at all."""
 
-import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,8 +7,6 @@ import pandas as pd
 
 from hilum.errors import StoreError
 from hilum.extraction import SHIPPED_MODEL, check_extractor
-from hilum.extraction.bert.model_files import files_of, model_digest
-from hilum.files import replacing
 from hilum.labeling.labeler import in_batches
 from hilum.labeling.result import flagged_reports
 from hilum.progress import Progress, part_of
@@ -20,6 +17,7 @@ from hilum.workspace.columns import count_without_patient
 from hilum.workspace.folder import Folder, State, delete_all_but, new_id
 from hilum.workspace.images import LinkedImages
 from hilum.workspace.index import Index, check_graph
+from hilum.workspace.kept_model import keep_model
 from hilum.workspace.later_versions import compare_versions
 from hilum.workspace.parquet import write_folder
 from hilum.workspace.pending_batches import PendingBatches
@@ -74,7 +72,7 @@ def reread_reports(storage: Storage, extractor: str, model: Path | None, on_prog
     check_graph(folder.settings().graph, folder.state())
     check_extractor(extractor, model)
     with folder.locked() as state:
-        kept_model = _keep_model(folder, model or SHIPPED_MODEL) if extractor == "bert" else None
+        kept_model = keep_model(folder.models, model or SHIPPED_MODEL) if extractor == "bert" else None
         state = replace(state, extractor=extractor, model=kept_model, parser=parser_digest())
         pending = PendingBatches(folder, site, state, [load_texts(folder, batch_id) for batch_id in state.batches])
         pending.extract(None, part_of(on_progress, 0, _SHARE_OF_EXTRACTION))
@@ -83,20 +81,9 @@ def reread_reports(storage: Storage, extractor: str, model: Path | None, on_prog
 
 def _with_model_kept(folder: Folder, state: State) -> State:
     if state.extractor == "bert" and not state.model:
-        state = replace(state, model=_keep_model(folder, SHIPPED_MODEL))
+        state = replace(state, model=keep_model(folder.models, SHIPPED_MODEL))
         folder.commit(state)
     return state
-
-
-def _keep_model(folder: Folder, model: Path) -> str:
-    """Copy a model into the workspace, so that no upgrade changes how its reports are read. Returns its digest."""
-    copy = folder.models / model_digest(model)
-    if not copy.exists():
-        with replacing(copy) as draft:
-            draft.mkdir()
-            for path in files_of(model):
-                shutil.copyfile(path, draft / path.name)
-    return copy.name
 
 
 def _batches_without(folder: Folder, batch_ids: list[str], outdated: pd.DataFrame) -> list[str]:

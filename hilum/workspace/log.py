@@ -12,8 +12,10 @@ from typing import Any, NamedTuple
 
 from hilum.errors import InputError
 from hilum.workspace.database import transaction
+from hilum.workspace.inventory import WatchedFile
 
 MAX_COMMENT_CHARACTERS = 2_000
+_ROWS_AFTER = "SELECT id, at, who, action, why, body FROM log WHERE id > ? ORDER BY 1"
 _SCHEMA = [
     "CREATE TABLE IF NOT EXISTS log (id INTEGER PRIMARY KEY, at TEXT, who TEXT, action TEXT, why TEXT, body TEXT)",
     "CREATE TRIGGER IF NOT EXISTS no_UPDATE BEFORE UPDATE ON log BEGIN SELECT RAISE(ABORT, 'append only'); END",
@@ -33,14 +35,27 @@ class Entry(NamedTuple):
 class LogTransaction:
     """The log inside one transaction, so that what is appended rests on exactly what was read."""
 
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: sqlite3.Connection, path: Path) -> None:
         self._database = database
+        self._path = path
 
     def entries(self, after: int = 0) -> list[Entry]:
-        rows = self._database.execute("SELECT id, at, who, action, why, body FROM log WHERE id > ? ORDER BY 1", [after])
-        return [
-            Entry(entry_id, at, who, action, why, json.loads(body)) for entry_id, at, who, action, why, body in rows
-        ]
+        self._database.text_factory = bytes  # SQLite's own error for text that is not UTF-8 would quote it
+        rows = self._database.execute(_ROWS_AFTER, [after]).fetchall()
+        self._database.text_factory = str
+        return [self._entry(entry_id, row) for entry_id, row in enumerate(rows, after + 1)]
+
+    def _entry(self, entry_id: int, row: tuple[Any, ...]) -> Entry:
+        """The ids have no gaps, since no row is ever deleted."""
+        found_id, *cells = row
+        try:
+            at, who, action, why, text = [cell.decode() for cell in cells]
+            body = json.loads(text)
+        except (ValueError, AttributeError) as error:
+            raise damaged_entry(self._path, entry_id) from error
+        if found_id != entry_id or not isinstance(body, dict):
+            raise damaged_entry(self._path, entry_id)
+        return Entry(entry_id, at, who, action, why, body)
 
     def append(self, who: str, action: str, why: str = "", **body: object) -> int:
         """Returns the new entry's id."""
@@ -53,18 +68,24 @@ class LogTransaction:
 
 class Log:
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self.path = path
 
     def entries(self, after: int = 0) -> list[Entry]:
-        if not self._path.exists():
+        watched = WatchedFile(self.path)
+        if not self.path.exists():
+            watched.check(0)
             return []
-        with transaction(self._path, _SCHEMA, write=False) as database:
-            return LogTransaction(database).entries(after)
+        with transaction(self.path, _SCHEMA, write=False) as database:
+            return LogTransaction(database, self.path).entries(after)
 
     @contextmanager
     def writing(self) -> Iterator[LogTransaction]:
-        with transaction(self._path, _SCHEMA, write=True) as database:
-            yield LogTransaction(database)
+        with transaction(self.path, _SCHEMA, write=True) as database:
+            yield LogTransaction(database, self.path)
+
+
+def damaged_entry(log: Path, entry_id: int) -> InputError:
+    return InputError(f"Entry {entry_id} of {log} is missing or damaged. Restore that file from a backup.")
 
 
 class ReplayedLog(ABC):
@@ -87,7 +108,10 @@ class ReplayedLog(ABC):
         """Returns the id of the last entry."""
         with self._lock:
             for entry in (source or self._log).entries(self._last_applied):
-                self._apply(entry)
+                try:
+                    self._apply(entry)
+                except (LookupError, TypeError, ValueError, AttributeError) as error:
+                    raise damaged_entry(self._log.path, entry.id) from error
                 self._last_applied = entry.id
             return self._last_applied
 

@@ -1,7 +1,8 @@
 """Parquet files that notice damage, in folders that appear whole or not at all."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 import pyarrow as pa
@@ -10,6 +11,8 @@ import pyarrow.parquet as pq
 from hilum.errors import InputError, reason_of
 from hilum.files import replacing
 
+_RESTORE = "Restore it from a backup."
+
 
 def as_parquet(table: pa.Table) -> bytes:
     content = pa.BufferOutputStream()
@@ -17,10 +20,15 @@ def as_parquet(table: pa.Table) -> bytes:
     return bytes(content.getvalue())
 
 
-def read_parquet(path: Path, without: Collection[str] = (), *, remedy: str = "Restore it from a backup.") -> pa.Table:
+def read_parquet(path: Path, without: Collection[str] = (), *, remedy: str = _RESTORE) -> pa.Table:
+    with explaining_damage(path, remedy), pq.ParquetFile(path, page_checksum_verification=True) as file:
+        return file.read([name for name in file.schema_arrow.names if name not in without])
+
+
+@contextmanager
+def explaining_damage(path: Path, remedy: str = _RESTORE) -> Iterator[None]:
     try:
-        with pq.ParquetFile(path, page_checksum_verification=True) as file:
-            return file.read([name for name in file.schema_arrow.names if name not in without])
+        yield
     except MemoryError:  # Arrow's is an ArrowException too, and no sign of damage
         raise
     except (OSError, pa.ArrowException) as error:

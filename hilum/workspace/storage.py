@@ -40,6 +40,7 @@ class Storage:
         self.folder = Folder(path)
         settings = self.folder.settings()  # refuses a folder that is not a workspace, or one of a later format
         self.folder.protect_data()
+        self.folder.check_inventory()
         self.decision_log = Log(self.folder.data / "decisions.sqlite")
         self.task_log = Log(self.folder.data / "tasks.sqlite")
         self.study_log = Log(self.folder.data / "studies.sqlite")
@@ -89,7 +90,11 @@ class Storage:
 
     def changes(self) -> list[Change]:
         """The reviewers' decisions that are in force, in the order in which they were settled."""
-        return list(decisions_in_force(self.decision_log.entries()).values())
+        entries = self.decision_log.entries()
+        try:
+            return list(decisions_in_force(entries).values())
+        except (LookupError, TypeError, ValueError) as error:
+            raise InputError(f"{self.decision_log.path} has a damaged entry. Restore it from a backup.") from error
 
     def site_ontology(self, changes: Sequence[Change] | None = None) -> SiteOntology:
         """Under the decisions that are in force, or under these."""

@@ -43,7 +43,7 @@ class State:
     model: str | None = None  # the digest of the workspace's copy of the model, once it has read a report
     parser: str | None = None  # the digest of the parser that read all of the reports, if one did
     batches: list[str] = field(default_factory=list)
-    revision: int = 1  # for the inventory
+    revision: int = field(default=1, compare=False)  # for the inventory
 
 
 class Folder:

@@ -39,7 +39,7 @@ def evaluate(
             that split is predicted, and otherwise "all".
         by: For probabilities, a column of the reference, such as "sex" or "age". Each of its groups is scored too.
         task: A review task of the dataset. Its settled labels become the reference, on its cases in the test split,
-            and the model is tested against its compared readers.
+            and a classifier is tested against its compared readers.
         readers: For probabilities, readers' answers to test the model against, as `hilum tasks audit --answers`
             writes them.
         seed: The seed of the resampling.
@@ -59,19 +59,18 @@ def evaluate(
     """
     if uncertain:
         check_uncertain(uncertain)
+    if task and split and split not in (TEST, ALL_REPORTS):
+        raise InputError(f"A task is scored on its cases in the test split, not in '{split}'. Leave out the split.")
     predictions = Matrix(predicted, "The predicted table", needs_ids=False)
 
     images = None
+    task_readers = None
     notes: tuple[str, ...] = ()
     if not isinstance(reference, pd.DataFrame) and Path(reference).is_dir():
         dataset = Dataset(reference)
         reference, task_readers = _reference_in(dataset, task)
         images = None if predictions.has_ids else dataset.images
         notes = () if task else _flagged_notes(dataset)
-        if readers is None:
-            readers = task_readers
-        if not split:
-            split = ALL_REPORTS if task else None  # a task's reference holds only test reports already
     elif task:
         raise InputError("A task's labels come from a dataset. Give the exported folder as the reference.")
     truth = Matrix(reference, "The reference", needs_ids=False)
@@ -79,6 +78,8 @@ def evaluate(
     notes += pairing_notes
 
     if predictions.has_probabilities(shared_labels(predictions, truth)):
+        readers = task_readers if readers is None else readers
+        split = ALL_REPORTS if task else split  # a task's reference holds only test reports already
         answers = None if readers is None else Matrix(readers, "The readers' table")
         judgement = judge(predictions, truth, answers, uncertain=uncertain or "ignore", split=split, by=by, seed=seed)
         return replace(judgement, notes=judgement.notes + notes)

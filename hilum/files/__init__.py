@@ -3,7 +3,7 @@
 from hilum.files.atomic_writes import replacing, sweep_drafts
 from hilum.files.bundles import ARCHIVES, File, files_in, is_bundle
 from hilum.files.bytes_and_text import decode, explaining_read_errors, read_bytes, read_text
-from hilum.files.compression import gunzip
+from hilum.files.compression import unpacking
 from hilum.files.digests import digest
 from hilum.files.frames import as_text, plain_name, with_named_index
 from hilum.files.table_reading import FORMATS, parse_table, read_table
@@ -21,7 +21,6 @@ __all__ = [
     "digest",
     "explaining_read_errors",
     "files_in",
-    "gunzip",
     "is_bundle",
     "lines_of",
     "parse_table",
@@ -32,6 +31,7 @@ __all__ = [
     "replacing",
     "sweep_drafts",
     "undefused",
+    "unpacking",
     "with_named_index",
     "write_table",
 ]

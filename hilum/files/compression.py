@@ -2,7 +2,9 @@
 
 import gzip
 import io
+import shutil
 from pathlib import PurePath
+from typing import IO, Any
 
 from hilum.errors import InputError
 
@@ -20,10 +22,36 @@ def check_expansion(path: PurePath, packed_bytes: int, unpacked_bytes: int) -> N
 
 def gunzip(path: PurePath, content: bytes) -> bytes:
     """Unpack a .gz file's content, but no further than the limit."""
-    with gzip.open(io.BytesIO(content)) as file:
-        unpacked = file.read(_max_unpacked_bytes(len(content)) + 1)
-    check_expansion(path, len(content), len(unpacked))
-    return unpacked
+    unpacked = io.BytesIO()
+    shutil.copyfileobj(unpacking(path, io.BytesIO(content)), unpacked)
+    return unpacked.getvalue()
+
+
+def unpacking(path: PurePath, packed: IO[bytes]) -> IO[bytes]:
+    """A .gz file's content as a stream, which fails at the limit."""
+    return io.BufferedReader(_LimitedGzipFile(path, packed))
+
+
+class _LimitedGzipFile(io.RawIOBase):
+    def __init__(self, path: PurePath, packed: IO[bytes]) -> None:
+        self._path = path
+        self._packed_bytes = packed.seek(0, io.SEEK_END)
+        packed.seek(0)
+        self._file = gzip.GzipFile(fileobj=packed, mode="rb")
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        return self._file.seek(offset, whence)
+
+    def readinto(self, buffer: Any) -> int:
+        count = self._file.readinto(buffer)
+        check_expansion(self._path, self._packed_bytes, self._file.tell())
+        return count
 
 
 def _max_unpacked_bytes(packed_bytes: int) -> int:

@@ -7,6 +7,7 @@ from pathlib import PurePath
 import pandas as pd
 
 from hilum.errors import InputError
+from hilum.files.blank_rows import check_missing_cells
 from hilum.files.frames import plain_name
 
 HEADER_SEARCH_ROWS = 20
@@ -43,7 +44,7 @@ def is_headerless_column(rows: Rows, usual_names: Collection[str], *, starts_wit
 
 def table_under_header(path: PurePath, rows: Rows, usual_names: Collection[str]) -> pd.DataFrame:
     """The rows under the header, indexed by row number. Blank rows and repeats of the header are left out."""
-    kept_rows = {number: row for number, row in enumerate(rows, 1) if _has_text(row)}
+    kept_rows = {number: row for number, row in enumerate(rows, 1) if has_text(row)}
     header_number = _find_header(path, kept_rows, usual_names)
     header_row = kept_rows[header_number]
     header = [name.strip() for name in header_row]
@@ -55,13 +56,14 @@ def table_under_header(path: PurePath, rows: Rows, usual_names: Collection[str])
     body = {number: row for number, row in kept_rows.items() if number > header_number and row != header_row}
     if _count_usual_names(header, usual_names) > 0:
         _refuse_broken_rows(path, body, width)
+    check_missing_cells(path, body.values(), width)
     padding = [""] * width
     cells = [(row + padding)[:width] for row in body.values()]
     names = [name or f"column_{position}" for position, name in enumerate(header, 1)]
     return pd.DataFrame(cells, index=list(body), columns=names, dtype=str)
 
 
-def _has_text(cells: Iterable[str]) -> bool:
+def has_text(cells: Iterable[str]) -> bool:
     return any(map(str.strip, cells))
 
 
@@ -85,7 +87,7 @@ def _find_header(path: PurePath, rows: _RowsByNumber, usual_names: Collection[st
 def _refuse_broken_rows(path: PurePath, body: _RowsByNumber, width: int) -> None:
     """Text that is not quoted breaks at a separator or a line break, and part of a report would be lost."""
     for number, row in body.items():
-        if _has_text(row[width:]):
+        if has_text(row[width:]):
             raise InputError(
                 f"{path}, row {number}: {len(row)} cells, but only {width} column names. "
                 "Put quotation marks around text that holds the separator."

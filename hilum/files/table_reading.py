@@ -8,11 +8,13 @@ from pathlib import Path, PurePath
 import pandas as pd
 
 from hilum.errors import InputError
+from hilum.files.blank_rows import limiting_blank_rows
 from hilum.files.bytes_and_text import decode, explaining_read_errors, read_bytes
 from hilum.files.compression import gunzip
 from hilum.files.frames import as_text, with_named_index
 from hilum.files.table_headers import is_headerless_column, table_under_header
 from hilum.files.table_rows import delimited_rows, is_headerless_ids_and_texts
+from hilum.files.text_lines import lines_in_text
 from hilum.files.workbooks import workbook_rows
 
 FORMATS = (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet")
@@ -72,7 +74,8 @@ def _parse_json_lines(path: PurePath, text: str) -> pd.DataFrame:
     """Indexed by line number."""
     decoder = json.JSONDecoder(parse_float=_whole_or_float)
     records = {}
-    for number, line in enumerate(text.split("\n"), 1):
+    lines = limiting_blank_rows(path, lines_in_text(text, newline="\n"), str.strip)
+    for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
         try:

@@ -1,13 +1,14 @@
 """Split a CSV or TSV file into rows of text. Which row is the header is decided later."""
 
 import csv
-import io
 import re
 from collections.abc import Collection
 from pathlib import PurePath
 
 from hilum.errors import InputError
-from hilum.files.table_headers import HEADER_SEARCH_ROWS, Rows, best_header_score
+from hilum.files.blank_rows import limiting_blank_rows
+from hilum.files.table_headers import HEADER_SEARCH_ROWS, Rows, best_header_score, has_text
+from hilum.files.text_lines import lines_in_text
 
 _MAX_CELL_CHARACTERS = 2**31 - 1  # the most that the csv module accepts on every system
 _SEPARATOR_SEARCH_CHARACTERS = 100_000
@@ -25,8 +26,9 @@ def delimited_rows(path: PurePath, text: str, usual_names: Collection[str]) -> R
     csv.field_size_limit(_MAX_CELL_CHARACTERS)
     separator = _find_separator(path, text, usual_names)
     rows: Rows = []
+    reader = csv.reader(lines_in_text(text, newline=""), delimiter=separator, strict=True, skipinitialspace=True)
     try:
-        for row in csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True, skipinitialspace=True):
+        for row in limiting_blank_rows(path, reader, has_text):
             rows.append(row)
     except csv.Error as error:
         raise InputError(

@@ -81,15 +81,9 @@ def undefused(text: pd.Series) -> pd.Series:
 
 
 def _write_workbook(frame: pd.DataFrame, path: Path) -> None:
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, TYPE_ERROR, TYPE_FORMULA, TYPE_STRING
+    from hilum.files.workbook_writing import as_workbook
 
     longest_cell = max((frame[name].astype(str).str.len().max() for name in frame), default=0)
     if len(frame) > _XLSX_MAX_ROWS or longest_cell > _XLSX_MAX_CELL_CHARACTERS:
         raise InputError(f"{path.name} would not fit in a workbook. Write it as .csv or .parquet.")
-    with pd.ExcelWriter(path, engine="openpyxl") as writer:
-        frame.replace(ILLEGAL_CHARACTERS_RE, " ", regex=True).to_excel(writer, index=False)
-        for row in writer.book.active.iter_rows():
-            for cell in row:
-                # openpyxl takes "=…" for a formula and "#N/A" for an error.
-                if cell.data_type in (TYPE_FORMULA, TYPE_ERROR):
-                    cell.data_type = TYPE_STRING
+    path.write_bytes(as_workbook(frame))

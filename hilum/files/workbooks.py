@@ -10,6 +10,7 @@ from pathlib import PurePath
 from typing import Any
 
 from hilum.errors import InputError, some
+from hilum.files.blank_rows import check_missing_cells, limiting_blank_rows
 from hilum.files.compression import check_expansion
 from hilum.files.table_headers import Rows, best_header_score
 
@@ -46,7 +47,7 @@ def _sheet_rows(path: PurePath, sheet: Any) -> Rows:
     sheet.reset_dimensions()  # or every row would be filled out to the size that the sheet claims
     blank: list[str] = []
     rows = []
-    for cells in sheet.iter_rows():
+    for cells in limiting_blank_rows(path, sheet.iter_rows(), len):
         row = [_shown(cell) for cell in cells]
         while row and not row[-1]:
             row.pop()
@@ -57,6 +58,7 @@ def _sheet_rows(path: PurePath, sheet: Any) -> Rows:
             )
         rows.append(row or blank)
     width = max(map(len, rows), default=0)
+    check_missing_cells(path, filter(None, rows), width)
     return [row + [""] * (width - len(row)) if row else row for row in rows]
 
 

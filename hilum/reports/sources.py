@@ -12,7 +12,6 @@ from hilum.reports.readers import SUFFIXES, NamedTable, read_path
 from hilum.reports.readers.database import Database, is_address, read_database
 
 _MAX_FILE_NAME_CHARACTERS = 249  # asking the system about a much longer name is an error
-_FILE_NAME_ENDINGS = tuple(suffix for suffix in SUFFIXES if suffix != ".gz")
 
 Source = str | Path | pd.DataFrame | Database | Iterable[str] | Iterable[Path]
 
@@ -46,5 +45,5 @@ def tables_of(source: Source, columns: Columns) -> list[NamedTable]:
 
 
 def _names_a_file(text: str) -> bool:
-    looks_like_a_name = len(text) <= _MAX_FILE_NAME_CHARACTERS and text.lower().endswith(_FILE_NAME_ENDINGS)
+    looks_like_a_name = len(text) <= _MAX_FILE_NAME_CHARACTERS and text.lower().endswith(SUFFIXES)
     return looks_like_a_name and Path(text).is_file()

@@ -167,5 +167,12 @@ def test_the_model_against_a_tasks_compared_readers(site, tmp_path):
     expected = [model.mean(), readers.mean(), anova.statistic, anova.pvalue]
     assert compared.loc["image-based sensitivity"].tolist() == pytest.approx(expected)
 
+    of_test = hilum.evaluate(predictions, tmp_path / "set", task="e", split="test")
+    assert of_test.readers.set_index("measure").equals(compared)
+    scores = hilum.evaluate(truth.reset_index(names="report_id"), tmp_path / "set", task="e", split="test").scores
+    assert scores["f1"].tolist() == [1, 1, 1]
+    with pytest.raises(InputError, match="in the test split, not in 'train'"):
+        hilum.evaluate(predictions, tmp_path / "set", task="e", split="train")
+
     image_reference = pd.read_csv(tmp_path / "set" / "image_reference.csv", index_col="report_id")
     assert image_reference.loc[task.cases, labels].equals(truth.rename_axis("report_id"))

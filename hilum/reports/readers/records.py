@@ -1,6 +1,5 @@
 """What all the formats of hospital systems have in common: any number of files become one table."""
 
-import io
 import logging
 from collections import Counter
 from pathlib import PurePath
@@ -9,7 +8,7 @@ from typing import IO
 import pandas as pd
 
 from hilum.errors import InputError
-from hilum.files import explaining_read_errors, gunzip
+from hilum.files import explaining_read_errors, unpacking
 from hilum.reports.columns import Columns
 from hilum.reports.readers.interface import NamedTable, RecordFile, RecordReader, ReportFields
 
@@ -32,7 +31,7 @@ class Records:
     def read(self, reader: RecordReader, path: PurePath, stream: IO[bytes]) -> None:
         with explaining_read_errors(path):
             if path.suffix.lower() == ".gz":
-                stream = io.BytesIO(gunzip(path, stream.read()))
+                stream = unpacking(path, stream)
             for fields in reader.read(RecordFile(path, stream, self._columns, self._not_read)):
                 self._latest.append(fields)
                 if len(self._latest) == _RECORDS_A_CHUNK:

@@ -305,6 +305,7 @@ class Workspace:
         split: str | Path | None = None,
         with_text: bool = False,
         copy_images: bool = False,
+        pseudonymise: bool = False,
         overwrite: bool = False,
         seed: int = 0,
         on_progress: Progress = no_progress,
@@ -319,7 +320,10 @@ class Workspace:
             columns: Further columns of the reports to include, besides age and sex.
             split: Your own split: the name of a column, or a table such as MIMIC's.
             with_text: Include the sentences, which captioning needs.
-            copy_images: Copy the images into the dataset, which otherwise holds their paths.
+            copy_images: Copy the images into the dataset, without the headers that identify a patient. It otherwise
+                holds their paths.
+            pseudonymise: Replace the ids with pseudonyms, which are the same in every export of this workspace. The
+                images are then copied, since their paths hold ids.
             overwrite: Replace a dataset of this name.
             seed: The same seed gives the same split.
             on_progress: Is told the share of the work that is done.
@@ -342,6 +346,7 @@ class Workspace:
             split=split,
             with_text=with_text,
             copy_images=copy_images,
+            pseudonymise=pseudonymise,
             overwrite=overwrite,
             seed=seed,
         )

@@ -23,7 +23,12 @@ def export(
         str | None, typer.Option(metavar="COLUMN|FILE", help="Your own split: a column, or a table such as MIMIC's.")
     ] = None,
     with_text: Annotated[bool, typer.Option("--with-text", help="Include the sentences, for captioning.")] = False,
-    copy_images: Annotated[bool, typer.Option("--copy-images", help="Copy the images into the dataset.")] = False,
+    copy_images: Annotated[
+        bool, typer.Option("--copy-images", help="Copy the images into the dataset, without patients' headers.")
+    ] = False,
+    pseudonymise: Annotated[
+        bool, typer.Option("--pseudonymise", help="Replace the ids with pseudonyms, and copy the images.")
+    ] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a dataset of this name.")] = False,
     seed: options.Seed = 0,
 ) -> None:
@@ -38,6 +43,7 @@ def export(
             split=split,
             with_text=with_text,
             copy_images=copy_images,
+            pseudonymise=pseudonymise,
             overwrite=overwrite,
             seed=seed,
             on_progress=on_progress,

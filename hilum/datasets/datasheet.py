@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from hilum.datasets.dataset import EMPTY_CELL, NUMERIC_LABELS
-from hilum.datasets.splits import SPLITS
+from hilum.datasets.splits import SPLITS, describe_untestable
 from hilum.datasets.view_choice import count_views, describe_views
 from hilum.evaluation.cohorts import UNKNOWN, age_bands
 from hilum.evaluation.metrics import ABSENT, PRESENT, UNCERTAIN, readable
@@ -39,7 +39,6 @@ def datasheet(
     audits: list[Audited],
 ) -> str:
     """The page's HTML. `details` is row for row with `labels`."""
-    report_count = len(labels)
     is_usable = (details["flag"] == "").to_numpy()
     flagged = dict(details.loc[~is_usable, ["report_id", "flag"]].to_numpy().tolist())
     labels = labels[is_usable]
@@ -53,7 +52,7 @@ def datasheet(
         _add_labels(page, [label["column"] for label in manifest["labels"]], labels, details)
     if NUMERIC_LABELS in manifest:
         _add_numeric_labels(page, labels[[label["column"] for label in manifest[NUMERIC_LABELS]]])
-    _add_review_coverage(page, reviewed, report_count)
+    _add_review_coverage(page, reviewed[reviewed["report_id"].isin(labels["report_id"])], len(labels))
     _add_audits(page, audits)
     _add_definitions(page, manifest)
     return page.html()
@@ -96,7 +95,9 @@ def _add_introduction(page: Page, manifest: dict[str, Any], flagged: dict[str, s
         "Except where reviewed, the labels were read by machine from the reports, not from the images."
     )
     if manifest["where"]:
-        page.text(f"Cohort: {manifest['where']}")
+        page.text(f"Cohort, with a question mark for each value: {manifest['where']}")
+    if manifest["untestable"]:
+        page.text(describe_untestable(manifest["untestable"]))
     if manifest["left_out"]:
         left_out = ", ".join(f"{label} ({patients})" for label, patients in manifest["left_out"].items())
         page.text(f"Labels left out because fewer than {manifest['min_subjects']} patients have them: {left_out}.")
@@ -169,7 +170,7 @@ def _add_co_occurrence(page: Page, present: pd.DataFrame) -> None:
 
 def _add_review_coverage(page: Page, reviewed: pd.DataFrame, report_count: int) -> None:
     reviewed_count = reviewed["report_id"].nunique()
-    share = reviewed_count / report_count
+    share = reviewed_count / max(1, report_count)
     page.section("Review coverage", f"Reviewers have settled cells of {reviewed_count:,} reports ({share:.1%}).")
     if reviewed_count:
         is_changed = reviewed["value"].fillna(EMPTY_CELL) != reviewed["machine"].fillna(EMPTY_CELL)

@@ -88,6 +88,16 @@ def user_splits(patients: pd.Series, given: pd.Series, source: str) -> pd.Series
     return pairs.set_index("patient")["split"]
 
 
+def untestable_labels(labels: pd.DataFrame, columns: Sequence[str]) -> list[str]:
+    """Those with no positive report in the test split, or no negative one. An empty cell counts as negative."""
+    cells = labels.loc[labels["split"] == TEST, list(columns)].fillna(0)
+    return [column for column in columns if not {0, 1} <= set(cells[column].unique())]
+
+
+def describe_untestable(columns: Sequence[str]) -> str:
+    return f"Cannot be tested, since the test split lacks a positive or a negative report: {', '.join(columns)}."
+
+
 def _stratify(positive: NDArray[np.bool_], shares: Sequence[float], given: Parts, rng: np.random.Generator) -> Parts:
     """Each patient's part, as a position in `shares`. A part is a split or a fold.
 

@@ -1,7 +1,6 @@
 """Write a dataset's folder, whole or not at all. The same contents give the same bytes."""
 
 import json
-import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -17,9 +16,9 @@ from hilum.datasets.splits import SPLITS
 from hilum.errors import InputError
 from hilum.files import replacing, write_table
 from hilum.files.atomic_writes import sweep_drafts
+from hilum.images.copying import copy_without_identifiers
 
 _IMAGES_PER_FOLDER = 1000
-_LONGEST_SUFFIX = 6  # characters, with the dot
 _NOT_HIDDEN = "[!.]*"
 
 _README_SPLIT = """\
@@ -110,11 +109,9 @@ def _copy_images(images: pd.DataFrame, folder: Path) -> pd.DataFrame:
         original = Path(image)
         if not original.is_file():
             raise InputError(f"The image {image} no longer exists. Link the images again with `hilum add --images`.")
-        suffix = original.suffix[:_LONGEST_SUFFIX]
-        copy = f"images/{number // _IMAGES_PER_FOLDER:03}/{number:06}{suffix}"
-        (folder / copy).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(original, folder / copy)
-        copies.append(copy)
+        target = folder / f"images/{number // _IMAGES_PER_FOLDER:03}/{number:06}"
+        target.parent.mkdir(parents=True, exist_ok=True)
+        copies.append(copy_without_identifiers(original, target).relative_to(folder).as_posix())
     return images.assign(image=pd.Series(copies, index=images.index, dtype=str))
 
 

@@ -5,11 +5,12 @@ from collections.abc import Collection
 import pandas as pd
 
 from hilum.datasets.dataset import KEYS
-from hilum.datasets.splits import UNPLACED
+from hilum.datasets.splits import UNPLACED, untestable_labels
 from hilum.datasets.view_choice import count_views, is_doubtful_frontal
 from hilum.datasets.writing import Contents, check_target, write_dataset
 from hilum.errors import InputError, some
 from hilum.export.manifest import hashes_of, manifest_of
+from hilum.export.pseudonymising import pseudonymised
 from hilum.export.request import ExportRequest
 from hilum.export.reviews import answers_and_audits, image_reference, reviewed_cells
 from hilum.export.sentences import describe_sentences
@@ -24,6 +25,9 @@ from hilum.reports.parsing.headings import SECTION_NAMED
 from hilum.review import ReviewTasks
 from hilum.workspace import Storage
 from hilum.workspace.columns import column_named, require_patients
+from hilum.workspace.exported import recording_export
+from hilum.workspace.patients import look_alikes
+from hilum.workspace.pseudonyms import Pseudonyms
 
 _RESERVED_COLUMNS = {*KEYS, "image", "view", "age", "sex", "flag"}
 
@@ -32,39 +36,38 @@ def export_dataset(review: ReviewTasks, request: ExportRequest, on_progress: Pro
     storage = review.storage
     check_target(request.path, overwrite=request.overwrite)
     version = storage.version()
-    all_reports = storage.reports()
-    reports = _chosen_reports(storage, all_reports, request)
+    reports = _chosen_reports(storage, request)
     extra_columns = _extra_columns(reports, request)
     given_split = read_given_split(reports, request.split)
 
     labeling = review.labeling(request.label_set, part_of(on_progress, 0, 1 / 3))
-    if storage.version() != version:
-        raise InputError("The workspace changed while it was being exported. Export it again.")
     on_progress(1 / 3)
 
     left_out = _rare_labels(storage, labeling, request)
     columns = [column for column in labeling.columns if column not in left_out]
     presence_columns = [column for column in labeling.presence_columns if column not in left_out]
     _check_label_names(columns)
-    positives = positive_patients(labeling, reports["report_id"])
-    splits, moved = split_patients(review, all_reports, positives, given_split, request.seed)
-    matrix = _matrix(labeling, reports, columns, splits)
+    placement = split_patients(review, reports, labeling, request, given_split, version)
+    reports = reports[~reports["report_id"].isin(placement.withheld)]
+    matrix = _matrix(labeling, reports, columns, placement.splits)
     details = _details(reports, labeling, extra_columns)
     images = _rows_for(storage.images(), reports)
     flagged = dict(details.loc[details["flag"] != "", ["report_id", "flag"]].to_numpy().tolist())
     counts = {
         "reports": len(reports),
-        "subjects": len(splits),
+        "subjects": matrix["subject_id"].nunique(),
         "images": len(images),
         "flagged": len(flagged),
         "without_image": len(reports) - images["report_id"].nunique(),
         "doubtful_frontal": int(is_doubtful_frontal(images).sum()),
     }
+    untestable = untestable_labels(_usable_rows(matrix, flagged, images), presence_columns)
     answers, audits = answers_and_audits(review, request.label_set)
+    hashes = hashes_of(storage, reports, labeling)
     on_progress(2 / 3)
 
     contents = Contents(
-        manifest=manifest_of(request, left_out=left_out, counts=counts, hashes=hashes_of(storage, reports, labeling)),
+        manifest=manifest_of(request, left_out=left_out, untestable=untestable, counts=counts, hashes=hashes),
         labels=matrix,
         details=details,
         images=images,
@@ -77,7 +80,10 @@ def export_dataset(review: ReviewTasks, request: ExportRequest, on_progress: Pro
         audits=audits,
         sentences=describe_sentences(storage, labeling, request.label_set, reports) if request.with_text else None,
     )
-    write_dataset(contents, request.path, copy_images=request.copy_images)
+    if request.pseudonymise:
+        contents = pseudonymised(contents, Pseudonyms(storage.folder))
+    with recording_export(storage, version, request.path, reports["report_id"]):
+        write_dataset(contents, request.path, copy_images=request.copy_images or request.pseudonymise)
     sizes = {str(split): int(size) for split, size in matrix["split"].value_counts().items()}
     return ExportSummary(
         path=request.path,
@@ -87,14 +93,17 @@ def export_dataset(review: ReviewTasks, request: ExportRequest, on_progress: Pro
         counts=counts,
         views=count_views(images),
         flagged=flagged,
-        moved=moved,
+        moved=placement.moved,
+        untestable=untestable,
+        look_alikes=look_alikes(matrix["subject_id"]),
+        withheld=placement.withheld,
     )
 
 
-def _chosen_reports(storage: Storage, all_reports: pd.DataFrame, request: ExportRequest) -> pd.DataFrame:
-    reports = all_reports
+def _chosen_reports(storage: Storage, request: ExportRequest) -> pd.DataFrame:
+    reports = storage.reports()
     if request.where:
-        reports = all_reports[all_reports["report_id"].isin(storage.cohort(request.where))]
+        reports = reports[reports["report_id"].isin(storage.cohort(request.where))]
     if reports.empty:
         cause = "the query returns" if request.where else "the workspace has"
         raise InputError(f"There is nothing to export: {cause} no report.")
@@ -135,6 +144,12 @@ def _matrix(labeling: Labeling, reports: pd.DataFrame, columns: list[str], split
     placed = splits.loc[patients_of(reports)].rename_axis("subject_id").reset_index()
     placed["fold"] = placed["fold"].astype("Int8").mask(placed["fold"] == UNPLACED)
     return cells.join(placed)[[*KEYS, *columns]]
+
+
+def _usable_rows(matrix: pd.DataFrame, flagged: Collection[str], images: pd.DataFrame) -> pd.DataFrame:
+    """The reports that were read and, if the dataset has images, have one."""
+    rows = matrix[~matrix["report_id"].isin(list(flagged))]
+    return rows if images.empty else _rows_for(rows, images)
 
 
 def _details(reports: pd.DataFrame, labeling: Labeling, extra_columns: list[str]) -> pd.DataFrame:

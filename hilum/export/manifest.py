@@ -12,6 +12,7 @@ from hilum.datasets.dataset import NUMERIC_LABELS
 from hilum.export.request import ExportRequest
 from hilum.files import read_text
 from hilum.files.digests import digest
+from hilum.kg.guard.literals import without_literals
 from hilum.labeling import Label, Labeling
 from hilum.workspace import Storage
 from hilum.workspace.site_ontology import edits_as_json, turtle_folders
@@ -20,22 +21,30 @@ _LABEL_FIELDS = ("column", "name", "definition", "digest", "cypher")
 
 
 def manifest_of(
-    request: ExportRequest, *, left_out: dict[str, int], counts: dict[str, int], hashes: dict[str, str]
+    request: ExportRequest,
+    *,
+    left_out: dict[str, int],
+    untestable: list[str],
+    counts: dict[str, int],
+    hashes: dict[str, str],
 ) -> dict[str, Any]:
     labels = [label for label in request.label_set.labels if label.column not in left_out]
     # Numeric labels are listed apart, so that nothing that reads "labels" takes a grade of 1 for "present".
     numeric = [_described(label) for label in labels if label.is_numeric]
+    where = read_text(request.where) if isinstance(request.where, Path) else request.where
     return {
         "hilum": version("hilum"),
         "label_set": request.label_set.name,
         "labels": [_described(label) for label in labels if not label.is_numeric],
         **({NUMERIC_LABELS: numeric} if numeric else {}),
         "left_out": left_out,
+        "untestable": untestable,
         "min_subjects": request.min_subjects,
-        "where": read_text(request.where) if isinstance(request.where, Path) else request.where,
+        "where": without_literals(where) if where else None,
         "seed": request.seed,
         "own_split": request.split is not None,
         "with_text": request.with_text,
+        "pseudonymised": request.pseudonymise,
         "counts": counts,
         "hashes": hashes,
     }

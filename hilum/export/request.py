@@ -16,5 +16,6 @@ class ExportRequest:
     split: str | Path | None
     with_text: bool
     copy_images: bool
+    pseudonymise: bool
     overwrite: bool
     seed: int

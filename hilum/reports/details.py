@@ -12,8 +12,11 @@ from hilum.errors import InputError, some
 from hilum.reports.dates import iso_from_timestamp, moment_of, with_century
 from hilum.reports.times_of_day import parse_times_of_day
 
-_UNKNOWN = {"", "na", "n/a", "nan", "nat", "null", "none", "unknown", "unk", "-", "?"}
-_UNKNOWN_PATIENT = _UNKNOWN - {"na"}  # NA may be somebody's id
+_UNKNOWN = {
+    "", "na", "n/a", "nan", "nat", "null", "none", "unknown", "unk", "-", "?", "<na>", r"\n", "(null)", "(blank)",
+    "#n/a", "#na", "#nv", "#ref!", "#value!", "#name?", "#null!", "#num!", "#div/0!",
+}  # fmt: skip
+UNKNOWN_PATIENTS = _UNKNOWN - {"na"}  # NA may be somebody's id
 
 _AGE = re.compile(r">?\s*(?P<number>\d{1,3}(?:[.,]\d+)?)\s*\+?\s*(?:(?P<unit>[ymwd])[a-z/. ]*)?", re.IGNORECASE)
 _UNITS_PER_YEAR = {"y": 1, "m": 12, "w": 52.18, "d": 365.25}
@@ -52,7 +55,7 @@ def standardise_details(reports: pd.DataFrame, *, day_first: bool | None = None)
         standard["sex"] = _parse_column(reports, "sex", _parse_sex, "F or M")
     if "patient_id" in reports:
         # Otherwise all who are "unknown" would be one patient.
-        standard["patient_id"] = _blank_out(reports["patient_id"], _UNKNOWN_PATIENT)
+        standard["patient_id"] = _blank_out(reports["patient_id"], UNKNOWN_PATIENTS)
     return reports.assign(**standard)
 
 

@@ -20,6 +20,7 @@ from hilum.review.task_log import TaskLog
 from hilum.review.tasks import Mode, Task
 from hilum.workspace import Storage
 from hilum.workspace.images import IMAGE_TABLE
+from hilum.workspace.pseudonyms import real_report_ids
 
 MAX_CASES = 20_000
 
@@ -77,7 +78,7 @@ class ReviewTasks:
         self._check_readers(readers, compared)
         label_set = self._answerable_labels(self._named_set(labels))
         sample = sample or _implied_sample(query, model)
-        suspects = self._suspects_of(Path(model)) if model else None
+        suspects = real_report_ids(self.storage, self._suspects_of(Path(model))) if model else None
         sampler = Sampler(self.storage, self.log, label_set, Mode(mode))
         cases = sampler.draw(sample, size, query=query, suspects=suspects, seed=seed)
         task = Task(

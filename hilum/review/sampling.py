@@ -15,7 +15,7 @@ from hilum.review.task_log import TaskLog
 from hilum.review.tasks import Mode
 from hilum.workspace import Storage
 from hilum.workspace.batches import Batch
-from hilum.workspace.splits import trained_patients
+from hilum.workspace.splits import is_trained_on
 
 SAMPLES = {
     "random": "A random sample",
@@ -85,7 +85,7 @@ class Sampler:
         else:
             reports = reports[reports["text"].str.strip() != ""]
         if sample == "evaluation":
-            reports = reports[~patients_of(reports).isin(trained_patients(self._storage.folder))]
+            reports = reports[~is_trained_on(self._storage.folder, patients_of(reports))]
         return reports[~reports["report_id"].isin(self._taken(sample))]
 
     def _taken(self, sample: str) -> set[str]:

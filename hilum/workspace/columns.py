@@ -5,6 +5,7 @@ import pandas as pd
 from hilum.errors import NAME_THE_PATIENTS, InputError, did_you_mean, some
 from hilum.files import plain_name
 from hilum.labeling.tables import patients_of
+from hilum.workspace.patients import patient_key
 
 
 def column_named(reports: pd.DataFrame, given: str) -> str:
@@ -16,7 +17,7 @@ def column_named(reports: pd.DataFrame, given: str) -> str:
 
 
 def count_without_patient(reports: pd.DataFrame) -> int:
-    return int((patients_of(reports) == "").sum())
+    return int((patient_key(patients_of(reports)) == "").sum())
 
 
 def require_patients(reports: pd.DataFrame, consequence: str) -> None:

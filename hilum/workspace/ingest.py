@@ -22,6 +22,7 @@ from hilum.workspace.later_versions import compare_versions
 from hilum.workspace.parquet import write_folder
 from hilum.workspace.pending_batches import PendingBatches
 from hilum.workspace.site_ontology import SiteOntology
+from hilum.workspace.splits import keep_splits_of_corrected
 from hilum.workspace.storage import Storage
 
 _SHARE_OF_EXTRACTION = 0.75  # of the time; the rest builds the graph
@@ -56,6 +57,7 @@ def add_reports(
             if pending.are_extracted():
                 warn_of_late_versions(comparable, reports)
                 outdated = stored[stored["report_id"].isin(changed["report_id"])]
+                keep_splits_of_corrected(folder, outdated, changed)
                 batch_ids = [*_batches_without(folder, state.batches, outdated), *pending.adopt()]
                 changed_count = len(changed)
                 del stored, comparable, incoming, changed, pending  # the graph needs the memory

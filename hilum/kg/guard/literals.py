@@ -13,7 +13,7 @@ def without_literals(cypher: str) -> str:
     """
     text, tree = parse(cypher)
     literals = tree.find_pred(lambda node: node.data in _LITERALS)
-    places = sorted((node.children[0].start_pos, node.children[0].end_pos) for node in literals)
+    places = sorted((node.meta.start_pos, node.meta.end_pos) for node in literals)
     for start, end in reversed(places):
         text = f"{text[:start]}?{text[end:]}"
     return " ".join(text.split())

@@ -192,10 +192,10 @@ def _pictured(tmp_path_factory):
 def site(_pictured, tmp_path):
     """120 reports of 60 patients. Every third has cardiomegaly, which its image shows, and every fifth an effusion.
 
-    Its reviewers are Ana, Ben and Cy, whose access keys are in `site.keys`.
+    Its reviewers are Ana, Ben and Cy, admins who curate, whose access keys are in `site.keys`.
     """
     site = hilum.Workspace(shutil.copytree(_pictured, tmp_path / "site"))
-    site.keys = {name: site.reviewers.add(name) for name in ("Ana", "Ben", "Cy")}
+    site.keys = {name: site.reviewers.add(name, "admin", curates=True) for name in ("Ana", "Ben", "Cy")}
     return site
 
 

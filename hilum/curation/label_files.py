@@ -8,6 +8,7 @@ import pandas as pd
 from hilum.curation.rollup import roll_up
 from hilum.errors import InputError
 from hilum.files import replacing
+from hilum.files.permissions import make_folder
 from hilum.labeling import Label, LabelSet, label_for_disorder, parse_label
 from hilum.labeling.subjects import subjects_by_disorder
 from hilum.labeling.tables import INSTANCE_OF, STATES
@@ -26,7 +27,7 @@ def save_label(storage: Storage, name: str, cypher: str, labels: str = CURATED) 
     if not column or path.exists() or column in storage.label_set(labels).columns:
         raise InputError(f"Give the label a name that the set {labels} does not have yet.")
     storage.machine_labeling(LabelSet(name=labels, labels=(parse_label(cypher, Path("The query")),)))
-    path.parent.mkdir(exist_ok=True)
+    make_folder(path.parent)
     with replacing(path) as draft:
         draft.write_text(f"// {' '.join(name.split())}\n{cypher.strip()}\n", encoding="utf-8")
     return path
@@ -47,7 +48,7 @@ def derive_label_set(storage: Storage, name: str, min_subjects: int) -> pd.DataF
     derived = roll_up(ontology, subjects, min_subjects)
     if derived.empty:
         raise InputError(f"No disorder has {min_subjects} subjects. Add more reports, or lower --min-subjects.")
-    storage.folder.labels.mkdir(exist_ok=True)
+    make_folder(storage.folder.labels)
     with replacing(storage.folder.labels / name) as draft:
         draft.mkdir()
         for disorder_id, merged in zip(derived["label"], derived["merged"], strict=True):

@@ -13,6 +13,7 @@ from torch.nn.functional import interpolate
 
 from hilum.errors import InputError
 from hilum.files import plain_name, replacing
+from hilum.files.permissions import make_folder
 from hilum.images import Pixels, load_image
 from hilum.vision.classifier import Classifier
 from hilum.vision.frozen import LinearHead
@@ -65,7 +66,7 @@ def save_pictures(
     """
     labels = _labels_to_draw(probabilities, card.thresholds)
     grey = load_image(path, _PICTURE_SIDE)
-    folder.mkdir(exist_ok=True)
+    make_folder(folder)
     heat_by_label = heat_maps(classifier, image, labels).cpu().numpy()
     for label, heat in zip(labels, heat_by_label, strict=True):
         label_name = card.labels[label]

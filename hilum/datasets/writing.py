@@ -14,8 +14,8 @@ from hilum.datasets.datasheet import Audited, datasheet
 from hilum.datasets.layouts import chexpert_layout, mimic_layout
 from hilum.datasets.splits import SPLITS
 from hilum.errors import InputError
-from hilum.files import replacing, write_table
-from hilum.files.atomic_writes import sweep_drafts
+from hilum.files import write_table
+from hilum.files.atomic_writes import replacing_without_trace
 from hilum.images.copying import copy_without_identifiers
 
 _IMAGES_PER_FOLDER = 1000
@@ -71,8 +71,7 @@ def check_target(path: Path, *, overwrite: bool) -> None:
 
 def write_dataset(contents: Contents, path: Path, *, copy_images: bool) -> None:
     """Write a draft beside the path, and move it into place once it is whole."""
-    sweep_drafts(path)
-    with replacing(path) as draft:
+    with replacing_without_trace(path) as draft:
         draft.mkdir()
         if copy_images:
             contents = replace(contents, images=_copy_images(contents.images, draft))

@@ -1,7 +1,6 @@
 """The reports, their patients, each label's count, and what waits for the reviewer."""
 
 import os
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -107,15 +106,14 @@ def _add_reports(
     on_progress = draw_progress_bar("Reading the reports…")
     if not files:
         raise InputError("Choose a file first.")
-    # Inside the workspace, so that patient data never lies in the machine's temporary folder.
-    with tempfile.TemporaryDirectory(dir=context.storage.folder.data) as folder:
-        paths = [_save_upload(file, Path(folder)) for file in files]
+    with context.storage.folder.uploading() as folder:
+        paths = [_save_upload(file, folder) for file in files]
         try:
             added = context.workspace.add(
                 paths, own_patients=own_patients, join_rows=join_rows, day_first=day_first, on_progress=on_progress
             )
         except InputError as error:
-            without_folder = str(error).replace(f"{Path(folder)}{os.sep}", "")
+            without_folder = str(error).replace(f"{folder}{os.sep}", "")
             raise InputError(without_folder) from error
     counts = f"Added {counted(added.new, 'new report')}; {added.unchanged + added.updated:,} were already here."
     if added.superseded:

@@ -19,7 +19,9 @@ ID_COLUMNS = (
 _TEXT_COLUMNS = (
     "text", "report", "report_text", "reporttext", "full_text", "full_report", "reports", "radiology_report",
 )  # fmt: skip
-_FALLBACK_TEXT_COLUMNS = ("narrative", "note", "note_text", "body", "content", "result_text", "description", "result")
+_FALLBACK_TEXT_COLUMNS = (
+    "narrative", "note", "note_text", "body", "content", "result_text", "description", "result", "caption",
+)  # fmt: skip
 _PATIENT_COLUMNS = (
     "patient_id", "patientid", "subject_id", "subjectid", "mrn", "patient", "subject", "pid", "patient_mrn",
     "pat_mrn_id", "pat_id", "person_id", "deid_patient_id", "medical_record_number",

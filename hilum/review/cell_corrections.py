@@ -1,0 +1,63 @@
+"""A cell that reviewers corrected outside any task. `curation/consensus.py` writes these to the log of decisions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from hilum.files.digests import digest
+from hilum.labeling import Label
+from hilum.workspace.log import Entry
+from hilum.workspace.term_decisions import proposals_in_force
+
+CORRECTION = "correction"  # the key of a proposal's body that holds one
+_CHECK_LENGTH = 8  # enough to notice that a text has changed, and too short to find it by
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CellCorrection:
+    """One value of one label, for some reports. Like a task's answer, it holds while their text and its query do."""
+
+    reports: tuple[str, ...]
+    text_checks: frozenset[str]
+    review_key: str
+    label_name: str
+    value: int | None
+    last_task_entry: int  # an answer that a task settles after this one is the later word
+
+    @classmethod
+    def of(cls, texts: Mapping[str, str], label: Label, value: int | None, last_task_entry: int) -> "CellCorrection":
+        """`texts` are by report."""
+        return cls(
+            reports=tuple(sorted(texts)),
+            text_checks=frozenset(map(_check_of, texts.values())),
+            review_key=label.review_key,
+            label_name=label.name,
+            value=value,
+            last_task_entry=last_task_entry,
+        )
+
+    @classmethod
+    def from_body(cls, body: Mapping[str, Any]) -> "CellCorrection":
+        fields = body[CORRECTION] | {"text_checks": frozenset(body[CORRECTION]["text_checks"])}
+        return cls(reports=tuple(body["reports"]), **fields)
+
+    def body(self) -> dict[str, Any]:
+        """The reports are named only under `reports`, where erasing a patient looks for them."""
+        fields = {name: getattr(self, name) for name in ("review_key", "label_name", "value", "last_task_entry")}
+        return {"reports": list(self.reports), CORRECTION: fields | {"text_checks": sorted(self.text_checks)}}
+
+    def holds_for(self, text: str | None) -> bool:
+        """Whether one of its reports, which has this text now, is still as it was."""
+        return text is not None and _check_of(text) in self.text_checks
+
+    def topics(self) -> list[str]:
+        return [f"{self.review_key} of {report}" for report in self.reports]
+
+
+def corrections_in_force(entries: Sequence[Entry]) -> list[CellCorrection]:
+    """In the order in which they were settled."""
+    return [CellCorrection.from_body(entry.body) for entry in proposals_in_force(entries) if CORRECTION in entry.body]
+
+
+def _check_of(text: str) -> str:
+    return digest(*text.split())[:_CHECK_LENGTH]

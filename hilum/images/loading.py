@@ -1,7 +1,10 @@
 """The one image loader, for the pages and for training."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +14,9 @@ from hilum.errors import ImageError, reason_of
 from hilum.images.dicom_decoding import stored_values
 from hilum.images.dicom_display import displayed_values, drop_empty_elements
 from hilum.images.files import is_dicom
+
+if TYPE_CHECKING:
+    from pydicom import Dataset
 
 MAX_PIXELS = 50_000_000
 LOADER_VERSION = 2  # raise it when a file would give other pixels, so that cached images are decoded again
@@ -36,11 +42,19 @@ def load_image(path: Path, size: int | None = None) -> Pixels:
 
 
 def _read_pixels(path: Path, size: int | None) -> Pixels:
+    with explaining_errors(path):
+        if is_dicom(path):
+            dataset = read_dicom(path)
+            return displayed_values(stored_values(dataset, path), dataset)
+        return _read_picture(path, size)
+
+
+@contextmanager
+def explaining_errors(path: Path) -> Iterator[None]:
+    """Turn whatever decoding this file raises into an `ImageError`."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            if is_dicom(path):
-                return _read_dicom(path)
-            return _read_picture(path, size)
+            yield
     except (ImageError, ImportError, MemoryError):
         raise
     except FileNotFoundError as error:
@@ -68,7 +82,7 @@ def _read_picture(path: Path, size: int | None) -> Pixels:
         return np.asarray(upright.convert("F"), np.float32)
 
 
-def _read_dicom(path: Path) -> Pixels:
+def read_dicom(path: Path) -> "Dataset":
     import pydicom
 
     header = pydicom.dcmread(path, stop_before_pixels=True, force=True)
@@ -81,4 +95,4 @@ def _read_dicom(path: Path) -> Pixels:
     dataset = pydicom.dcmread(path, force=True)
     dataset.file_meta.setdefault("TransferSyntaxUID", pydicom.uid.ImplicitVRLittleEndian)
     drop_empty_elements(dataset)
-    return displayed_values(stored_values(dataset, path), dataset)
+    return dataset

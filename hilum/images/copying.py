@@ -12,6 +12,7 @@ from PIL import Image, ImageOps
 
 from hilum.errors import ImageError, reason_of
 from hilum.images.files import is_dicom
+from hilum.images.loading import read_dicom
 
 if TYPE_CHECKING:
     from pydicom import Dataset
@@ -29,6 +30,8 @@ def copy_without_identifiers(original: Path, target: Path) -> Path:
     try:
         with warnings.catch_warnings(action="ignore"):  # pydicom's quote the values that it dislikes
             return _copy_dicom(original, target) if is_dicom(original) else _copy_picture(original, target)
+    except ImageError:
+        raise
     except Exception as error:  # the decoders have no common error class
         is_system_error = isinstance(error, OSError) and error.errno
         if is_system_error:
@@ -51,10 +54,10 @@ def _copy_picture(original: Path, target: Path) -> Path:
 
 def _copy_dicom(original: Path, target: Path) -> Path:
     import pydicom
-    from pydicom.uid import ImplicitVRLittleEndian, SecondaryCaptureImageStorage, generate_uid
+    from pydicom.uid import SecondaryCaptureImageStorage, generate_uid
 
-    dataset = pydicom.dcmread(original, force=True)
-    syntax = dataset.file_meta.get("TransferSyntaxUID", ImplicitVRLittleEndian)
+    dataset = read_dicom(original)
+    syntax = dataset.file_meta.TransferSyntaxUID
     _keep_only_listed(dataset)
     dataset.preamble = None
     dataset.file_meta = pydicom.FileMetaDataset()

@@ -71,10 +71,11 @@ def test_a_copied_picture_loses_its_metadata(name, tmp_path):
     assert np.array_equal(load_image(copy), load_image(tmp_path / name))
 
 
-def test_an_image_whose_headers_cannot_be_read_is_not_copied(tmp_path):
-    (tmp_path / "film.dcm").write_text(MARKER)
-    with pytest.raises(ImageError, match="without its headers"):
-        copy_without_identifiers(tmp_path / "film.dcm", tmp_path / "0")
+@pytest.mark.parametrize("name", ["film.dcm", "film.png"])
+def test_an_image_whose_headers_cannot_be_read_is_not_copied(name, tmp_path):
+    (tmp_path / name).write_text(MARKER)
+    with pytest.raises(ImageError, match="export it again"):
+        copy_without_identifiers(tmp_path / name, tmp_path / "0")
 
 
 @pytest.mark.slow

@@ -7,14 +7,17 @@ from hilum.curation.proposals import Proposal, Proposals, Standing
 from hilum.errors import InputError
 from hilum.ontology.changes import Change
 from hilum.workspace import Storage
+from hilum.workspace.accounts import Role
 from hilum.workspace.log import LogTransaction
 
 
 class Consensus:
     def __init__(self, storage: Storage) -> None:
         self._storage = storage
-        self._reviewers = set(storage.reviewers.names())
-        self.quorum = max(1, min(storage.folder.settings().quorum, len(self._reviewers)))
+        self._reviewers = set(storage.reviewers.names(at_least=Role.RADIOLOGIST))
+        self._curators = set(storage.reviewers.curators())
+        self._full_quorum = storage.folder.settings().quorum
+        self.quorum = self._quorum_with(set())
 
     def propose(self, who: str, change: Change, why: str = "") -> Proposal:
         """Proposing what a colleague has already proposed is agreeing with it."""
@@ -50,9 +53,14 @@ class Consensus:
             if Proposals(log.entries()).round == number:
                 log.append(who, "close round")
 
+    def _quorum_with(self, voters: set[str]) -> int:
+        """Nobody waits for an admin who does not curate, but one who votes is counted like a colleague."""
+        return max(1, min(self._full_quorum, len(self._curators | voters)))
+
     @contextmanager
     def _writing(self, who: str) -> Iterator[LogTransaction]:
-        self._storage.reviewers.check([who])
+        if not self._storage.reviewers.role_of(who).covers(Role.RADIOLOGIST):
+            raise InputError(f"{who} is a reader. Curating needs the role radiologist.")
         with self._storage.decision_log.writing() as log:
             yield log
 
@@ -73,12 +81,13 @@ class Consensus:
         proposal = proposals.by_id[proposal_id]
         in_favour = self._reviewers.intersection(proposal.voters(agreeing=True))
         against = self._reviewers.intersection(proposal.voters(agreeing=False))
-        if len(in_favour) >= self.quorum:
+        quorum = self._quorum_with(in_favour | against)
+        if len(in_favour) >= quorum:
             self._check_ontology([settled.change for settled in (*proposals.in_force, proposal)])
             log.append(who, "settle", proposal=proposal_id)
             for rival in proposals.rivals(proposal):
                 log.append(who, "drop", "Another proposal was agreed.", proposal=rival.id)
-        elif not in_favour or len(against) >= self.quorum:
+        elif not in_favour or len(against) >= quorum:
             log.append(who, "drop", proposal=proposal_id)
         elif who in in_favour:  # nobody is for two rivals at once
             for rival in proposals.rivals(proposal):

@@ -75,3 +75,16 @@ def test_the_log_is_append_only(curation_site):
     database = sqlite3.connect(storage.folder.data / "decisions.sqlite")
     with closing(database), pytest.raises(sqlite3.IntegrityError, match="append only"):
         database.execute("DELETE FROM log")
+
+
+def test_nobody_waits_for_a_reader_or_for_an_admin_who_does_not_curate(curation_site):
+    curation_site.reviewers.add("ops", "admin")
+    curation_site.reviewers.add("rae", "reader")
+    curation = curation_site.curation
+    with pytest.raises(InputError, match="needs the role radiologist"):
+        curation.propose("rae", MOVE)
+    assert curation.propose("ops", EXCLUDE).standing is Standing.OPEN  # and he does not decide alone
+    assert curation.propose("ana", MOVE).standing is Standing.IN_FORCE
+
+    curation_site.reviewers.set_role("ops", "admin", curates=True)
+    assert curation.consensus().quorum == 2

@@ -33,13 +33,13 @@ def explain_stored(
     storage = review.storage
     while True:
         version = storage.version()
-        trace = _stored_trace(storage, report_id)
+        trace = stored_trace(storage, report_id)
         labeling = review.labeling(label_set, on_progress)
         if storage.version() == version:  # or else a colleague changed the reports or the terms between the two
             return explain_report(trace, labeling, label_set)
 
 
-def _stored_trace(storage: Storage, report_id: str) -> Trace:
+def stored_trace(storage: Storage, report_id: str) -> Trace:
     folder = storage.folder
     with folder.locked() as state:
         holders = (batch_id for batch_id in state.batches if report_id in read_ids(folder, batch_id))

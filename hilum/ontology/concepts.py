@@ -77,6 +77,7 @@ class Review:
     source: Concept | None  # None is any
     target: Concept | None  # None is no finding at all
     site: Concept | None  # None is everywhere
+    is_exact: bool = False  # it covers the phrase as `Phrases` names it, and not all that holds its words
 
 
 class Ontology:

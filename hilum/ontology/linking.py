@@ -6,6 +6,7 @@ from functools import lru_cache
 from hilum.ontology.composition import NOTHING, Composer, Link
 from hilum.ontology.concepts import Concept, Concepts, Kind, Ontology, Review
 from hilum.ontology.lexicon import Lexicon, Meanings
+from hilum.ontology.phrases import Phrases
 
 _CACHED_FINDINGS = 100_000
 
@@ -24,6 +25,7 @@ class Linker:
         self.unclassified = composer.unclassified
         self.compose = lru_cache(maxsize=_CACHED_FINDINGS)(composer.compose)
         self.read = lru_cache(maxsize=_CACHED_FINDINGS)(self._read)
+        self.phrases = Phrases(ontology, self.lexicon, self.unreviewed)
         concepts = ontology.concepts.values()
         side = ontology.concepts[Kind.MODIFIER, "side"]
         self.sides = frozenset(concept for concept in concepts if ontology.is_below(concept, side))
@@ -41,6 +43,15 @@ class Linker:
             return True
         return any(self.stands_alone(term) and not _borrows_site(term) for term in terms)
 
+    def unreviewed(self, feature: str, context: tuple[str, ...]) -> Link:
+        """What the words alone form."""
+        return self.compose(*self.read(feature, context))
+
+    def covers(self, review: Review, feature: str, context: tuple[str, ...]) -> bool:
+        """Whether the finding has the review's phrase."""
+        has_phrase = self.phrases.covers if review.is_exact else self._has_phrase
+        return has_phrase(review.phrase, feature, context)
+
     def reviewed(self, link: Link, feature: str, context: tuple[str, ...]) -> Link | None:
         """The link once the reviews are applied in their order, or None if one of them excludes the finding."""
         for review in self.ontology.reviews:
@@ -48,7 +59,7 @@ class Linker:
                 review = replace(review, source=None)
             if review.source and review.source not in link.disorders:
                 continue
-            if review.phrase and not self._has_phrase(review.phrase, feature, context):
+            if review.phrase and not self.covers(review, feature, context):
                 continue
             if review.site and review.site not in self.ontology.above(*link.sites):
                 continue
@@ -60,7 +71,7 @@ class Linker:
     def is_kept_unclassified(self, feature: str, context: tuple[str, ...]) -> bool:
         """Whether a review says that the phrase is right where it is, among the unknown ones."""
         keeping = [review for review in self.ontology.reviews if review.source is review.target is self.unclassified]
-        return any(self._has_phrase(review.phrase, feature, context) for review in keeping)
+        return any(self.covers(review, feature, context) for review in keeping)
 
     def _is_standalone_head(self, concept: Concept) -> bool:
         if not concept.is_head or self.ontology.has_flag(concept, "needsContext"):
@@ -73,7 +84,12 @@ class Linker:
     def _has_become_a_term(self, review: Review, feature: str) -> bool:
         """Whether reviewers' last word on an unknown phrase is about one that a later release has made a term."""
         stems = self.lexicon.stems(review.phrase)
-        if stems != self.lexicon.stems(feature) or not any(map(self.stands_alone, self.lexicon.concepts_in(feature))):
+        if review.is_exact:
+            is_known = self.unclassified not in self.unreviewed(review.phrase, ()).disorders
+        else:
+            is_whole_feature = stems == self.lexicon.stems(feature)
+            is_known = is_whole_feature and any(map(self.stands_alone, self.lexicon.concepts_in(feature)))
+        if not is_known:
             return False
         of_this_phrase = [other for other in self.ontology.reviews if self.lexicon.stems(other.phrase) == stems]
         return review is of_this_phrase[-1]

@@ -30,7 +30,7 @@ _FLAGS = (
     "rareButImportant",
 )
 _LINKS = ("beside", "defaultSite", "feature", "formedBy", "from", "modifier", "refersTo", "site", "to", "unless")
-_HL_PROPERTIES = (*_FLAGS, *_LINKS, "grade", "lowerLimit", "measuredFrom", "order", "phrase", "upperLimit")
+_HL_PROPERTIES = (*_FLAGS, *_LINKS, "exact", "grade", "lowerLimit", "measuredFrom", "order", "phrase", "upperLimit")
 _SKOS_PROPERTIES = tuple(str(term).rpartition("#")[2] for term in dir(SKOS))
 _KIND_BY_CLASS: dict[Node, Kind] = {HL[kind.title()]: kind for kind in Kind}
 _CONTAINER_CLASSES = {SKOS.ConceptScheme, SKOS.Collection, SKOS.OrderedCollection, OWL.Ontology}
@@ -163,7 +163,8 @@ class TripleReader:
         site = self._first_linked(owner, node, HL.site, Kind.ANATOMY)
         if not phrase and not source:
             self.faults.append("An hl:Review needs an hl:phrase or an hl:from.")
-        return Review(phrase=phrase, source=source, target=target, site=site)
+        is_exact = Literal(True) in self._values(node, HL.exact)
+        return Review(phrase=phrase, source=source, target=target, site=site, is_exact=is_exact)
 
     def _first_linked(self, owner: str, node: Node, predicate: URIRef, kind: Kind) -> Concept | None:
         concepts = self._linked(owner, node, predicate, kind)

@@ -127,15 +127,21 @@ class PhraseVectors:
         self._ngram_rows = rows_of(weights.ngrams)
         self._of_phrase = lru_cache(maxsize=_CACHED_PHRASES)(self._embed_phrase)
         self.threshold = weights.threshold
+        self.targets = weights.targets
+        self.meanings = weights.meanings
 
     def nearest(self, wording: Wording) -> Nearest:
         """However far it is."""
-        weights = self._weights
-        vector = self._of_phrase(wording.feature) + weights.meanings.of_setting(wording) @ weights.from_setting
-        similarities = weights.prototypes @ vector / np.linalg.norm(vector)
+        similarities = self.similarities(wording)
         best = int(similarities.argmax())
         # Rounded, since processors differ in the last bits.
-        return Nearest(weights.targets[best], round(float(similarities[best]), 3))
+        return Nearest(self.targets[best], round(float(similarities[best]), 3))
+
+    def similarities(self, wording: Wording) -> Vector:
+        """The cosine to each of the `targets`."""
+        weights = self._weights
+        vector = self._of_phrase(wording.feature) + weights.meanings.of_setting(wording) @ weights.from_setting
+        return np.asarray(weights.prototypes @ vector / np.linalg.norm(vector))
 
     def terms_of(self, target: str) -> list[str]:
         """Those that the concept had in training."""

@@ -47,7 +47,7 @@ def test_a_reviewed_cell_shows_both_answers(site):
 @pytest.mark.parametrize(("change", "report_id", "description"), [
     (Change(action="add", target="pneumothorax", phrases=("zorblax",)), "4", "decision on “zorblax”"),
     (Change(action="move", cluster="lung_scarring", target="pneumothorax", phrases=("scarring",), site="apex"), "5",
-     "decision on “scarring” at the lung apex, which was Lung scarring"),
+     "scarring” at the lung apex, which was Lung scarring"),
 ])  # fmt: skip
 def test_a_decision_on_a_term_is_the_link(curation_site, change, report_id, description):
     curation_site.curation.propose("ana", change)

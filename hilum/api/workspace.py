@@ -148,7 +148,9 @@ class Workspace:
             site.add(Path("reports.csv"), images="films", patient_column="mrn")
         """
         columns = Columns(id=id_column, text=text_column, patient=patient_column, date=date_column)
-        table = read_reports(reports, columns=columns, join_rows=join_rows, exams=exams, sections=sections)
+        table = read_reports(
+            reports, columns=columns, join_rows=join_rows, exams=exams, sections=sections, with_history=True
+        )
         table = standardise_details(table, day_first=day_first)
         if own_patients:
             table["patient_id"] = table["report_id"]

@@ -13,7 +13,15 @@ _READERS_HEADINGS = r"(?:\W*(?:findings?|impressions?|conclusions?|report|narrat
 _OPENING = re.compile(rf"{_READERS_HEADINGS}[\W_]*(?:{_HEADING})", re.IGNORECASE)
 _BEFORE_AN_ADDENDUM = re.compile(rf"\n(?=[^\w\n]*(?:{_HEADING}))", re.IGNORECASE)
 _SECTION_HEADING = re.compile(r"\b(?:findings?|impressions?|conclusions?):", re.IGNORECASE)
+_ORIGINAL = re.compile(
+    r"\boriginal (?:\w+ )?(?:report|text|dictation|result)\W*?(?::|$|follows|below)"
+    r"|\bend (?:of )?(?:the )?addendum|\baddendum ends?\b"
+    r"|^[^\w\n]*(?:findings|history|clinical history|indications?|technique|exam|examination)[^\w\n]*?(?::|$)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_FINDINGS_AND_IMPRESSION = re.compile(r"\bfindings?:.*\b(?:impression|conclusion)s?:", re.IGNORECASE | re.DOTALL)
 _ONLY_A_HEADING = re.compile(r"\W*addend\w*\W*", re.IGNORECASE)
+_REPORT_CHARACTERS = 10_000  # within which its headings are looked for
 _MARKUP = re.compile(r"[<&]|\{\\rtf")
 
 
@@ -25,11 +33,33 @@ def starts_as_addendum(text: str) -> bool:
     return bool(_OPENING.match(_decoded(text)))
 
 
+def marks_its_original(addendum: str) -> bool:
+    """Whether a heading below its start opens the report that it adds to.
+
+    >>> [marks_its_original(f"Addendum: no mass.\\n{rest}") for rest in ("FINDINGS: Mass.", "IMPRESSION: No mass.")]
+    [True, False]
+    """
+    text = _decoded(addendum)
+    opening = _OPENING.match(text)
+    return bool(_ORIGINAL.search(text, opening.end() if opening else 0))
+
+
+def as_lone_addendum(text: str) -> str:
+    """A text that was sent as an addendum gets that heading, unless it shows that it holds its report too."""
+    plain = _decoded(text)
+    if not plain.strip() or "addend" in plain.lower() or _FINDINGS_AND_IMPRESSION.search(plain[:_REPORT_CHARACTERS]):
+        return text
+    return text if starts_as_addendum(text) else f"ADDENDUM: {without_rtf(text)}"
+
+
 def with_addendum(report: str, addendum: str) -> str:
     """One text that says what both say. What the addendum repeats of the report, or of its addenda, is there once."""
     parts = _parts(report)
     if all(holds(addendum, part) for part in parts):
-        return addendum
+        # Below its addendum, a report with no heading of its own could be taken for more of the addendum.
+        hides_the_report = starts_as_addendum(addendum) and not marks_its_original(addendum)
+        if not hides_the_report or not parts or starts_as_addendum(report):
+            return addendum
     if all(holds(report, part) for part in _parts(addendum)):
         return report
     if starts_as_addendum(report):  # the original may stand below it, with no heading
@@ -41,10 +71,6 @@ def with_addendum(report: str, addendum: str) -> str:
         return report
     heading = "" if starts_as_addendum(addendum) else "ADDENDUM: "
     return f"{without_rtf(report)}\n\n{heading}{without_rtf(addendum)}"
-
-
-def has_addendum(text: str) -> bool:
-    return any(starts_as_addendum(part) for part in _parts(text))
 
 
 def holds(text: str, part: str) -> bool:

@@ -14,7 +14,8 @@ from hilum.reports.stages import ISSUED_COLUMN, STAGE_COLUMN
 # The usual names of each kind of column, in order of preference.
 ID_COLUMNS = (
     "report_id", "reportid", "study_id", "studyid", "accession", "accession_number", "accession_no", "exam_id",
-    "report_number", "report_no", "note_id", "uid", "id", "accession_num", "order_proc_id", "study_instance_uid",
+    "report_number", "report_no", "note_id", "uid", "id", "accession_num", "order_proc_id", "acc_num",
+    "study_instance_uid",
 )  # fmt: skip
 _TEXT_COLUMNS = (
     "text", "report", "report_text", "reporttext", "full_text", "full_report", "reports", "radiology_report",
@@ -24,7 +25,7 @@ _FALLBACK_TEXT_COLUMNS = (
 )  # fmt: skip
 _PATIENT_COLUMNS = (
     "patient_id", "patientid", "subject_id", "subjectid", "mrn", "patient", "subject", "pid", "patient_mrn",
-    "pat_mrn_id", "pat_id", "person_id", "deid_patient_id", "medical_record_number",
+    "pat_mrn_id", "pat_mrn", "pat_id", "person_id", "deid_patient_id", "medical_record_number",
 )  # fmt: skip
 ANY_FILE_COLUMNS = ("path", "file_path", "filename", "file_name", "file")
 IMAGE_COLUMNS = (
@@ -36,7 +37,13 @@ _SYSTEMS_DATE_COLUMNS = (
     "exam_completed_date", "exam_started_date", "end_exam_dttm", "begin_exam_dttm", "proc_start_time", "note_date",
     "note_datetime",
 )  # fmt: skip
-STATUS_COLUMNS = (STAGE_COLUMN, "result_status", "radiology_status", "note_status", "status", "order_status")
+STATUS_COLUMNS = (
+    STAGE_COLUMN, "result_status", "radiology_status", "radiology_status_c_name", "note_status", "status",
+    "order_status", "order_status_c_name",
+)  # fmt: skip
+_ISSUED_COLUMNS = (
+    ISSUED_COLUMN, "report_finalized_date", "finalizing_dttm", "finalizing_ins_dttm", "result_time", "signed_date",
+)  # fmt: skip
 _DETAIL_COLUMNS = {
     "age": ("age", "patient_age", "age_years"),
     "sex": ("sex", "gender", "patient_sex", "patient_gender"),
@@ -44,7 +51,7 @@ _DETAIL_COLUMNS = {
     "image": IMAGE_COLUMNS,
     "view": VIEW_COLUMNS,
     STAGE_COLUMN: STATUS_COLUMNS,
-    ISSUED_COLUMN: (ISSUED_COLUMN, "report_finalized_date", "finalizing_dttm", "result_time", "signed_date"),
+    ISSUED_COLUMN: _ISSUED_COLUMNS,
 }
 
 # As a column's name these are too vague to be a section: "comments" may be anyone's.

@@ -10,7 +10,7 @@ import pandas as pd
 from hilum.errors import InputError, some
 from hilum.files import plain_name
 from hilum.images import IMAGE_SUFFIXES
-from hilum.reports.columns import ANY_FILE_COLUMNS, STATUS_COLUMNS, Columns, Layout, find_layout
+from hilum.reports.columns import ANY_FILE_COLUMNS, Columns, Layout, find_layout
 from hilum.reports.details import standardise_issue_times
 from hilum.reports.joined_rows import join_rows_by_id, refuse_unjoined_lines
 from hilum.reports.known_exports import in_usual_columns
@@ -21,7 +21,8 @@ from hilum.reports.readers import NamedTable
 from hilum.reports.readers.recognition import refuse_formats_as_prose
 from hilum.reports.repeated_ids import merge_image_rows, one_row_a_report
 from hilum.reports.sources import Source, tables_of
-from hilum.reports.stages import ISSUED_COLUMN, STAGE_COLUMN, Stage, stage_of
+from hilum.reports.stages import ISSUED_COLUMN, STAGE_COLUMN
+from hilum.reports.status_columns import with_one_status, without_false_status_column
 
 _RESERVED_NAMES = (
     "report_id", "id", "status", "text", "sections", "sentences", "patient_id", "age", "sex", "date", "time",
@@ -36,6 +37,7 @@ def read_reports(
     join_rows: bool = False,
     exams: str | None = None,
     sections: str | Sequence[str] | None = None,
+    with_history: bool = False,
 ) -> pd.DataFrame:
     """A row a report, in input order: `report_id`, `text`, `sections`, then whatever else is known, as text.
 
@@ -48,12 +50,14 @@ def read_reports(
         join_rows: Take rows that share an id as the parts of one report.
         exams: "any" has other examinations labelled too. It becomes a column, for the parser.
         sections: The only sections to label, which also become a column.
+        with_history: Add `HISTORY_COLUMN`, by which a workspace can take in further versions in any order.
     """
     scope = scope_columns(exams, sections)
     columns = columns or Columns()
     parts = []
     is_numbered = False
-    for table_name, given, holds_messages in tables_of(source, columns):
+    version_count = 0
+    for table_name, given, holds_messages, left_out in tables_of(source, columns):
         table = in_usual_columns(given, columns)
         layout = find_layout(list(table.columns), columns, table_name)
         if layout.id is None:
@@ -61,9 +65,10 @@ def read_reports(
         table = _standardise(table, layout, table_name, join_rows=join_rows and not holds_messages)
         refuse_formats_as_prose(table, table_name)
         parts.append(NamedTable(table_name, table, holds_messages))
+        version_count += len(table) + left_out
 
-    reports = one_row_a_report(parts).assign(**scope)
-    reports.attrs["superseded"] = sum(len(part.table) for part in parts) - len(reports)
+    reports = one_row_a_report(parts, with_history=with_history).assign(**scope)
+    reports.attrs["superseded"] = version_count - len(reports)
     reports.attrs["numbered"] = is_numbered
     return reports
 
@@ -78,31 +83,18 @@ def _standardise(table: pd.DataFrame, layout: Layout, table_name: str, *, join_r
                 f"{table_name} has no {layout.id} in row {some(rows_without_id)}. Give every report an id."
             )
     layout = _without_false_image_column(table, layout)
-    layout = _without_false_status_column(table, layout)
+    layout = without_false_status_column(table, layout)
     if layout.id and "image" in layout.details:
         table = merge_image_rows(table, layout)
     if join_rows:
         table = join_rows_by_id(table, layout, table_name)
     else:
         refuse_unjoined_lines(table, layout, table_name)
-    details = _with_further_statuses(_detail_columns(table, layout))
+    details = with_one_status(_detail_columns(table, layout), table_name)
     if ISSUED_COLUMN in details:
         times = details[ISSUED_COLUMN]
         details[ISSUED_COLUMN] = standardise_issue_times(times, details.get("date", times))
     return pd.concat([_report_columns(table, layout, table_name), details], axis="columns")
-
-
-def _with_further_statuses(details: pd.DataFrame) -> pd.DataFrame:
-    """Where the best column for the status names no stage, another may, as that of a cancelled order does."""
-    for name in STATUS_COLUMNS:
-        if name == STAGE_COLUMN or name not in details:
-            continue
-        statuses = details.get(STAGE_COLUMN, pd.Series("", details.index, dtype=str))
-        is_word = details[name].str.len() > 1  # an order's letters are not a report's
-        says_more = statuses.map(stage_of).isna() & details[name].map(stage_of).notna() & is_word
-        if says_more.any():
-            details = details.assign(**{STAGE_COLUMN: statuses.mask(says_more, details[name])})
-    return details
 
 
 def _without_total_row(table: pd.DataFrame, layout: Layout, table_name: str) -> pd.DataFrame:
@@ -131,20 +123,6 @@ def _without_false_image_column(table: pd.DataFrame, layout: Layout) -> Layout:
     return replace(layout, details=details)
 
 
-def _without_false_status_column(table: pd.DataFrame, layout: Layout) -> Layout:
-    """A column called only "status" may be the patient's, with a D for discharged. Its words must be a report's."""
-    column = layout.details.get(STAGE_COLUMN)
-    if column is None or plain_name(column) != "status":
-        return layout
-    statuses = set(table[column].str.strip().unique()) - {""}
-    stages = {stage_of(status) if len(status) > 1 else None for status in statuses}
-    has_reports_words = None not in stages or bool(stages & {Stage.PRELIMINARY, Stage.FINAL, Stage.CORRECTED})
-    has_usual_letters = "F" in statuses and statuses <= {"P", "F", "C", "X"}
-    if has_reports_words or has_usual_letters:
-        return layout
-    return replace(layout, details={name: own for name, own in layout.details.items() if name != STAGE_COLUMN})
-
-
 def _report_columns(table: pd.DataFrame, layout: Layout, table_name: str) -> pd.DataFrame:
     """The columns `report_id`, `text` and `sections`."""
     is_too_long = sum(table[column].str.len().to_numpy() for column in layout.sections) > MAX_REPORT_CHARACTERS
@@ -153,7 +131,7 @@ def _report_columns(table: pd.DataFrame, layout: Layout, table_name: str) -> pd.
     section_names = list(layout.sections.values())
     if section_names == [FINDINGS]:  # one column of whole reports, which need not be copied
         texts = table[next(iter(layout.sections))]
-        sections: list[list[Section]] = [[] for _ in range(len(table))]
+        sections: list[list[Section]] = [[]] * len(table)  # one list for all, which nothing changes
     else:
         cells_by_row = zip(*(table[column].tolist() for column in layout.sections), strict=True)
         composed = [_compose(cells, section_names) for cells in cells_by_row]

@@ -11,8 +11,9 @@ import pandas as pd
 
 from hilum.errors import InputError, some
 from hilum.reports.columns import Layout
+from hilum.reports.histories import ADDENDUM_STATUS, HISTORY_COLUMN, history_as_text, standing_version
 from hilum.reports.readers import NamedTable
-from hilum.reports.stages import FULL_ID_COLUMN, STAGE_COLUMN, Stage
+from hilum.reports.stages import FULL_ID_COLUMN, ISSUED_COLUMN, STAGE_COLUMN, Stage
 from hilum.reports.versions import (
     Version,
     are_of_one_exam,
@@ -20,7 +21,6 @@ from hilum.reports.versions import (
     are_of_one_patient,
     are_rivals,
     in_order,
-    text_after,
     versions_in,
 )
 
@@ -40,28 +40,36 @@ def merge_image_rows(table: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     return table[~is_repeat].assign(**lists)
 
 
-def one_row_a_report(parts: Sequence[NamedTable]) -> pd.DataFrame:
+def one_row_a_report(parts: Sequence[NamedTable], *, with_history: bool) -> pd.DataFrame:
     """The tables as one. A report with several versions is the one that stands, in the place of the first."""
     reports = pd.concat([part.table for part in parts], ignore_index=True)
-    text_columns = reports.columns.drop("sections")
-    reports = reports.fillna(dict.fromkeys(text_columns, ""))  # where only some tables have a column
-    is_repeated = reports["report_id"].duplicated(keep=False).to_numpy()
-    if not is_repeated.any():
+    if len(parts) > 1:  # only some of which may have a column
+        reports = reports.fillna(dict.fromkeys(reports.columns.drop("sections"), ""))
+    has_history = reports["report_id"].duplicated(keep=False).to_numpy()
+    if STAGE_COLUMN in reports:
+        has_history = has_history | reports[STAGE_COLUMN].str.contains(ADDENDUM_STATUS, case=False).to_numpy(bool)
+    if not has_history.any():
         return reports
+    if with_history:
+        reports = reports.assign(**{HISTORY_COLUMN: ""})
 
     origins = _Origins(parts)
     steps = pd.factorize(reports["report_id"])[0] // _REPORTS_A_STEP
-    pieces = [reports[~is_repeated]]
-    for step in np.unique(steps[is_repeated]):
-        rows = np.flatnonzero(is_repeated & (steps == step)).tolist()
-        pieces.append(_standing_reports(reports, _histories(reports, rows, origins)))
-    return pd.concat(pieces).sort_index().reset_index(drop=True)
+    pieces = []
+    for step in range(steps.max() + 1):
+        is_in_step = steps == step
+        piece = reports[is_in_step & ~has_history]
+        versions = reports[is_in_step & has_history]
+        if len(versions):
+            piece = pd.concat([piece, _standing_reports(versions, _histories(versions, origins))]).sort_index()
+        pieces.append(piece)
+    return pd.concat(pieces, ignore_index=True)
 
 
-def _histories(reports: pd.DataFrame, rows: list[int], origins: "_Origins") -> list[list[Version]]:
-    """Each report's versions among these rows, in order."""
+def _histories(reports: pd.DataFrame, origins: "_Origins") -> list[list[Version]]:
+    """Each report's versions, in order."""
     versions_of: dict[str, list[Version]] = defaultdict(list)
-    for report_id, version in zip(reports["report_id"].iloc[rows].tolist(), versions_in(reports, rows), strict=True):
+    for report_id, version in zip(reports["report_id"].tolist(), versions_in(reports), strict=True):
         versions_of[report_id].append(version)
     histories = []
     shared_ids = []
@@ -97,23 +105,22 @@ def _without_other_exams(report_id: str, history: list[Version], origins: "_Orig
 def _standing_reports(reports: pd.DataFrame, histories: list[list[Version]]) -> pd.DataFrame:
     """A row a history, indexed by its first row. A detail that the last version lacks comes from an earlier one."""
     ordered_rows = [version.row for history in histories for version in history]
-    details = reports.drop(columns=["text", "sections"]).iloc[ordered_rows]
+    details = reports.drop(columns=["text", "sections"]).loc[ordered_rows]
     standing = details.mask(details == "").groupby("report_id", sort=False, as_index=False).last().fillna("")
+    if ISSUED_COLUMN in standing:  # which is each version's own
+        standing[ISSUED_COLUMN] = pd.Series([history[-1].issued_text for history in histories], dtype=str)
+    if HISTORY_COLUMN in standing:
+        standing[HISTORY_COLUMN] = pd.Series(list(map(history_as_text, histories)), dtype=str)
 
-    sections = reports["sections"].tolist()
-    texts = [_standing_text(history) for history in histories]
-    standing["text"] = pd.Series([text for text, _ in texts], dtype=str)
-    standing["sections"] = pd.Series([sections[row] for _, row in texts], dtype=object)
+    versions = list(map(standing_version, histories))
+    starts = reports.loc[[version.row for version in versions]]
+    sections = [
+        own if version.text.startswith(start) else []
+        for version, start, own in zip(versions, starts["text"], starts["sections"], strict=True)
+    ]
+    standing["text"] = pd.Series([version.text for version in versions], dtype=str)
+    standing["sections"] = pd.Series(sections, dtype=object)
     return standing.set_axis([min(version.row for version in history) for history in histories])
-
-
-def _standing_text(history: list[Version]) -> tuple[str, int]:
-    """The text, and the row whose text it starts with."""
-    standing = history[0]
-    for later in history[1:]:
-        text = text_after(standing, later)
-        standing = later if text == later.text else later._replace(text=text, row=standing.row)
-    return standing.text, standing.row
 
 
 class _Origin(NamedTuple):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from hilum.reports.addenda import has_addendum, holds, starts_as_addendum, with_addendum
+from hilum.reports.addenda import holds, starts_as_addendum, with_addendum
 from hilum.reports.dates import moment_of
 from hilum.reports.parsing.examination import DESCRIPTION_COLUMNS, MODALITY_COLUMNS, by_metadata
 from hilum.reports.stages import ISSUED_COLUMN, NAMESPACE_COLUMN, STAGE_COLUMN, Stage, stage_of
@@ -28,7 +28,7 @@ _WITHOUT_READING = (Stage.PENDING, Stage.WITHDRAWN)
 
 
 class Version(NamedTuple):
-    row: int  # its position in the table
+    row: int  # its label in the table's index
     stage: Stage | None
     issued: datetime | None
     patient: str
@@ -36,6 +36,8 @@ class Version(NamedTuple):
     namespace: str  # who gave out its id
     resource: str  # FHIR's own id for it
     is_other_exam: bool | None  # than a chest radiograph; None if it names no examination
+    status: str  # its stage, as it was written
+    issued_text: str  # and its time
 
     @property
     def precedence(self) -> tuple[int, datetime]:
@@ -46,29 +48,30 @@ class Version(NamedTuple):
         return self.stage is Stage.ADDENDUM or starts_as_addendum(self.text)
 
 
-def versions_in(reports: pd.DataFrame, rows: list[int]) -> list[Version]:
-    """Those at these positions in a table with hilum's columns."""
-    chosen = reports.iloc[rows]
+def versions_in(reports: pd.DataFrame) -> list[Version]:
+    """One for each row of a table with hilum's columns."""
+    rows = reports.index.tolist()
 
     def values(*names: str) -> list[str]:
         """Each row's first value in these columns."""
         found = [""] * len(rows)
         for name in names:
-            if name in chosen:
-                found = [first or own for first, own in zip(found, chosen[name].fillna("").tolist(), strict=True)]
+            if name in reports:
+                found = [first or own for first, own in zip(found, reports[name].fillna("").tolist(), strict=True)]
         return found
 
     texts = values("text")
-    stages = map(_stage, values(STAGE_COLUMN), texts)
-    times = map(moment_of, values(ISSUED_COLUMN))
+    statuses = values(STAGE_COLUMN)
+    stages = map(stage_shown_by, statuses, texts)
+    issued = values(ISSUED_COLUMN)
+    times = map(moment_of, issued)
     exams = map(_is_other_exam, values(*MODALITY_COLUMNS), values(*DESCRIPTION_COLUMNS))
     patients, namespaces, resources = values("patient_id"), values(NAMESPACE_COLUMN), values("resource_id")
-    return list(
-        map(Version._make, zip(rows, stages, times, patients, texts, namespaces, resources, exams, strict=True))
-    )
+    fields = (rows, stages, times, patients, texts, namespaces, resources, exams, statuses, issued)
+    return list(map(Version._make, zip(*fields, strict=True)))
 
 
-def _stage(status: str, text: str) -> Stage | None:
+def stage_shown_by(status: str, text: str) -> Stage | None:
     """Many systems send an addendum as final or corrected, and only its heading tells."""
     stage = stage_of(status)
     return Stage.ADDENDUM if stage in _SIGNED and starts_as_addendum(text) else stage
@@ -118,26 +121,12 @@ def _by_stage_and_time(versions: Sequence[Version]) -> list[Version]:
 
 def text_after(earlier: Version, later: Version) -> str:
     """The later version's text, unless that version only adds to the earlier one, or only changes its status."""
-    if earlier.stage in _WITHOUT_READING:
+    if earlier.stage in _WITHOUT_READING or later.stage is Stage.WITHDRAWN:
         return later.text
     if not later.text.strip():
         only_changes_status = later.stage is Stage.CONFIRMED or _RANK[later.stage] == _RANK[earlier.stage]
         return earlier.text if only_changes_status else later.text
     return with_addendum(earlier.text, later.text) if later.is_addendum else later.text
-
-
-def lacks_its_report(version: Version) -> bool:
-    """Whether it is an addendum that may have come without the report that it adds to."""
-    return version.stage is Stage.ADDENDUM and starts_as_addendum(version.text)
-
-
-def comes_too_late(stored: Version, new: Version) -> bool:
-    """Whether the new version would count, had it come before the stored addendum that was issued after it."""
-    if new.stage not in (Stage.ADDENDUM, Stage.CORRECTED) or in_order([stored, new])[-1] is new:
-        return False
-    if stored.stage is Stage.WITHDRAWN or with_addendum(stored.text, new.text) == stored.text:
-        return False
-    return has_addendum(stored.text) if new.is_addendum else lacks_its_report(stored)
 
 
 def are_rivals(first: Version, second: Version) -> bool:

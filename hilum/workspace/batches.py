@@ -15,6 +15,7 @@ from hilum.kg import Tables
 from hilum.labeling import Labeler
 from hilum.labeling.labeler import texts_to_extract
 from hilum.reports import parse_reports
+from hilum.reports.histories import HISTORY_COLUMN
 from hilum.reports.parsing import ParsedReport, Role, Section, Sentence, Status
 from hilum.workspace.folder import Folder
 from hilum.workspace.parquet import as_parquet, read_parquet
@@ -156,9 +157,10 @@ def read_ids(folder: Folder, batch_id: str) -> list[str]:
     return list(table["report_id"].to_pylist())
 
 
-def read_stored_reports(folder: Folder, batch_ids: Iterable[str]) -> pd.DataFrame:
+def read_stored_reports(folder: Folder, batch_ids: Iterable[str], *, with_history: bool = False) -> pd.DataFrame:
     """Every report with its details, as text, indexed by its batch."""
-    tables = {batch_id: read_reports_file(folder, batch_id, without=_NOT_TEXT).to_pandas() for batch_id in batch_ids}
+    left_out = _NOT_TEXT if with_history else (*_NOT_TEXT, HISTORY_COLUMN)
+    tables = {batch_id: read_reports_file(folder, batch_id, without=left_out).to_pandas() for batch_id in batch_ids}
     if not tables:
         return pd.DataFrame(columns=["report_id", "text"], dtype=str)
     reports: pd.DataFrame = pd.concat(tables)

@@ -1,54 +1,16 @@
 """Compare the reports that are being added with those that are stored."""
 
-import logging
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
 import pandas as pd
 
 from hilum.errors import InputError, some
-from hilum.reports.stages import STAGE_COLUMN
-from hilum.reports.versions import (
-    Version,
-    are_of_one_exam,
-    are_of_one_namespace,
-    are_rivals,
-    comes_too_late,
-    versions_in,
-)
-
-
-def possible_versions(stored: pd.DataFrame, reports: pd.DataFrame) -> pd.DataFrame:
-    """The stored reports, without those that an incoming one with the same id conflicts with, whatever its status."""
-    conflicting_rows = [
-        old.row
-        for old, new in _pairs(stored, reports)
-        if are_rivals(old, new) or not are_of_one_exam([old, new]) or not are_of_one_namespace([old, new])
-    ]
-    return stored[~stored["report_id"].isin(stored["report_id"].iloc[conflicting_rows])]
-
-
-def warn_of_late_versions(stored: pd.DataFrame, reports: pd.DataFrame) -> None:
-    """A stored text does not say when each of its parts was issued, so nothing can be put between them."""
-    late_rows = [new.row for old, new in _pairs(stored, reports) if comes_too_late(old, new)]
-    if late_rows:
-        logging.getLogger("hilum").warning(
-            "A version of report %s was issued before an addendum that is already stored, and was not added. "
-            "Add all of the report's versions together, with --replace.",
-            some(reports["report_id"].iloc[late_rows].tolist()),
-        )
-
-
-def _pairs(stored: pd.DataFrame, reports: pd.DataFrame) -> Iterable[tuple[Version, Version]]:
-    """The stored and the incoming version, for each id that has both."""
-    if STAGE_COLUMN not in stored or STAGE_COLUMN not in reports:
-        return []
-    stored_rows = pd.Index(stored["report_id"]).get_indexer(pd.Index(reports["report_id"])).tolist()
-    rows = [row for row, stored_row in enumerate(stored_rows) if stored_row >= 0]
-    return zip(versions_in(stored, [stored_rows[row] for row in rows]), versions_in(reports, rows), strict=True)
+from hilum.reports.histories import HISTORY_COLUMN
+from hilum.reports.stages import ISSUED_COLUMN, STAGE_COLUMN
 
 
 def new_or_changed(
-    stored: pd.DataFrame, reports: pd.DataFrame, *, may_replace: bool, later_versions: Collection[str] = ()
+    stored: pd.DataFrame, reports: pd.DataFrame, *, may_replace: bool, merged_ids: Collection[str] = ()
 ) -> pd.DataFrame:
     """The reports to store. A detail that the new file lacks is kept from the stored report."""
     incoming = reports.set_index("report_id")
@@ -58,11 +20,17 @@ def new_or_changed(
     new = given.mask(given == "", old).assign(text=given["text"])
     if "time" in new:  # a stored time belongs to the stored date
         new["time"] = new["time"].mask(new["date"] != old["date"], given["time"])
+    is_merged = incoming.index.isin(list(merged_ids))
+    if ISSUED_COLUMN in new:  # which is each version's own
+        new[ISSUED_COLUMN] = new[ISSUED_COLUMN].mask(is_merged, given[ISSUED_COLUMN])
+    if HISTORY_COLUMN in new:  # which goes with the text and the status
+        is_only_details = (given[STAGE_COLUMN] == "") & _are_same_texts(new["text"], old["text"])
+        new[HISTORY_COLUMN] = given[HISTORY_COLUMN].mask(is_only_details, old[HISTORY_COLUMN])
     is_known = incoming.index.isin(stored["report_id"])
 
-    differs = (new != old).assign(text=_plain_line_ends(new["text"]) != _plain_line_ends(old["text"]))
+    differs = (new != old).assign(text=~_are_same_texts(new["text"], old["text"]))
     was_filled = (old != "").assign(text=True)
-    conflicts = (differs & was_filled)[is_known & ~incoming.index.isin(list(later_versions))]
+    conflicts = (differs & was_filled).drop(columns=HISTORY_COLUMN, errors="ignore")[is_known & ~is_merged]
     if conflicts["text"].any() and reports.attrs.get("numbered"):
         raise InputError(
             "These reports have no ids, and the workspace already has others numbered from 1. Nothing was added. "
@@ -76,6 +44,10 @@ def new_or_changed(
             "Nothing was added. Use --replace to replace such reports, or give the new ones ids of their own."
         )
     return new.assign(sections=incoming["sections"])[~is_known | differs.any(axis=1)].reset_index()
+
+
+def _are_same_texts(first: pd.Series, second: pd.Series) -> pd.Series:
+    return _plain_line_ends(first) == _plain_line_ends(second)
 
 
 def _plain_line_ends(texts: pd.Series) -> pd.Series:

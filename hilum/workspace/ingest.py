@@ -12,13 +12,13 @@ from hilum.labeling.result import flagged_reports
 from hilum.progress import Progress, part_of
 from hilum.reports.parsing import parser_digest
 from hilum.workspace.batches import Batch, load_texts, read_stored_reports
-from hilum.workspace.changed_reports import new_or_changed, possible_versions, warn_of_late_versions
+from hilum.workspace.changed_reports import new_or_changed
 from hilum.workspace.columns import count_without_patient
 from hilum.workspace.folder import Folder, State, delete_all_but, new_id
 from hilum.workspace.images import LinkedImages
 from hilum.workspace.index import Index, check_graph
 from hilum.workspace.kept_model import keep_model
-from hilum.workspace.later_versions import compare_versions
+from hilum.workspace.later_versions import merge_versions
 from hilum.workspace.parquet import write_folder
 from hilum.workspace.pending_batches import PendingBatches
 from hilum.workspace.site_ontology import SiteOntology
@@ -49,18 +49,16 @@ def add_reports(
     while True:
         with folder.locked() as state:
             state = _with_model_kept(folder, state)
-            stored = read_stored_reports(folder, state.batches)
-            comparable = possible_versions(stored, reports)
-            incoming, later_ids, superseded = compare_versions(comparable, reports, may_replace=may_replace)
-            changed = new_or_changed(stored, incoming, may_replace=may_replace, later_versions=later_ids)
+            stored = read_stored_reports(folder, state.batches, with_history=True)
+            incoming, merged_ids, superseded = merge_versions(stored, reports, may_replace=may_replace)
+            changed = new_or_changed(stored, incoming, may_replace=may_replace, merged_ids=merged_ids)
             pending = PendingBatches(folder, site, state, in_batches(changed))
             if pending.are_extracted():
-                warn_of_late_versions(comparable, reports)
                 outdated = stored[stored["report_id"].isin(changed["report_id"])]
                 keep_splits_of_corrected(folder, outdated, changed)
                 batch_ids = [*_batches_without(folder, state.batches, outdated), *pending.adopt()]
                 changed_count = len(changed)
-                del stored, comparable, incoming, changed, pending  # the graph needs the memory
+                del stored, incoming, changed, pending  # the graph needs the memory
                 parser = state.parser if state.batches else parser_digest()
                 index = _commit(folder, replace(state, batches=batch_ids, parser=parser), site, on_progress)
                 return _summary(index, reports, changed=changed_count, updated=len(outdated), superseded=superseded)

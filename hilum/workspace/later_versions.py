@@ -1,55 +1,124 @@
-"""Compare the versions of reports that are being added with those that are stored."""
+"""Put the versions of reports that are being added among those that are stored, so that their order does not matter."""
 
 from typing import NamedTuple
 
 import pandas as pd
 
+from hilum.reports.histories import (
+    HISTORY_COLUMN,
+    history_as_text,
+    history_from_text,
+    standing_version,
+    without_superseded,
+)
 from hilum.reports.stages import ISSUED_COLUMN, STAGE_COLUMN, Stage
-from hilum.reports.versions import are_of_one_patient, in_order, lacks_its_report, text_after, versions_in
+from hilum.reports.versions import (
+    Version,
+    are_of_one_exam,
+    are_of_one_namespace,
+    are_of_one_patient,
+    are_rivals,
+    in_order,
+    versions_in,
+)
 
 
 class Incoming(NamedTuple):
-    reports: pd.DataFrame  # without those that a stored version supersedes
-    later_ids: list[str]  # of those that supersede a stored version, and so need no leave to replace it
+    reports: pd.DataFrame  # each as it stands with its stored versions. A detail that is "" keeps the stored one
+    merged_ids: list[str]  # of those that bring another version, and so need no leave to replace the stored report
     superseded: int  # versions, stored or incoming
 
 
-def compare_versions(stored: pd.DataFrame, reports: pd.DataFrame, *, may_replace: bool) -> Incoming:
-    """Only reports that have a status on both sides are versions. `may_replace` can undo a withdrawal."""
+def merge_versions(stored: pd.DataFrame, reports: pd.DataFrame, *, may_replace: bool) -> Incoming:
+    """Only reports that have a status on both sides are versions. Both tables may have `HISTORY_COLUMN`."""
     if STAGE_COLUMN not in stored or STAGE_COLUMN not in reports or reports.attrs.get("numbered"):
         return Incoming(reports, [], 0)
-    report_ids = reports["report_id"].tolist()
-    stored_rows = pd.Index(stored["report_id"]).get_indexer(pd.Index(report_ids)).tolist()
-    rows = [row for row, stored_row in enumerate(stored_rows) if stored_row >= 0]
-    pairs = zip(versions_in(stored, [stored_rows[row] for row in rows]), versions_in(reports, rows), strict=True)
+    reports = reports.reset_index(drop=True)
+    stored_rows = pd.Index(stored["report_id"]).get_indexer(pd.Index(reports["report_id"]))
+    known = reports[stored_rows >= 0]
+    before = stored.iloc[stored_rows[stored_rows >= 0]].set_axis(known.index)
 
-    earlier_rows = []
-    later_rows = []
     changes: dict[int, dict[str, str]] = {}
-    for old, new in pairs:
-        if old.stage is None or new.stage is None or not are_of_one_patient([old, new]):
+    merged_rows = []
+    earlier_rows = []
+    for old, new in zip(_histories_in(before), _histories_in(known), strict=True):
+        history = _merged(old, new, may_replace=may_replace)
+        if not history:
             continue
-        if in_order([old, new])[-1] is new:
-            if new.precedence != old.precedence or (new.stage is Stage.ADDENDUM and text_after(old, new) != old.text):
-                later_rows.append(new.row)
-            if text_after(old, new) != new.text:
-                changes[new.row] = {"text": text_after(old, new)}
-        elif new.stage is Stage.FINAL and lacks_its_report(old):
-            later_rows.append(new.row)
-            changes[new.row] = {"text": text_after(new, old), STAGE_COLUMN: "", ISSUED_COLUMN: ""}  # "" keeps the old
-        elif not (may_replace and old.stage is Stage.WITHDRAWN):
-            earlier_rows.append(new.row)
-    standing = _with_changes(reports, changes).drop(reports.index[earlier_rows])
-    return Incoming(standing, [report_ids[row] for row in later_rows], len(earlier_rows) + len(later_rows))
+        row = new[-1].row
+        changes[row] = _fields_of(history)
+        is_earlier = _identity(history[-1]) != _identity(new[-1])
+        if is_earlier:
+            earlier_rows.append(row)
+        if is_earlier or history != old:
+            merged_rows.append(row)
+    merged = _with_changes(_without_known_details(reports, before.loc[earlier_rows]), changes)
+    return Incoming(merged, reports["report_id"].loc[merged_rows].tolist(), len(merged_rows))
+
+
+def _histories_in(reports: pd.DataFrame) -> list[list[Version]]:
+    texts = reports[HISTORY_COLUMN].tolist() if HISTORY_COLUMN in reports else [""] * len(reports)
+    return list(map(history_from_text, texts, versions_in(reports)))
+
+
+def _merged(old: list[Version], new: list[Version], *, may_replace: bool) -> list[Version]:
+    """Nothing if they are not known to be versions of one report. Then the new one needs leave to replace the old."""
+    latest = [old[-1], new[-1]]
+    if any(version.stage is None for version in latest):
+        return []
+    if not (are_of_one_patient(latest) and are_of_one_exam(latest) and are_of_one_namespace(latest)):
+        return []
+    known = set(map(_identity, old))
+    fresh = [version for version in new if _identity(version) not in known]
+    history = in_order([*old, *fresh])
+    if may_replace and history[-1].stage is Stage.WITHDRAWN and new[-1].stage is not Stage.WITHDRAWN:
+        return []
+    counting = without_superseded(history)
+    rivals = [
+        stored
+        for stored in old
+        for version in fresh
+        if are_rivals(stored, version) and (stored in counting or version in counting)
+    ]
+    if rivals and not may_replace:
+        return []
+    return [version for version in history if version not in rivals]
+
+
+def _identity(version: Version) -> tuple[object, ...]:
+    text = "" if version.stage is Stage.WITHDRAWN else version.text.replace("\r\n", "\n").strip()
+    return version.stage, version.issued, version.resource, text
+
+
+def _fields_of(history: list[Version]) -> dict[str, str]:
+    standing = standing_version(history)
+    return {
+        "text": standing.text,
+        STAGE_COLUMN: standing.status,
+        ISSUED_COLUMN: standing.issued_text,
+        "resource_id": standing.resource,
+        HISTORY_COLUMN: history_as_text(history),
+    }
+
+
+def _without_known_details(reports: pd.DataFrame, stored: pd.DataFrame) -> pd.DataFrame:
+    """An earlier version gives only the details that the stored report lacks."""
+    is_known = stored.reindex(index=reports.index, columns=reports.columns, fill_value="") != ""
+    is_known["report_id"] = False
+    is_known["text"] = False
+    if "time" in is_known:  # which belongs to its date
+        is_known["time"] = is_known["date"]
+    return reports.mask(is_known, "") if len(stored) else reports
 
 
 def _with_changes(reports: pd.DataFrame, changes: dict[int, dict[str, str]]) -> pd.DataFrame:
-    """By position. A text that is put together from two versions no longer lies in its table's columns."""
-    if not changes:
-        return reports
+    """A text that no longer starts as it was given does not lie in its table's columns."""
+    fields = pd.DataFrame.from_dict(changes, orient="index", dtype=str)
     changed = reports.copy()
-    changed.update(pd.DataFrame(list(changes.values()), index=reports.index[list(changes)], dtype=str))
-    sections = reports["sections"].tolist()
-    for row in changes:
-        sections[row] = []
+    for name in fields:
+        if name in reports or (fields[name] != "").any():
+            given = reports.get(name, pd.Series("", reports.index, dtype=str))
+            changed[name] = fields[name].reindex(reports.index).fillna(given)
+    rows = zip(reports["sections"], reports["text"], changed["text"], strict=True)
+    sections = [own if text.startswith(given) else [] for own, given, text in rows]
     return changed.assign(sections=pd.Series(sections, reports.index, dtype=object))

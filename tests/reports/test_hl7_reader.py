@@ -120,9 +120,23 @@ def test_a_message_with_several_orders():
     ("A", obx(f"{CLEAR} Addendum: a mass."), "addendum"),
     ("A", obx(CLEAR), "preliminary"),
     ("I", obx("", status=""), "pending"),
+    ("M", obx(CLEAR, status="C"), "preliminary"),
+    ("", obx(CLEAR, status="S"), "preliminary"),
+    ("", obx(CLEAR, status="Q"), "Q"),
 ])  # fmt: skip
 def test_the_status(order_status, observation, status):
     assert read("a.hl7", oru("A1", observation, status=order_status))["report_status"].item() == status
+
+
+@pytest.mark.parametrize(("control", "order_status", "status"), [
+    ("RE", "CM", "final"), ("RE", "CA", "withdrawn"), ("SC", "DC", "withdrawn"), ("OC", "", "withdrawn"),
+])  # fmt: skip
+def test_a_final_result_on_a_cancelled_order_is_withdrawn(control, order_status, status):
+    order = f"ORC|{control}||||{order_status}\rOBR|"
+    result = oru("A1", obx(CLEAR))
+    later = oru("A1", status="", sent="20240302").replace("ORU^R01", "ORM^O01").replace("OBR|", order)
+    for feed in (result.replace("OBR|", order), result + later):
+        assert read("a.hl7", feed)["report_status"].item() == status
 
 
 def test_only_the_report_gives_cells():

@@ -48,12 +48,13 @@ def workspace():
     (["** Final addendum ** A mass."], f"{EFFUSION}\n\n** Final addendum ** A mass."),
     (["<p>Addendum: a mass.</p>"], f"{EFFUSION}\n\n<p>Addendum: a mass.</p>"),
     ([r"{\rtf1 Addendum: a mass.}"], f"{EFFUSION}\n\nAddendum: a mass."),
-    ([f"{MASS}\n{EFFUSION}"], f"{MASS}\n{EFFUSION}"),
+    ([f"{MASS}\n{EFFUSION}"], f"{EFFUSION}\n\n{MASS}"),
+    ([f"{MASS}\nOriginal report: {EFFUSION}"], f"{MASS}\nOriginal report: {EFFUSION}"),
     ([MASS, f"ADDENDUM: {EFFUSION}"], f"{EFFUSION}\n\n{MASS}\n\nADDENDUM: {EFFUSION}"),
     (["Addendum: pleural effusion."], f"{EFFUSION}\n\nAddendum: pleural effusion."),
     ([MASS, MASS], f"{EFFUSION}\n\n{MASS}"),
     ([MASS, f"{NODULE}\n{EFFUSION}"], f"{EFFUSION}\n\n{MASS}\n\n{NODULE}"),
-    ([f"{MASS}\n{EFFUSION}", f"{NODULE}\n{EFFUSION}"], f"{MASS}\n{EFFUSION}\n\n{NODULE}"),
+    ([f"{MASS}\n{EFFUSION}", f"{NODULE}\n{EFFUSION}"], f"{EFFUSION}\n\n{MASS}\n\n{NODULE}"),
 ])  # fmt: skip
 @pytest.mark.parametrize("status", ["Final", "Amended"])
 def test_a_heading_makes_an_addendum(status, later, text):
@@ -127,13 +128,15 @@ def test_another_examination_does_not_supersede_the_radiograph(workspace, caplog
         workspace.add(written("head.hl7", head))
 
 
-def test_addenda_that_are_added_out_of_order(workspace, caplog):
+def test_addenda_that_are_added_out_of_order(workspace):
     final, first, second = ("F", EFFUSION, "2024-03-01"), ("C", MASS, "2024-03-02"), ("C", NODULE, "2024-03-03")
-    workspace.add(table(final, second))
-    workspace.add(table(first))
-    assert "versions together, with --replace" in caplog.text
-    workspace.add(table(final, first, second), replace=True)
+    workspace.add(table(second))
+    workspace.add(table(final))
+    workspace.reread(extractor="lexicon")
+    workspace.add(pd.DataFrame({"id": ["A1"], "text": workspace.reports()["text"], "ward": "7"}))
+    assert workspace.add(table(first)).flagged == {}
     assert workspace.reports()["text"].item() == f"{EFFUSION}\n\n{MASS}\n\n{NODULE}"
+    assert set(workspace.reports()) == {"report_id", "text", "report_status", "issued", "ward"}
 
 
 def test_a_withdrawn_duplicate_leaves_the_stored_report(workspace):
@@ -153,6 +156,9 @@ def test_a_conflicting_final_needs_both_times(workspace, times):
     {"report_status": "Canceled - duplicate"},
     {"report_status": "Discontinued"},
     {"RESULT_STATUS": "", "ORDER_STATUS": "Canceled"},
+    {"RESULT_STATUS": "Final", "ORDER_STATUS": "Canceled"},
+    {"RADIOLOGY_STATUS_C_NAME": "Final", "ORDER_STATUS_C_NAME": "Canceled"},
+    {"report_status": "Final", "status": "Cancelled"},
     {"status": "Inpatient", "ORDER_STATUS": "Order cancelled"},
 ])  # fmt: skip
 def test_a_cancelled_report_is_flagged(statuses):

@@ -22,7 +22,11 @@ _TEXT_TYPES = ("TX", "FT", "ST", "")
 _TEXT_SUBTYPES = {"plain", "text", "txt", "html", "xhtml", "rtf"}
 _SECTION_OF_SUFFIX = {"GDT": "findings", "IMP": "impression", "ADT": "addendum", "REC": "recommendation"}
 _STUDY_UID_CODE = "113014"
-_CANCELLED_ORDER = ("CA", "OC", "CR")
+_ORDER_MESSAGES = ("ORM", "OMG", "OMI")
+_ENDING_CONTROLS = ("CA", "OC", "CR", "DC", "OD", "DR")  # in ORC-1: the order is cancelled or discontinued
+_ENDED_ORDER = ("CA", "DC")  # in ORC-5
+_NO_RESULTS = ("S", "N", "Y", "Z")  # in OBR-25: scheduled, not yet reported, no such order, no such patient
+_NOT_FINAL = ("S", "M")  # partial, or corrected but not final
 _HAS_HEADING_OR_MARKUP = re.compile(r"\s*(?:[<{]|[A-Za-z /]{3,30}:|(?i:findings?|impressions?|addendum)\b)")
 
 
@@ -51,10 +55,10 @@ def read_hl7(file: RecordFile) -> Iterator[ReportFields]:
         message_type = message.value(message.segments[0], 9)
         if not message_type:
             raise message.error("has no message type in MSH-9. Export it again.")
-        if not message_type.startswith("ORU"):
+        orders = _orders_in(message) if message_type.startswith("ORU") else _cancelled_orders(message, message_type)
+        if not orders:
             file.not_read["HL7 messages other than ORU"] += 1
-            continue
-        for order in _orders_in(message):
+        for order in orders:
             fields = _report(message, order)
             for name in chosen_fields:
                 segment = order[name["segment"].upper()]
@@ -70,6 +74,18 @@ def read_hl7(file: RecordFile) -> Iterator[ReportFields]:
             if not fields["text"] and any(message.value(segment, 2) in ("ED", "RP") for segment in order.observations):
                 file.not_read[NO_READABLE_TEXT] += 1
             yield fields
+
+
+def _cancelled_orders(message: Message, message_type: str) -> list[_Order]:
+    """An order's own message can cancel it. Its observations are no report."""
+    if not message_type.startswith(_ORDER_MESSAGES) or not any(segment[0] == "OBR" for segment in message.segments):
+        return []
+    orders = [order for order in _orders_in(message) if _is_cancelled(message, order) and _accession(message, order)]
+    return [_Order(order.segments) for order in orders]
+
+
+def _is_cancelled(message: Message, order: _Order) -> bool:
+    return message.value(order["ORC"], 1) in _ENDING_CONTROLS or message.value(order["ORC"], 5) in _ENDED_ORDER
 
 
 def _orders_in(message: Message) -> list[_Order]:
@@ -159,7 +175,7 @@ def _status(message: Message, order: _Order, lines: list[_Line]) -> str:
     statuses = {message.value(segment, 11) for segment in order.observations if segment[0] == "OBX"} - {""}
     stages = {stage_of(own) for own in statuses}
     stage = stage_of(status)
-    if stage is Stage.WITHDRAWN or stages == {Stage.WITHDRAWN} or message.value(order["ORC"], 1) in _CANCELLED_ORDER:
+    if stage is Stage.WITHDRAWN or stages == {Stage.WITHDRAWN} or _is_cancelled(message, order):
         return Stage.WITHDRAWN
     if stages == {Stage.CONFIRMED}:
         return Stage.CONFIRMED
@@ -168,12 +184,15 @@ def _status(message: Message, order: _Order, lines: list[_Line]) -> str:
     if status == "A":  # "some results are available" in the standard, but an addendum in dictation systems
         is_addendum = any("addend" in f"{line.heading} {line.text}".lower() for line in lines)
         return Stage.ADDENDUM if is_addendum else Stage.PRELIMINARY
-    if status == "S" and not lines:  # scheduled
+    if status in _NO_RESULTS and not lines:
         return Stage.PENDING
     if stage is Stage.FINAL and Stage.CORRECTED in stages:
         return Stage.CORRECTED
+    if status in _NOT_FINAL or (not status and statuses == {"S"}):
+        return Stage.PRELIMINARY
     by_observations = (known for known in (Stage.PRELIMINARY, Stage.CORRECTED, Stage.FINAL) if known in stages)
-    return stage or next(by_observations, status)
+    unknown = sorted(own for own in statuses if stage_of(own) is None)
+    return stage or next(by_observations, "") or status or "".join(unknown[:1])
 
 
 def _lines(message: Message, order: _Order) -> list[_Line]:

@@ -66,3 +66,4 @@ class NamedTable(NamedTuple):
     name: str  # what errors call the table
     table: pd.DataFrame
     holds_messages: bool = False  # each row is then a whole report, and a later one with its id is a later version
+    left_out: int = 0  # superseded versions that were dropped while reading

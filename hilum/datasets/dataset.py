@@ -45,9 +45,9 @@ def load_dataset(
     Args:
         path: The folder that `hilum export` wrote.
         split: "train", "validation" or "test". By default, all three.
-        views: Which images to keep: "frontal", "strict_frontal", "lateral", "oblique", "axial", "decubitus" or "all".
-            An unknown view counts as frontal. Where its report has another image that does, "frontal" logs a warning,
-            and "strict_frontal" leaves it out.
+        views: Which images to keep: "frontal", "frontal_or_unknown", "lateral", "oblique", "axial", "decubitus" or
+            "all". "frontal" keeps an image of unknown view only if no other of its report may be the frontal one,
+            and logs the number that it leaves out.
         unmentioned: What an empty cell becomes: "negative" (0) or "mask" (NaN).
         uncertain: What an uncertain cell becomes: "mask" (NaN), "positive" (1), "negative" (0), "half" (0.5)
             or "keep" (-1).
@@ -173,12 +173,12 @@ class Dataset:
             table = table[table["flag"].isna()]
         if imageless is None:
             imageless = self.images.empty
-        images = self.images[has_view(self.images, views)]
-        table = table.merge(images, how="left" if imageless else "inner", on="report_id")
         if split:
             table = table[table["split"] == split]
         if views == ViewKind.FRONTAL:
-            _warn_of_doubtful_frontals(images[images["report_id"].isin(table["report_id"].unique())])
+            _warn_of_doubtful_frontals(self.images[self.images["report_id"].isin(table["report_id"])])
+        images = self.images[has_view(self.images, views)]
+        table = table.merge(images, how="left" if imageless else "inner", on="report_id")
 
         first_columns = [*KEYS, "image", "view"]
         label_columns = [*self.columns, *self.numeric_columns]

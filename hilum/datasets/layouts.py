@@ -17,7 +17,7 @@ _FOLDER_OR_SUFFIX = r"^.*[/\\]|\.[A-Za-z]+$"
 def chexpert_layout(labels: pd.DataFrame, details: pd.DataFrame, images: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """A file for each split, with a row for each image, as in CheXpert's train.csv.
 
-    The layout has only frontal and lateral views, so oblique, axial and decubitus films are left out.
+    The layout has only frontal and lateral views, so films of any other kind, or that may be either, are left out.
     """
     label_columns = list(labels.columns.drop(KEYS))
     if label_columns[_SWAPPED_POSITIONS] == _SWAPPED_LABELS:

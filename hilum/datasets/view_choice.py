@@ -4,25 +4,25 @@ import pandas as pd
 
 from hilum.images import SPECIAL_KINDS, ViewKind, kind_of
 
-STRICT_FRONTAL = "strict_frontal"
+FRONTAL_OR_UNKNOWN = "frontal_or_unknown"
 ALL_VIEWS = "all"
-VIEW_CHOICES = tuple(map(str, (ViewKind.FRONTAL, STRICT_FRONTAL, ViewKind.LATERAL, *SPECIAL_KINDS, ALL_VIEWS)))
+VIEW_CHOICES = tuple(map(str, (ViewKind.FRONTAL, FRONTAL_OR_UNKNOWN, ViewKind.LATERAL, *SPECIAL_KINDS, ALL_VIEWS)))
 
 
 def has_view(images: pd.DataFrame, choice: str) -> pd.Series:
-    """A mask of the images that one of `VIEW_CHOICES` keeps. An unknown view counts as frontal."""
+    """A mask of the images that one of `VIEW_CHOICES` keeps. An unknown view is frontal unless it is doubtful."""
     if choice == ALL_VIEWS:
         return pd.Series(True, index=images.index)
-    if choice == STRICT_FRONTAL:
-        return has_view(images, ViewKind.FRONTAL) & ~is_doubtful_frontal(images)
     if choice == ViewKind.FRONTAL:
+        return has_view(images, FRONTAL_OR_UNKNOWN) & ~is_doubtful_frontal(images)
+    if choice == FRONTAL_OR_UNKNOWN:
         return _is_of_kind(images, ViewKind.FRONTAL, ViewKind.UNKNOWN)
     return _is_of_kind(images, ViewKind(choice))
 
 
 def is_doubtful_frontal(images: pd.DataFrame) -> pd.Series:
-    """A mask of the images of unknown view whose report has another that counts as frontal. Many are laterals."""
-    frontals_of_report = has_view(images, ViewKind.FRONTAL).groupby(images["report_id"]).transform("sum")
+    """A mask of the images of unknown view whose report has another that is or may be frontal. Many are laterals."""
+    frontals_of_report = has_view(images, FRONTAL_OR_UNKNOWN).groupby(images["report_id"]).transform("sum")
     return _is_of_kind(images, ViewKind.UNKNOWN) & (frontals_of_report > 1)
 
 
@@ -41,10 +41,10 @@ def describe_views(counts: dict[str, int], doubtful: int) -> list[str]:
 
 def doubtful_frontal_warning(count: int) -> str:
     return (
-        f"Images that count as frontal but may be lateral: {count:,}. "
+        f"Images that are not taken as frontal, since they may be lateral: {count:,}. "
         "They have no view, and their reports have several images. "
         "Link them with a table of report_id, image and view, and export again. "
-        f'To leave them out, train with --set views={STRICT_FRONTAL}, or load with views="{STRICT_FRONTAL}".'
+        f'To keep them, train with --set views={FRONTAL_OR_UNKNOWN}, or load with views="{FRONTAL_OR_UNKNOWN}".'
     )
 
 

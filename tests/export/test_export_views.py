@@ -19,7 +19,7 @@ IMAGES = {
     "4": {"ap": "AP", "beside_ap": ""},
     "5": {"beside_side": "", "other_side": "LATERAL"},
 }
-WARNING = "count as frontal but may be lateral: 3."
+WARNING = "not taken as frontal, since they may be lateral: 3."
 
 
 @pytest.fixture(scope="module")
@@ -40,8 +40,8 @@ def names_of(paths):
 
 
 @pytest.mark.parametrize(("views", "names"), [
-    ("frontal", {"pa", "alone", "first", "second", "ap", "beside_ap", "beside_side"}),
-    ("strict_frontal", {"pa", "alone", "ap", "beside_side"}),
+    ("frontal_or_unknown", {"pa", "alone", "first", "second", "ap", "beside_ap", "beside_side"}),
+    ("frontal", {"pa", "alone", "ap", "beside_side"}),
     ("lateral", {"side", "other_side"}),
     ("oblique", {"turned"}),
     ("axial", {"tilted"}),
@@ -55,7 +55,7 @@ def test_each_choice_of_views_and_only_frontal_warns(exported, caplog, views, na
 
 
 def test_an_unknown_choice_lists_them_all(exported):
-    with pytest.raises(InputError, match=r"frontal, strict_frontal, lateral, .*, all\."):
+    with pytest.raises(InputError, match=r"frontal, frontal_or_unknown, lateral, .*, all\."):
         hilum.load_dataset(exported.path, views="side")
 
 
@@ -68,6 +68,6 @@ def test_the_summary_and_the_datasheet_count_the_views_and_warn(exported):
 def test_chexperts_layout_has_only_frontal_and_lateral_images(exported):
     table = pd.concat(pd.read_csv(path, keep_default_na=False) for path in exported.path.glob("chexpert/*.csv"))
     table.index = names_of(table["Path"])
-    assert {"turned", "tilted", "lying"}.isdisjoint(table.index)
+    assert {"turned", "tilted", "lying", "first", "second", "beside_ap"}.isdisjoint(table.index)
     views = table.loc[["pa", "ap", "side", "alone"], ["Frontal/Lateral", "AP/PA"]].to_numpy().tolist()
     assert views == [["Frontal", "PA"], ["Frontal", "AP"], ["Lateral", ""], ["Frontal", ""]]

@@ -191,7 +191,7 @@ def many_versions(reports: pd.DataFrame, count: int) -> Iterator[Version]:
 def read_many_messages(reports: pd.DataFrame, folder: Path, count: int) -> None:
     """Reading only, since labelling takes the same whatever the format."""
     path = folder / "many.hl7"
-    for messages in (2, count):
+    for messages in (2, count // 10, count):
         write_hl7(many_versions(reports, messages), path)
         usage = usage_of("-c", _READ_ONLY, path)
         size = f"{messages:,} messages, {path.stat().st_size / _MEGABYTE:.0f} MB"

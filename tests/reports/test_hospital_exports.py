@@ -106,6 +106,7 @@ def test_a_format_is_never_read_as_prose(make, cause):
 @pytest.mark.parametrize(("header", "row"), [
     ("Accession Number,Patient MRN,Exam Completed Date,Exam Description,Report Text", "A1,001,03/14/2024 05:10"),
     ("ORDER_PROC_ID,PAT_ID,PROC_START_TIME,PROC_NAME,NARRATIVE", "A1,001,2024-03-14 05:10"),
+    ("ACC_NUM,PAT_MRN,BEGIN_EXAM_DTTM,PROC_NAME,NARRATIVE", "A1,001,2024-03-14 05:10"),
     ("ACCESSION_NUM,PAT_MRN_ID,END_EXAM_DTTM,DESCRIPTION,NOTE_TEXT", "A1,001,2024-03-14 05:10"),
     ("note_id,person_id,note_date,note_datetime,note_title,note_text", "A1,001,2024-03-14,2000-01-01 00:00:00"),
 ])  # fmt: skip

@@ -80,7 +80,7 @@ class Workspace:
 
     @property
     def reviewers(self) -> Reviewers:
-        """The accounts of the review app: `add`, `revoke` and `names`."""
+        """The accounts of the review app: `add`, `set_role`, `revoke`, `accounts`, `names` and `log`."""
         return self.storage.reviewers
 
     @cached_property
@@ -310,6 +310,7 @@ class Workspace:
         pseudonymise: bool = False,
         overwrite: bool = False,
         seed: int = 0,
+        by: str | None = None,
         on_progress: Progress = no_progress,
     ) -> "ExportSummary":
         """Write a dataset that is split by patient.
@@ -328,6 +329,7 @@ class Workspace:
                 images are then copied, since their paths hold ids.
             overwrite: Replace a dataset of this name.
             seed: The same seed gives the same split.
+            by: The reviewer who asked for it in the app, for `reviewers.log`. Otherwise that names this process's user.
             on_progress: Is told the share of the work that is done.
 
         Returns:
@@ -352,7 +354,9 @@ class Workspace:
             overwrite=overwrite,
             seed=seed,
         )
-        return export_dataset(self.review, request, on_progress)
+        exported = export_dataset(self.review, request, on_progress)
+        self.reviewers.log.record("export", request.describe(exported.counts), by=by)
+        return exported
 
     def finetune(
         self,

@@ -19,3 +19,13 @@ class ExportRequest:
     pseudonymise: bool
     overwrite: bool
     seed: int
+
+    def describe(self, counts: dict[str, int]) -> str:
+        """For the access log, and so without the query, which may name a patient."""
+        parts = [
+            f"{self.path}: {counts['reports']:,} reports of {counts['subjects']:,} patients",
+            "with text" if self.with_text else "no text",
+            f"{counts['images']:,} images" if self.copy_images or self.pseudonymise else "no images",
+            "pseudonyms" if self.pseudonymise else "real ids",
+        ]
+        return ", ".join(parts)

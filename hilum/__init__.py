@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from hilum.api.explaining import explain
     from hilum.api.finding_table import findings
     from hilum.api.labeling import label
+    from hilum.api.scoring import score
     from hilum.api.workspace import Workspace
     from hilum.datasets import diff, evaluate, load_dataset
     from hilum.extraction.training import finetune
@@ -36,6 +37,7 @@ __all__ = [
     "label",
     "load_dataset",
     "predict",
+    "score",
     "score_captions",
     "train",
 ]
@@ -53,6 +55,7 @@ _MODULE_OF = {
     "label": "hilum.api.labeling",
     "load_dataset": "hilum.datasets",
     "predict": "hilum.vision",
+    "score": "hilum.api.scoring",
     "score_captions": "hilum.api.captions",
     "train": "hilum.vision",
 }

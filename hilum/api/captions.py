@@ -7,6 +7,7 @@ import pandas as pd
 from hilum.api.workspace import Workspace
 from hilum.captioning.captioner import Captioner
 from hilum.evaluation.matrices import Table
+from hilum.scoring.drafts import score_drafts
 from hilum.workspace import Storage
 
 
@@ -58,13 +59,14 @@ def score_captions(
         workspace: As for `caption`.
 
     Returns:
-        A row a method, with its text scores and its fidelity to the labels.
+        A row a method, with its text scores, its fidelity to the labels, and the F1s that `score` gives.
 
     Example::
 
         hilum.score_captions("predictions.csv", "dataset")
     """
-    return Captioner(table, dataset=dataset, labels=labels, wording=wording, storage=_storage_of(workspace)).scores()
+    captioner = Captioner(table, dataset=dataset, labels=labels, wording=wording, storage=_storage_of(workspace))
+    return score_drafts(captioner)
 
 
 def _storage_of(workspace: str | Path | Workspace | None) -> Storage | None:

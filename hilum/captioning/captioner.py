@@ -1,7 +1,8 @@
-"""Draft a report for each row of a table of labels, by any method, and score the methods."""
+"""Draft a report for each row of a table of labels, by any method."""
 
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -17,11 +18,19 @@ from hilum.captioning.training_reports import TrainingReports
 from hilum.captioning.wording import SHIPPED_WORDING, Wording
 from hilum.datasets import Dataset
 from hilum.errors import InputError, did_you_mean, some
-from hilum.evaluation.bleu import text_scores
 from hilum.evaluation.matrices import Matrix, Table
 from hilum.workspace import Storage, site_ontology
 
 _SITE_WORDING = "captions.toml"
+
+
+class MethodDrafts(NamedTuple):
+    """One method's drafts of the test reports, row for row with the findings sections of those reports."""
+
+    method: str
+    drafts: list[str]
+    references: list[str]
+    fidelity: float
 
 
 class Captioner:
@@ -45,7 +54,7 @@ class Captioner:
         matrix = Matrix(table, "The table")
         self._dataset = Dataset(dataset) if dataset else None
         self._label_set = label_set_of(matrix, labels, self._dataset, storage)
-        self._labeler = storage.labeler() if storage else site_ontology().labeler()
+        self.labeler = storage.labeler() if storage else site_ontology().labeler()
         self._wording = Wording.load(_wording_file(wording, storage))
         self._finding_columns = [label.column for label in self._label_set.finding_labels]
         cells = cells_of(matrix, self._label_set)
@@ -71,34 +80,29 @@ class Captioner:
             return dict.fromkeys(codes, self._wording.template)
         if method == "rules":
             return {code: self._rules.caption(code) for code in codes}
-        retrieval = Retrieval(self._training, self._rules, self._labeler, self._label_set, codes)
+        retrieval = Retrieval(self._training, self._rules, self.labeler, self._label_set, codes)
         return {code: retrieval.caption(code) for code in codes}
 
-    def scores(self) -> pd.DataFrame:
-        """A row for the best constant report, and one for each method, on the dataset's test split."""
+    def drafts_of_test_split(self) -> list[MethodDrafts]:
+        """By the best constant report, and then by each method."""
         best_constant = medoid(list(self._training.texts.values()))
         references = reference_texts(self._required_dataset(), self.codes.keys() - self.unknown)
         codes = {self.codes[report] for report in references}
-        rows = [self._score("best constant", dict.fromkeys(codes, best_constant), references)]
+        methods = [self._method_drafts("best constant", dict.fromkeys(codes, best_constant), references)]
         for method in METHODS:
-            rows.append(self._score(method, self.drafts(method, codes), references))
-        return pd.DataFrame(rows)
+            methods.append(self._method_drafts(method, self.drafts(method, codes), references))
+        return methods
 
-    def _score(self, method: str, drafts: dict[Code, str], references: dict[str, str]) -> dict[str, object]:
+    def _method_drafts(self, method: str, drafts: dict[Code, str], references: dict[str, str]) -> MethodDrafts:
         codes = [self.codes[report] for report in references]
         texts = [drafts[code] for code in codes]
-        claims = read_claims(self._labeler, self._label_set, texts)
+        claims = read_claims(self.labeler, self._label_set, texts)
         read_back = [claims[text].asserted_cells for text in texts]
-        return {
-            "method": method,
-            "reports": len(texts),
-            **text_scores(texts, list(references.values())),
-            "fidelity": fidelity(read_back, codes),
-        }
+        return MethodDrafts(method, texts, list(references.values()), fidelity(read_back, codes))
 
     @cached_property
     def _rules(self) -> Rules:
-        return Rules(self._wording, self._labeler, self._label_set)
+        return Rules(self._wording, self.labeler, self._label_set)
 
     @cached_property
     def _training(self) -> TrainingReports:

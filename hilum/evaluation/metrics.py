@@ -73,11 +73,11 @@ def readable(scores: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     shown = scores[["label"]].assign(n=scores["tp"] + scores["fn"])
     for name in names:
         rows = scores[[name, f"{name}_low", f"{name}_high"]].to_numpy()
-        shown[name] = [_format_score(score, low, high) for score, low, high in rows]
+        shown[name] = [format_score(score, low, high) for score, low, high in rows]
     return shown
 
 
-def _format_score(score: float, low: float, high: float) -> str:
+def format_score(score: float, low: float, high: float) -> str:
     if np.isnan(score):
         return "n/a"
     return f"{score:.3f} ({low:.2f} to {high:.2f})"

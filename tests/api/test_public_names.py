@@ -13,7 +13,7 @@ from hilum.workspace.accounts import Reviewers
 CLASSES = ["Database", "HilumError", "Workspace"]
 FUNCTIONS = [
     "caption", "diff", "evaluate", "explain", "findings", "finetune", "label", "load_dataset", "predict",
-    "score_captions", "train",
+    "score", "score_captions", "train",
 ]  # fmt: skip
 PARTS_OF_A_WORKSPACE = [Curation, ReaderStudies, Reviewers, ReviewSession, ReviewTasks]
 

@@ -1,15 +1,14 @@
 """Agreement beyond chance, on yes-or-no answers [case, label] in which NaN is no answer.
 
-Each function gives a kappa for each label, then the pooled kappa of De Vries et al. (Field Methods 2008;20:272),
-which averages the labels' observed and their expected agreement before it divides.
+Each function gives a kappa for each label, and then the pooled kappa.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from hilum.evaluation.confusion import ratio
-from hilum.evaluation.metrics import Floats
+from hilum.evaluation.confusion import UNSCORED, Confusion, kappas_of, ratio
+from hilum.evaluation.metrics import Floats, outcomes_of
 
 
 def cohen_kappas(first: Floats, second: Floats) -> Floats:
@@ -18,12 +17,9 @@ def cohen_kappas(first: Floats, second: Floats) -> Floats:
     >>> cohen_kappas(np.array([[1.0], [0], [0], [0]]), np.array([[1.0], [1], [0], [0]])).tolist()
     [0.5, 0.5]
     """
-    answered = ~np.isnan(first + second)
-    first_yes_rate = _mean_by_label(first == 1, answered)
-    second_yes_rate = _mean_by_label(second == 1, answered)
-    observed = _mean_by_label(first == second, answered)
-    expected = first_yes_rate * second_yes_rate + (1 - first_yes_rate) * (1 - second_yes_rate)
-    return _kappas(observed, expected)
+    outcomes = outcomes_of(first, second, "negative")
+    outcomes[np.isnan(first + second)] = UNSCORED
+    return Confusion.by_label(outcomes).kappas
 
 
 def fleiss_kappas(readers: Sequence[Floats]) -> Floats:
@@ -38,19 +34,9 @@ def fleiss_kappas(readers: Sequence[Floats]) -> Floats:
     observed = _mean_by_label(agreeing_pairs / all_pairs, answered)
     yes_rate = _mean_by_label(yes_votes / reader_count, answered)
     expected = yes_rate**2 + (1 - yes_rate) ** 2
-    return _kappas(observed, expected)
+    return kappas_of(observed, expected)
 
 
 def _mean_by_label(values: np.ndarray, answered: np.ndarray) -> Floats:
     totals = np.where(answered, values, 0).sum(axis=0)
     return ratio(totals, answered.sum(axis=0))
-
-
-def _kappas(observed: Floats, expected: Floats) -> Floats:
-    beyond_chance = _with_total(observed - expected)
-    possible = _with_total(1 - expected)
-    return ratio(beyond_chance, possible)
-
-
-def _with_total(by_label: Floats) -> Floats:
-    return np.append(by_label, np.nansum(by_label))

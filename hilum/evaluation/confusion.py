@@ -72,7 +72,25 @@ class Confusion(NamedTuple):
         return ratio(2 * self.tp, 2 * self.tp + self.fp + self.fn)
 
     @property
-    def kappa(self) -> NDArray[np.float64]:
-        """Cohen's kappa, in its closed form for two classes."""
+    def kappas(self) -> NDArray[np.float64]:
+        """Cohen's kappa for each label, which is the last axis, and then the pooled kappa."""
         tp, fp, fn, tn = self
-        return ratio(2 * (tp * tn - fp * fn), (tp + fp) * (fp + tn) + (tp + fn) * (fn + tn))
+        total = tp + fp + fn + tn
+        called_rate = ratio(tp + fp, total)
+        true_rate = ratio(tp + fn, total)
+        expected = called_rate * true_rate + (1 - called_rate) * (1 - true_rate)
+        return kappas_of(self.accuracy, expected)
+
+
+def kappas_of(observed: np.ndarray, expected: np.ndarray) -> NDArray[np.float64]:
+    """From the agreements [..., label], each label's kappa and then the pooled kappa.
+
+    That is De Vries et al.'s (Field Methods 2008;20:272), which averages the labels' observed and their expected
+    agreement before it divides. The kappa of the summed tables would reward knowing which labels are common.
+    """
+    return ratio(_with_total(observed - expected), _with_total(1 - expected))
+
+
+def _with_total(by_label: np.ndarray) -> np.ndarray:
+    total = np.nansum(by_label, axis=-1, keepdims=True)
+    return np.concatenate([by_label, total], axis=-1)

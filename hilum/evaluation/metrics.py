@@ -49,15 +49,16 @@ def score_outcomes(outcomes: Outcomes, *, seed: int, patients: NDArray[np.int64]
     A ratio with nothing to count is missing.
     """
     counts = _bootstrap_counts(outcomes, seed, patients)
+    kappas = _confusion_of(counts).kappas
     pooled = counts.sum(axis=1, keepdims=True)
     counts = np.concatenate([counts, pooled], axis=1)
 
-    confusion = Confusion._make(np.moveaxis(counts, -1, 0))  # each is [draw, label]
+    confusion = _confusion_of(counts)
     metrics = {
         "precision": confusion.precision,
         "recall": confusion.sensitivity,
         "f1": confusion.f1,
-        "kappa": confusion.kappa,
+        "kappa": kappas,
     }
     table = pd.DataFrame(counts[0].astype(int), columns=list(Confusion._fields))
     for name, draws in metrics.items():
@@ -81,6 +82,11 @@ def format_score(score: float, low: float, high: float) -> str:
     if np.isnan(score):
         return "n/a"
     return f"{score:.3f} ({low:.2f} to {high:.2f})"
+
+
+def _confusion_of(counts: Floats) -> Confusion:
+    """From counts [draw, label, outcome], four arrays [draw, label]."""
+    return Confusion._make(np.moveaxis(counts, -1, 0))
 
 
 def _bootstrap_counts(outcomes: Outcomes, seed: int, patients: NDArray[np.int64] | None) -> Floats:

@@ -7,6 +7,7 @@ from sklearn import metrics
 
 import hilum
 from hilum.errors import InputError
+from hilum.evaluation import cohen_kappas
 
 LABELS = ["a", "b", "c"]
 SCIKIT_LEARN = {
@@ -45,7 +46,18 @@ def test_scores_agree_with_scikit_learn(uncertain):
     scores = hilum.evaluate(in_another_order, reference, uncertain=uncertain).scores.set_index("label")
     for label, columns in [("a", ["a"]), ("c", ["c"]), ("pooled", LABELS)]:
         expected = scikit_learn_scores(predicted[columns], reference[columns], uncertain)
+        if label == "pooled":
+            del expected["kappa"]  # scikit-learn has no pooled kappa
         assert scores.loc[label, list(expected)].to_dict() == pytest.approx(expected)
+
+
+def test_raters_who_know_only_how_common_each_label_is_have_a_pooled_kappa_of_0():
+    rng = np.random.default_rng(0)
+    first, second = (rng.random((2, 3000, 3)) < [0.02, 0.05, 0.6]).astype(float)
+    tables = [pd.DataFrame(cells, columns=LABELS).assign(report_id=range(3000)) for cells in (first, second)]
+    pooled = hilum.evaluate(*tables).scores.iloc[-1]
+    assert -0.05 < pooled["kappa_low"] < 0 < pooled["kappa_high"] < 0.05
+    assert pooled["kappa"] == pytest.approx(cohen_kappas(first, second)[-1])
 
 
 def test_intervals_match_the_binomial_one():

@@ -1,5 +1,6 @@
 """`hilum.Workspace`."""
 
+import getpass
 from collections.abc import Mapping, Sequence
 from dataclasses import replace as with_fields
 from functools import cached_property
@@ -8,7 +9,6 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from hilum.extraction import SHIPPED_MODEL, Extraction
 from hilum.kg import QUERY_SECONDS, describe_schema
 from hilum.labeling import DEFAULT_SET, MIN_SUBJECTS, Labeling
 from hilum.labeling.subjects import count_subjects, exempt_labels
@@ -17,15 +17,17 @@ from hilum.reports import Columns, Source, read_reports, standardise_details
 from hilum.review import ReviewTasks
 from hilum.workspace import Storage
 from hilum.workspace.accounts import Reviewers
-from hilum.workspace.description import describe_workspace, flagged_in, reread_command
+from hilum.workspace.description import describe_workspace, flagged_in, removals_in, reread_command
 from hilum.workspace.folder import Folder
 from hilum.workspace.images import LinkedImages, images_at, images_named_by, store_images
 from hilum.workspace.ingest import AddSummary, add_reports, reread_reports
+from hilum.workspace.returning_reports import IfRemoved, admitted
 from hilum.workspace.settings import EMBEDDED
 from hilum.workspace.site_ontology import site_turtle
 
 if TYPE_CHECKING:  # these features are imported when they are used, since most commands need none of them
     from hilum.curation import Curation
+    from hilum.erasure import RemovalSummary
     from hilum.explaining import Explanation
     from hilum.export import ExportSummary
     from hilum.review.finetuning import FinetuneSummary
@@ -48,7 +50,7 @@ class Workspace:
     """
 
     def __init__(self, path: str | Path = ".") -> None:
-        self.storage = Storage(Path(path))
+        self.storage = Storage(Path(path), _finish_removal)
 
     def __repr__(self) -> str:
         return f"Workspace({str(self.path)!r})"
@@ -119,6 +121,7 @@ class Workspace:
         day_first: bool | None = None,
         own_patients: bool = False,
         replace: bool = False,
+        removed: str = "refuse",
         cluster: str | None = None,
         on_progress: Progress = no_progress,
     ) -> AddSummary:
@@ -135,6 +138,7 @@ class Workspace:
             day_first: How a date such as 01/02/2024 is read, where the others do not settle it.
             own_patients: Each report is its own patient.
             replace: Replace known reports whose text or details differ, which are otherwise refused.
+            removed: What to do with reports and patients that `remove` took out: "refuse", "skip" or "restore".
             exams: "chest-xray", the default, gives other examinations no cells. "any" labels them all the same.
             sections: Label only these: "findings", "impression" or "addendum". By default, all three.
             cluster: The address of a Dask scheduler to work on.
@@ -154,11 +158,15 @@ class Workspace:
         table = standardise_details(table, day_first=day_first)
         if own_patients:
             table["patient_id"] = table["report_id"]
+        if removed == IfRemoved.SKIP:  # here too, so that their images are not linked
+            table = admitted(self.storage.folder, table, self.reports(), removed)
         known_ids = {*table["report_id"], *self.reports()["report_id"]} if images else set()
         links = images_at(Path(images), table, reports, known_ids) if images else images_named_by(table, reports)
         if "image" in table:
             table = table.drop(columns=["image", "view"], errors="ignore")
-        summary = add_reports(self.storage, table, may_replace=replace, cluster=cluster, on_progress=on_progress)
+        summary = add_reports(
+            self.storage, table, may_replace=replace, if_removed=removed, cluster=cluster, on_progress=on_progress
+        )
         return with_fields(summary, images=store_images(self.storage.folder, links)) if links else summary
 
     def add_images(self, images: str | Path) -> LinkedImages:
@@ -193,6 +201,57 @@ class Workspace:
             None, or why the old database had to be left as it was.
         """
         return self.storage.move_graph(graph, on_progress)
+
+    # Reports out
+
+    def remove(
+        self,
+        *,
+        patients: str | Sequence[str] = (),
+        reports: str | Sequence[str] = (),
+        from_file: Source | None = None,
+        id_column: str | None = None,
+        text_column: str | None = None,
+        join_rows: bool = False,
+        dry_run: bool = False,
+        who: str | None = None,
+        on_progress: Progress = no_progress,
+    ) -> "RemovalSummary":
+        """Erase reports from every file of the workspace and from its graph, for good, and whole or not at all.
+
+        Args:
+            patients: Their ids. All of their reports go, and no new one of theirs can be added.
+            reports: Their ids.
+            from_file: The path of a file that was added by mistake, or anything else that `add` was given.
+            id_column: As that file was added.
+            text_column: As that file was added.
+            join_rows: As that file was added.
+            dry_run: Only say what would go.
+            who: Whom the log names; by default, this process's user.
+            on_progress: Is told the share of the work that is done.
+
+        Returns:
+            The `reports` and `patients` that go, and the `exports` and `models` that still hold them.
+
+        Example::
+
+            print(site.remove(patients=["P0042"], dry_run=True).exports)
+        """
+        from hilum.erasure import RemovalRequest, remove_reports
+
+        source = Path(from_file) if isinstance(from_file, str) else from_file
+        columns = Columns(id=id_column, text=text_column)
+        request = RemovalRequest(
+            patients=_ids(patients),
+            reports=_ids(reports),
+            added=None if source is None else read_reports(source, columns=columns, join_rows=join_rows),
+            who=who or getpass.getuser(),
+        )
+        return remove_reports(self.storage, request, dry_run=dry_run, on_progress=on_progress)
+
+    def removals(self) -> pd.DataFrame:
+        """A row a removal: when, by whom, how many reports and patients, and what still held them. It has no ids."""
+        return removals_in(self.storage)
 
     # What it holds
 
@@ -386,29 +445,24 @@ class Workspace:
             if tuned.is_better:
                 site.reread(model=tuned.model)
         """
-        from hilum.extraction.training.finetuning import train_on
-        from hilum.review.finetuning import finetune_on_corrections
+        from hilum.review.finetuning import TrainingOptions, finetune_on_corrections
 
-        folder = self.storage.folder
-        current = Path(model or folder.model_of(folder.state()) or SHIPPED_MODEL)
+        options = TrainingOptions(
+            base=base, epochs=epochs, learning_rate=learning_rate, held_out=held_out, with_corpus=with_corpus, seed=seed
+        )
+        return finetune_on_corrections(
+            self.review, annotated, output=output, model=model, options=options, on_progress=on_progress
+        )
 
-        def train(corrections: list[Extraction], new_model: Path) -> pd.DataFrame:
-            return train_on(
-                corrections,
-                annotated,
-                new_model,
-                model=current,
-                linker=self.storage.site_ontology().linker,
-                base=base,
-                epochs=epochs,
-                learning_rate=learning_rate,
-                held_out=held_out,
-                with_corpus=with_corpus,
-                seed=seed,
-                on_progress=on_progress,
-            )
 
-        return finetune_on_corrections(self.review, train, Path(output) if output else None, has_files=bool(annotated))
+def _ids(given: str | Sequence[str]) -> list[str]:
+    return [given] if isinstance(given, str) else [str(each) for each in given]
+
+
+def _finish_removal(folder: Folder) -> None:
+    from hilum.erasure import finish_removal
+
+    finish_removal(folder)
 
 
 def _suspects_of(classifier: Path) -> list[str]:

@@ -46,6 +46,9 @@ def add(
     replace: Annotated[
         bool, typer.Option("--replace", help="Replace known reports whose text or details differ.")
     ] = False,
+    removed: Annotated[
+        str, typer.Option(metavar="refuse|skip|restore", help="What to do with reports that `hilum remove` took out.")
+    ] = "refuse",
     sql: options.Sql = None,
     cluster: options.Cluster = None,
 ) -> None:
@@ -69,6 +72,7 @@ def add(
             sections=sections,
             day_first=day_first,
             replace=replace,
+            removed=removed,
             cluster=cluster,
             on_progress=on_progress,
         )

@@ -11,6 +11,7 @@ from hilum.files.digests import digest
 from hilum.files.permissions import protect
 from hilum.files.scratch_folders import deleted_if_killed, scratch_folder
 
+_DRAFT = ".hilum-"
 _PREFIX_HEX_DIGITS = 8
 
 
@@ -45,6 +46,11 @@ def sweep_drafts(path: Path) -> None:
         shutil.rmtree(leftover, ignore_errors=True)
 
 
+def drafts_in(folder: Path) -> list[Path]:
+    """Of any path, whether their processes are alive or not."""
+    return list(folder.glob(f"{_DRAFT}*"))
+
+
 def _move_into_place(draft: Path, path: Path) -> None:
     if draft.is_file():
         with draft.open("rb+") as file:
@@ -58,4 +64,4 @@ def _move_into_place(draft: Path, path: Path) -> None:
 
 
 def _draft_prefix(path: Path) -> str:
-    return f".hilum-{digest(path.name)[:_PREFIX_HEX_DIGITS]}-"
+    return f"{_DRAFT}{digest(path.name)[:_PREFIX_HEX_DIGITS]}-"

@@ -17,8 +17,8 @@ from hilum.labeling.labeler import texts_to_extract
 from hilum.reports import parse_reports
 from hilum.reports.histories import HISTORY_COLUMN
 from hilum.reports.parsing import ParsedReport, Role, Section, Sentence, Status
-from hilum.workspace.folder import Folder
-from hilum.workspace.parquet import as_parquet, read_parquet
+from hilum.workspace.folder import Folder, new_id
+from hilum.workspace.parquet import as_parquet, read_parquet, write_folder
 
 Record = TypeVar("Record")
 
@@ -117,6 +117,21 @@ class Batch:
         sentences = pa.Table.from_struct_array(pa.array(rows, _EXTRACTION))
         sentences = sentences.replace_schema_metadata({"ontology": self.ontology_key})
         return {REPORTS_FILE: reports_file(self.reports), SENTENCES_FILE: as_parquet(sentences)}
+
+
+def batches_without(folder: Folder, batch_ids: list[str], outdated: pd.DataFrame) -> list[str]:
+    """The batches that remain once these reports are taken out. One that held any of them is written anew."""
+    remaining_ids = []
+    for batch_id in batch_ids:
+        if batch_id not in outdated.index:
+            remaining_ids.append(batch_id)
+            continue
+        batch = Batch.load(folder, batch_id)
+        remaining = batch.reports[~batch.reports["report_id"].isin(outdated["report_id"])]
+        if len(remaining):
+            remaining_ids.append(new_id())
+            write_folder(folder.batches / remaining_ids[-1], replace(batch, reports=remaining).files())
+    return remaining_ids
 
 
 def reports_file(reports: pd.DataFrame) -> bytes:

@@ -18,7 +18,7 @@ def transaction(path: Path, schema: list[str], *, write: bool) -> Iterator[sqlit
     """Writers take turns, and each sees all that the one before it wrote. A file that has lost anything is refused."""
     watched = WatchedFile(path)
     if not path.exists():
-        watched.check(0)
+        watched.check(0)  # before it is made anew
     with _connection(path) as database:
         version = database.execute("PRAGMA user_version").fetchone()[0]
         if version > FORMAT:
@@ -36,6 +36,20 @@ def transaction(path: Path, schema: list[str], *, write: bool) -> Iterator[sqlit
         revision = _revision(database)
         database.execute("COMMIT")
         watched.record(revision)
+
+
+def is_written(path: Path) -> bool:
+    """False until the file is first written. One that has been lost since is refused."""
+    watched = WatchedFile(path)
+    if path.exists():
+        return True
+    watched.check(0)
+    return False
+
+
+def tables_of(path: Path) -> set[str]:
+    with _connection(path) as database:
+        return _tables(database)
 
 
 def revision_of_database(path: Path) -> int:
@@ -66,6 +80,10 @@ def _connection(path: Path) -> Iterator[sqlite3.Connection]:
         ) from error
 
 
+def _tables(database: sqlite3.Connection) -> set[str]:
+    return {name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
+
+
 def _count_write(database: sqlite3.Connection) -> None:
     database.execute("CREATE TABLE IF NOT EXISTS writes (id INTEGER PRIMARY KEY)")
     latest = database.execute("INSERT INTO writes DEFAULT VALUES").lastrowid
@@ -74,7 +92,7 @@ def _count_write(database: sqlite3.Connection) -> None:
 
 def _revision(database: sqlite3.Connection) -> int:
     """A log's entries count beside the writes, since an earlier release counted no writes."""
-    tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
+    tables = _tables(database)
     if not tables:
         return 0
     last_ids = [database.execute(f"SELECT max(id) FROM {name}").fetchone()[0] for name in tables & {"log", "writes"}]

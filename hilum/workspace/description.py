@@ -2,9 +2,12 @@
 
 import shlex
 
+import pandas as pd
+
 from hilum.extraction.bert.model_files import model_digest
 from hilum.labeling.result import flagged_reports
 from hilum.labeling.tables import patients_of
+from hilum.workspace.log import Log
 from hilum.workspace.storage import Storage
 
 
@@ -12,6 +15,7 @@ def describe_workspace(storage: Storage) -> dict[str, object]:
     reports = storage.reports()
     patients = patients_of(reports)
     state = storage.folder.state()
+    removals = Log(storage.folder.removal_log).entries()
     return {
         "workspace": str(storage.folder.path),
         "graph": storage.folder.settings().graph,
@@ -21,7 +25,16 @@ def describe_workspace(storage: Storage) -> dict[str, object]:
         "extractor": state.extractor,
         "model": _describe_model(state.model) if state.model else None,
         "label sets": ", ".join(storage.label_set_names()),
+        **({"removals": f"{len(removals):,}, the last on {removals[-1].at[:10]}"} if removals else {}),
     }
+
+
+def removals_in(storage: Storage) -> pd.DataFrame:
+    rows = [
+        (entry.at, entry.who, entry.body["report_count"], entry.body["patient_count"], entry.body["still_held_by"])
+        for entry in Log(storage.folder.removal_log).entries()
+    ]
+    return pd.DataFrame(rows, columns=["at", "who", "reports", "patients", "still_held_by"])
 
 
 def flagged_in(storage: Storage) -> dict[str, str]:

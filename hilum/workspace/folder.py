@@ -7,7 +7,7 @@ import re
 import shlex
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -47,7 +47,9 @@ class State:
 
 
 class Folder:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, finish_removal: Callable[["Folder"], None] | None = None) -> None:
+        """`finish_removal` is called under the lock, whenever a removal turns out to have been interrupted."""
+        self._finish_removal = finish_removal
         self.path = path.resolve()
         self.settings_file = self.path / "hilum.toml"
         self.ontology = self.path / "ontology"
@@ -59,6 +61,9 @@ class Folder:
         self.unfinished = self.data / "unfinished"  # the batches of an add that does not count yet
         self.datasets = self.data / "datasets"  # those that the pages export
         self.finetuned = self.data / "finetuned"
+        self.decision_log = self.data / "decisions.sqlite"
+        self.removal_log = self.data / "removals.sqlite"
+        self.unfinished_removal = self.data / "removing.json"
         self.inventory = Inventory(self.data)
         self._state_file = self.data / "state.json"
 
@@ -159,6 +164,10 @@ class Folder:
         table = read_table_file(self.data / f"{name}.parquet")
         return pd.DataFrame(columns=columns, dtype=str) if table is None else table
 
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """All of them, by name."""
+        return {path.stem: self.read_table(path.stem, []) for path in sorted(self.data.glob("*.parquet"))}
+
     def write_table(self, name: str, table: pd.DataFrame) -> None:
         write_table_file(self.data / f"{name}.parquet", table)
 
@@ -183,6 +192,8 @@ class Folder:
             try:
                 if not self._state_file.exists():
                     self.commit(self.state())
+                if self._finish_removal and self.unfinished_removal.exists():
+                    self._finish_removal(self)
                 yield self.state()
             finally:
                 lock.release()

@@ -11,16 +11,16 @@ from hilum.labeling.labeler import in_batches
 from hilum.labeling.result import flagged_reports
 from hilum.progress import Progress, part_of
 from hilum.reports.parsing import parser_digest
-from hilum.workspace.batches import Batch, load_texts, read_stored_reports
+from hilum.workspace.batches import batches_without, load_texts, read_stored_reports
 from hilum.workspace.changed_reports import new_or_changed
 from hilum.workspace.columns import count_without_patient
-from hilum.workspace.folder import Folder, State, delete_all_but, new_id
+from hilum.workspace.folder import Folder, State, delete_all_but
 from hilum.workspace.images import LinkedImages
 from hilum.workspace.index import Index, check_graph
 from hilum.workspace.kept_model import keep_model
 from hilum.workspace.later_versions import merge_versions
-from hilum.workspace.parquet import write_folder
 from hilum.workspace.pending_batches import PendingBatches
+from hilum.workspace.returning_reports import IfRemoved, admitted, restore, were_removed
 from hilum.workspace.site_ontology import SiteOntology
 from hilum.workspace.splits import keep_splits_of_corrected
 from hilum.workspace.storage import Storage
@@ -41,22 +41,33 @@ class AddSummary:
 
 
 def add_reports(
-    storage: Storage, reports: pd.DataFrame, *, may_replace: bool, cluster: str | None, on_progress: Progress
+    storage: Storage,
+    reports: pd.DataFrame,
+    *,
+    may_replace: bool,
+    if_removed: str = IfRemoved.REFUSE,
+    cluster: str | None,
+    on_progress: Progress,
 ) -> AddSummary:
     folder = storage.folder
     site = storage.site_ontology()
     check_graph(folder.settings().graph, folder.state())
+    pending: PendingBatches | None = None
     while True:
         with folder.locked() as state:
             state = _with_model_kept(folder, state)
             stored = read_stored_reports(folder, state.batches, with_history=True)
+            if pending and if_removed != IfRemoved.RESTORE and were_removed(folder, reports, stored).any():
+                pending.discard()  # a removal came while they were being extracted
+            reports = admitted(folder, reports, stored, if_removed)
             incoming, merged_ids, superseded = merge_versions(stored, reports, may_replace=may_replace)
             changed = new_or_changed(stored, incoming, may_replace=may_replace, merged_ids=merged_ids)
             pending = PendingBatches(folder, site, state, in_batches(changed))
             if pending.are_extracted():
+                restore(folder, changed, stored)
                 outdated = stored[stored["report_id"].isin(changed["report_id"])]
                 keep_splits_of_corrected(folder, outdated, changed)
-                batch_ids = [*_batches_without(folder, state.batches, outdated), *pending.adopt()]
+                batch_ids = [*batches_without(folder, state.batches, outdated), *pending.adopt()]
                 changed_count = len(changed)
                 del stored, incoming, changed, pending  # the graph needs the memory
                 parser = state.parser if state.batches else parser_digest()
@@ -84,21 +95,6 @@ def _with_model_kept(folder: Folder, state: State) -> State:
         state = replace(state, model=keep_model(folder.models, SHIPPED_MODEL))
         folder.commit(state)
     return state
-
-
-def _batches_without(folder: Folder, batch_ids: list[str], outdated: pd.DataFrame) -> list[str]:
-    """The batches that remain once these reports are taken out. One that held any of them is written anew."""
-    remaining_ids = []
-    for batch_id in batch_ids:
-        if batch_id not in outdated.index:
-            remaining_ids.append(batch_id)
-            continue
-        batch = Batch.load(folder, batch_id)
-        remaining = batch.reports[~batch.reports["report_id"].isin(outdated["report_id"])]
-        if len(remaining):
-            remaining_ids.append(new_id())
-            write_folder(folder.batches / remaining_ids[-1], replace(batch, reports=remaining).files())
-    return remaining_ids
 
 
 def _commit(folder: Folder, state: State, site: SiteOntology, on_progress: Progress) -> Index:

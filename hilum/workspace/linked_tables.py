@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -38,6 +38,12 @@ class _Job(NamedTuple):
 def linked_path(folder: Folder, batch_id: str, site: SiteOntology) -> Path:
     """Its name before the hyphen is the same under any decisions."""
     return folder.index / f"{digest(batch_id, site.files_key)}-{site.key}"
+
+
+def linked_paths_of(folder: Folder, batch_ids: Iterable[str], site: SiteOntology) -> set[Path]:
+    """The tables of these batches that are on disk, under any decisions."""
+    prefixes = {linked_path(folder, batch_id, site).name.partition("-")[0] for batch_id in batch_ids}
+    return {path for path in folder.index.iterdir() if path.name.partition("-")[0] in prefixes}
 
 
 def linked_files(tables: Tables, edits: Sequence[Change]) -> dict[str, bytes]:

@@ -1,20 +1,23 @@
-"""An append-only log: who did what, when and why."""
+"""An append-only log: who did what, when and why. Only the removal of reports changes what is in it."""
 
 import json
 import sqlite3
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from hilum.errors import InputError
-from hilum.workspace.database import transaction
-from hilum.workspace.inventory import WatchedFile
+from hilum.workspace.database import is_written, tables_of, transaction, vacuum
+from hilum.workspace.logged_reports import reports_named
+from hilum.workspace.removed_ids import Record, RemovedIds
 
 MAX_COMMENT_CHARACTERS = 2_000
+_ERASED = "erased"  # the action of a row that has been blanked, so that its id is never used again
+_ERASURE = "erasure"  # of the row that follows an erasure, and tells a running program to read the log again
 _ROWS_AFTER = "SELECT id, at, who, action, why, body FROM log WHERE id > ? ORDER BY 1"
 _SCHEMA = [
     "CREATE TABLE IF NOT EXISTS log (id INTEGER PRIMARY KEY, at TEXT, who TEXT, action TEXT, why TEXT, body TEXT)",
@@ -32,6 +35,9 @@ class Entry(NamedTuple):
     body: dict[str, Any]
 
 
+Edits = dict[int, Entry | None]  # by id, what an entry becomes; None to erase it
+
+
 class LogTransaction:
     """The log inside one transaction, so that what is appended rests on exactly what was read."""
 
@@ -40,6 +46,10 @@ class LogTransaction:
         self._path = path
 
     def entries(self, after: int = 0) -> list[Entry]:
+        return _without_erased(self.rows(after))
+
+    def rows(self, after: int = 0) -> list[Entry]:
+        """The entries, and the rows that erasures have left."""
         self._database.text_factory = bytes  # SQLite's own error for text that is not UTF-8 would quote it
         rows = self._database.execute(_ROWS_AFTER, [after]).fetchall()
         self._database.text_factory = str
@@ -61,9 +71,24 @@ class LogTransaction:
         """Returns the new entry's id."""
         if len(why) > MAX_COMMENT_CHARACTERS:
             raise InputError(f"The comment is longer than {MAX_COMMENT_CHARACTERS:,} characters. Shorten it.")
+        if RemovedIds(self._path.parent).find(Record.REPORT, set(reports_named(body))):
+            raise InputError("A report has just been removed from the workspace, so this was not saved. Start again.")
         now = datetime.now(UTC).isoformat(timespec="seconds")
         row = (now, who, action, why, json.dumps(body))
         return self._database.execute("INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid or 0
+
+    def overwrite(self, edits: Edits) -> None:
+        rows = [
+            (entry.who, entry.action, entry.why, json.dumps(entry.body), entry_id)
+            if entry
+            else ("", _ERASED, "", "{}", entry_id)
+            for entry_id, entry in edits.items()
+        ]
+        self._database.execute("DROP TRIGGER IF EXISTS no_UPDATE")
+        self._database.executemany("UPDATE log SET who = ?, action = ?, why = ?, body = ? WHERE id = ?", rows)
+        for statement in _SCHEMA:
+            self._database.execute(statement)
+        self.append("", _ERASURE)
 
 
 class Log:
@@ -71,17 +96,34 @@ class Log:
         self.path = path
 
     def entries(self, after: int = 0) -> list[Entry]:
-        watched = WatchedFile(self.path)
-        if not self.path.exists():
-            watched.check(0)
+        return _without_erased(self.rows(after))
+
+    def rows(self, after: int = 0) -> list[Entry]:
+        if not is_written(self.path):
             return []
         with transaction(self.path, _SCHEMA, write=False) as database:
-            return LogTransaction(database, self.path).entries(after)
+            return LogTransaction(database, self.path).rows(after)
 
     @contextmanager
     def writing(self) -> Iterator[LogTransaction]:
         with transaction(self.path, _SCHEMA, write=True) as database:
             yield LogTransaction(database, self.path)
+
+    def erase(self, edits_of: Callable[[list[Entry]], Edits]) -> None:
+        """Overwrite or blank some entries, and leave no byte of them in the file."""
+        with self.writing() as log:
+            edits = edits_of(log.entries())
+            if edits:
+                log.overwrite(edits)
+        vacuum(self.path)
+
+
+def logs_in(data: Path) -> list[Log]:
+    return [Log(path) for path in sorted(data.glob("*.sqlite")) if "log" in tables_of(path)]
+
+
+def _without_erased(rows: list[Entry]) -> list[Entry]:
+    return [row for row in rows if row.action not in (_ERASED, _ERASURE)]
 
 
 def damaged_entry(log: Path, entry_id: int) -> InputError:
@@ -107,12 +149,19 @@ class ReplayedLog(ABC):
     def catch_up(self, source: LogTransaction | None = None) -> int:
         """Returns the id of the last entry."""
         with self._lock:
-            for entry in (source or self._log).entries(self._last_applied):
+            rows = (source or self._log).rows(self._last_applied)
+            if self._last_applied and any(row.action == _ERASURE for row in rows):
+                self._last_applied = 0
+                self._reset()
+                return self.catch_up(source)
+            for entry in _without_erased(rows):
                 try:
                     self._apply(entry)
                 except (LookupError, TypeError, ValueError, AttributeError) as error:
                     raise damaged_entry(self._log.path, entry.id) from error
                 self._last_applied = entry.id
+            if rows:
+                self._last_applied = rows[-1].id
             return self._last_applied
 
     @contextmanager

@@ -47,6 +47,10 @@ class PendingBatches:
             done += 1
             on_progress(done / len(self._batches))
 
+    def discard(self) -> None:
+        for path in self._batches:
+            shutil.rmtree(path, ignore_errors=True)
+
     def adopt(self) -> list[str]:
         """Move the batches in, under the lock. They count once the state names the ids that this returns."""
         batch_ids = [new_id() for _ in self._batches]

@@ -1,6 +1,6 @@
 """What a feature is given of a workspace. Every call sees the folder as it is then."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -36,17 +36,20 @@ _MOST_QUERY_SECONDS = 86_400
 
 
 class Storage:
-    def __init__(self, path: Path) -> None:
-        self.folder = Folder(path)
+    def __init__(self, path: Path, finish_removal: Callable[[Folder], None] | None = None) -> None:
+        self.folder = Folder(path, finish_removal)
         settings = self.folder.settings()  # refuses a folder that is not a workspace, or one of a later format
         self.folder.protect_data()
         self.folder.check_inventory()
-        self.decision_log = Log(self.folder.data / "decisions.sqlite")
+        self.decision_log = Log(self.folder.decision_log)
         self.task_log = Log(self.folder.data / "tasks.sqlite")
         self.study_log = Log(self.folder.data / "studies.sqlite")
         self.reviewers = Reviewers(self.folder.data / "reviewers.sqlite")
         if min(settings.format, self.folder.state().format) < FORMAT:
             upgrade(self.folder, self.site_ontology().linker)
+        if self.folder.unfinished_removal.exists():
+            with self.folder.locked():  # which finishes it
+                pass
 
     @classmethod
     def create(cls, path: Path, graph: str, extractor: str) -> "Storage":

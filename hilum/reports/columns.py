@@ -152,7 +152,7 @@ class _Header:
         # With no header, the first row is a report, which an error must not quote.
         if any(_looks_like_prose(name) for name in self.names):
             return "its first row does not look like column names"
-        return f"its columns are {some(self.names, _MAX_NAMES_IN_ERROR)}"
+        return f"its columns are {some(self.names, _MAX_NAMES_IN_ERROR)}" if self.names else "it is empty"
 
 
 def _looks_like_prose(name: str) -> bool:

@@ -153,6 +153,8 @@ def test_only_the_report_gives_cells():
     (FIRST + SECOND.replace("OBR|", "ZZZ|"), "message 2 has no OBR"),
     (FIRST + SECOND.replace("ORU^R01", ""), "message 2 has no message type"),
     (FIRST + oru("A2", "Secret words."), "message 2 has a line after its OBR"),
+    (FIRST + oru("A2", obx("No mass."), "Secret words."), "message 2 has a line after its OBX"),
+    (FIRST + oru("A2", obx("No mass."), f">{obx('Secret words.')}"), "message 2 has a line after its OBX"),
     (FIRST + oru("A2", obx("No mass|Secret large effusion.")), "message 2 has a field separator"),
     (FIRST + oru("A2", obx("^TEXT^plain^Base64^Secret.", value_type="ED")), "message 2 has an attachment"),
     (FIRST + oru("A2", obx("Secret."), "DSC|1"), "message 2 goes on in another"),

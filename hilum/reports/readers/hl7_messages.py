@@ -21,6 +21,7 @@ _SEGMENT_NAME = re.compile(r"[A-Z][A-Z0-9]{2}")
 _SEGMENT_START = re.compile(r"(?!ADD)[A-Z][A-Z0-9]{2}[^\w\s.,]")
 _ENVELOPE = ("FHS", "BHS", "BTS", "FTS")
 _STATUS_FIELD = 11  # of an OBX
+_TEXT_FIELD = {"OBX": 5, "NTE": 3}
 _NULL = '""'
 _LINE_BREAK = re.compile(r"\.(?:br|ce|sp) ?\d*")
 _SPACING = re.compile(r"\.(?:sk|in|ti) ?[-+]?\d*")
@@ -183,7 +184,7 @@ def _add_line(message: Message, line: str) -> None:
         last.extend(fields[2:])
     elif len(fields) > 1 and _SEGMENT_NAME.fullmatch(fields[0]):
         message.segments.append(fields)
-    elif last[0] in ("OBX", "NTE"):  # a line break that was not escaped
+    elif len(last) - 1 <= _TEXT_FIELD.get(last[0], -1):  # a line break that was not escaped
         last[-1] += f"\n{fields[0]}"
         last.extend(fields[1:])
     elif not _SEGMENT_NAME.fullmatch(line):

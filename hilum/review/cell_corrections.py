@@ -4,12 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from hilum.errors import counted
 from hilum.files.digests import digest
 from hilum.labeling import Label
+from hilum.ontology import Ontology
 from hilum.workspace.log import Entry
 from hilum.workspace.term_decisions import proposals_in_force
 
 CORRECTION = "correction"  # the key of a proposal's body that holds one
+VALUE_WORDS = {1: "present", -1: "uncertain", 0: "absent", None: "not mentioned"}
 _CHECK_LENGTH = 8  # enough to notice that a text has changed, and too short to find it by
 
 
@@ -49,6 +52,11 @@ class CellCorrection:
     def holds_for(self, text: str | None) -> bool:
         """Whether one of its reports, which has this text now, is still as it was."""
         return text is not None and _check_of(text) in self.text_checks
+
+    def describe(self, _ontology: Ontology) -> str:
+        """As a sentence for reviewers, like a change to the terms."""
+        where = f"report {self.reports[0]}" if len(self.reports) == 1 else counted(len(self.reports), "report")
+        return f"Mark {self.label_name} as {VALUE_WORDS[self.value]} in {where}"
 
     def topics(self) -> list[str]:
         return [f"{self.review_key} of {report}" for report in self.reports]

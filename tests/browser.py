@@ -86,8 +86,10 @@ def choose(page, label, option):
 
 
 def click_button(page, pattern):
-    """The first whose name starts with this regular expression."""
-    page.get_by_role("button", name=re.compile(f"^{pattern}")).first.click()
+    """The first whose name starts with this regular expression. A link that is drawn as a button counts."""
+    name = re.compile(f"^{pattern}")
+    drawn_as_button = page.get_by_test_id("stLinkButton").get_by_role("link", name=name)
+    page.get_by_role("button", name=name).or_(drawn_as_button).first.click()
     wait_until_drawn(page)
 
 

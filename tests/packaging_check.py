@@ -23,6 +23,7 @@ sys.addaudithook(refuse)
 runpy.run_path(sys.argv.pop(1), run_name="__main__")
 """
 OTHER_LIBRARIES = """
+import authlib.integrations.starlette_client, hilum.labeling_ui.routes, hilum.labeling_ui.server
 import pydicom.pixels, gdcm, openjpeg, neo4j, plotly.graph_objects, sacrebleu, scipy.stats, streamlit
 """
 

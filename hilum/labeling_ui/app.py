@@ -9,7 +9,7 @@ import streamlit as st
 from hilum.errors import HilumError
 from hilum.labeling_ui import signing_in
 from hilum.labeling_ui.access import served_workspace
-from hilum.labeling_ui.menu import MENU
+from hilum.labeling_ui.menu import MENU, Screen
 from hilum.labeling_ui.page_context import PageContext
 from hilum.labeling_ui.widgets.notices import draw_error, draw_notice
 from hilum.labeling_ui.widgets.style import RELEASE_FOCUS, STYLE
@@ -19,6 +19,7 @@ from hilum.workspace.accounts import Role
 
 _LOGO = Path(__file__).with_name("icon.svg").read_text(encoding="utf-8")
 _LABEL_SET_KEY = "label_set"
+_SCREENS = [screen for screens in MENU.values() for screen in screens]
 
 
 def _main() -> None:
@@ -45,24 +46,32 @@ def _declare_pages(context: PageContext) -> dict[str, list[st.Page]]:
     for heading, screens in MENU.items():
         for screen in screens:
             context.pages[screen.module] = st.Page(
-                partial(_draw_screen, screen.module, context),
+                partial(_draw_screen, screen, context),
                 title=screen.title,
                 icon=f":material/{screen.icon}:",
                 url_path=screen.url_path,
+                visibility="visible" if context.may(screen.role) else "hidden",
             )
         sections[heading] = [context.pages[screen.module] for screen in screens]
     return sections
 
 
-def _draw_screen(module: str, context: PageContext) -> None:
+def _draw_screen(screen: Screen, context: PageContext) -> None:
     """A screen is imported when it is first opened, since some need heavy libraries."""
-    import_module(f"hilum.labeling_ui.screens.{module}").draw(context)
+    if context.may(screen.role):
+        import_module(f"hilum.labeling_ui.screens.{screen.module}").draw(context)
+    elif screen == _SCREENS[0]:  # where the app's own address leads
+        first_allowed = next(other for other in _SCREENS if context.may(other.role))
+        st.switch_page(context.pages[first_allowed.module])
+    else:
+        st.info(f"This page needs the role {screen.role}, and yours is {context.role}. Ask whoever runs hilum for you.")
 
 
 def _draw_sidebar(context: PageContext) -> None:
-    curated_first = sorted(context.storage.label_set_names(), key=lambda name: name != CURATED)
-    st.sidebar.selectbox("Label set", curated_first, key=_LABEL_SET_KEY)
-    st.sidebar.caption(f"Signed in as {escape_markdown(context.reviewer)}")
+    if context.may(Role.RADIOLOGIST):  # a reader's cases bring their own labels
+        curated_first = sorted(context.storage.label_set_names(), key=lambda name: name != CURATED)
+        st.sidebar.selectbox("Label set", curated_first, key=_LABEL_SET_KEY)
+    st.sidebar.caption(f"Signed in as {escape_markdown(context.reviewer)} ({context.role})")
     st.sidebar.button("Sign out", on_click=signing_in.sign_out, args=[context.workspace])
     st.sidebar.html(RELEASE_FOCUS, unsafe_allow_javascript=True)
 

@@ -17,7 +17,7 @@ class PageContext:
     reviewer: str  # who is signed in
     role: Role  # theirs
     label_set_name: str  # as chosen in the sidebar
-    pages: dict[str, st.Page]  # by the name of their module in screens/, for links: only those that the role may open
+    pages: dict[str, st.Page]  # by the name of their module in screens/, for links
 
     def may(self, needed: Role) -> bool:
         """For choosing what to draw. An action checks again, with `authorise`."""

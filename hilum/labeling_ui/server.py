@@ -1,11 +1,14 @@
 """Start the server, with settings that no Streamlit file or variable on the machine can loosen."""
 
-import ipaddress
+import os
 import socket
 import ssl
 from pathlib import Path
 
+from hilum.api.workspace import Workspace
 from hilum.errors import InputError, reason_of
+from hilum.labeling_ui.addresses import is_loopback
+from hilum.labeling_ui.hospital_sign_in import Provider
 from hilum.labeling_ui.theme import THEME
 
 _SETTINGS = {
@@ -20,20 +23,17 @@ _SETTINGS = {
     "logger.level": "warning",
     "runner.magicEnabled": False,
     "runner.fastReruns": False,  # so that a click never cuts short the saving of the one before
+    "secrets.files": [],
+    "server.baseUrlPath": "",  # routes.py guards Streamlit's addresses by their paths
+    "server.enableAgentApi": False,
     "server.enableCORS": True,
     "server.enableStaticServing": False,
     "server.enableXsrfProtection": True,
     "server.fileWatcherType": "none",
     "server.headless": True,
     "server.maxUploadSize": 500,  # MB
+    "server.trustedUserHeaders": "{}",  # or a request's header could pass for the answer of the hospital's sign-in
 }
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def check_server(host: str, port: int, *, cert: Path | None, key: Path | None, behind_proxy: bool) -> None:
@@ -68,19 +68,32 @@ def _check_address(host: str, port: int) -> None:
         ) from error
 
 
-def serve(workspace: Path, host: str, port: int, *, cert: Path | None = None, key: Path | None = None) -> None:
-    """Serve the app for the workspace in this folder, until the process is stopped."""
+def serve(
+    path: Path, host: str, port: int, *, address: str, cert: Path | None, key: Path | None, provider: Provider | None
+) -> None:
+    """Serve the app for the workspace in this folder, until the process is stopped. Reviewers open `address`."""
+    import streamlit as st
+    from starlette.middleware import Middleware
     from streamlit import net_util
-    from streamlit.web import bootstrap
+
+    from hilum.labeling_ui.access import WORKSPACE_VARIABLE
+    from hilum.labeling_ui.routes import StreamlitGate, download_route
 
     # Streamlit would ask a public service for this machine's address whenever another origin connects.
     net_util.get_external_ip = lambda: None  # type: ignore[assignment]
     net_util.get_internal_ip = lambda: None
 
     settings = _SETTINGS | THEME | {"server.address": host, "server.port": port}
+    settings |= {"server.corsAllowedOrigins": [address.rstrip("/")]}  # for a proxy that gives its own Host header
     if cert:
         settings |= {"server.sslCertFile": str(cert), "server.sslKeyFile": str(key)}
-    flags = {name.replace(".", "_"): value for name, value in settings.items()}
-    bootstrap.load_config_options(flags)
-    script = Path(__file__).with_name("app.py")
-    bootstrap.run(str(script), is_hello=False, args=[str(workspace)], flag_options=flags)
+
+    os.environ[WORKSPACE_VARIABLE] = str(path)
+    workspace = Workspace(path)
+    app = st.App(
+        Path(__file__).with_name("app.py"),
+        secrets=provider.streamlit_secrets() if provider else None,
+        routes=[download_route(workspace)],
+        middleware=[Middleware(StreamlitGate, workspace=workspace)],
+    )
+    app.run(config=settings)

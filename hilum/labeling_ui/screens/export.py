@@ -1,7 +1,5 @@
 """Export a dataset, download it, and compare it with an earlier one."""
 
-import io
-import zipfile
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -9,9 +7,13 @@ from typing import NamedTuple
 import streamlit as st
 
 from hilum.datasets import diff
-from hilum.datasets.dataset import is_dataset
+from hilum.datasets.dataset import Dataset
+from hilum.errors import counted
 from hilum.labeling import MIN_SUBJECTS
+from hilum.labeling_ui.downloads import DATASHEET, ZIP, check_not_blind, exported_datasets
 from hilum.labeling_ui.page_context import PageContext
+from hilum.labeling_ui.routes import download_address
+from hilum.labeling_ui.widgets.confirm_dialog import confirm
 from hilum.labeling_ui.widgets.notices import run_with_notice
 from hilum.labeling_ui.widgets.progress_bar import draw_progress_bar
 from hilum.labeling_ui.widgets.tables import draw_table
@@ -19,6 +21,11 @@ from hilum.labeling_ui.widgets.text import escape_markdown
 from hilum.workspace.accounts import Role
 from hilum.workspace.columns import further_columns
 from hilum.workspace.names import check_name
+
+_RESPLITTING = (
+    "Each patient will go where the column {column} says, in this dataset and in every later one. "
+    "A model that was trained on an earlier dataset may then meet its own patients in validation or test."
+)
 
 
 class _Choices(NamedTuple):
@@ -30,22 +37,23 @@ class _Choices(NamedTuple):
     columns: list[str]
     split: str | None
     with_text: bool
+    copy_images: bool
+    pseudonymise: bool
     overwrite: bool
 
 
 def draw(context: PageContext) -> None:
     st.title("Export", anchor=False)
-    blind_in = context.workspace.review.blind_in(context.reviewer)
-    if blind_in:
-        st.info(escape_markdown(f"A dataset holds your colleagues' answers, so first finish the task {blind_in[0]}."))
-        return
+    check_not_blind(context.workspace, context.reviewer)
     choices = _draw_form(context)
-    if choices:
+    if choices and choices.split:
+        effect = _RESPLITTING.format(column=choices.split)
+        confirm("Replace the recorded split?", effect, Role.ADMIN, partial(_export, context, choices))
+    elif choices:
         run_with_notice(Role.ADMIN, partial(_export, context, choices))
         st.rerun()
 
-    datasets = [path for path in context.storage.folder.datasets.glob("[!.]*") if is_dataset(path)]
-    datasets.sort(key=lambda path: path.stat().st_mtime, reverse=True)
+    datasets = exported_datasets(context.workspace)
     if datasets:
         _draw_datasets(datasets)
 
@@ -53,6 +61,7 @@ def draw(context: PageContext) -> None:
 def _draw_form(context: PageContext) -> _Choices | None:
     """Returns the choices when the form has just been submitted."""
     available = further_columns(context.workspace.reports())
+    image_count = len(context.workspace.images())
     with st.form("export"):
         left, right = st.columns(2, gap="large")
         name = left.text_input("Name")
@@ -65,18 +74,29 @@ def _draw_form(context: PageContext) -> _Choices | None:
             "Split", available, index=None, placeholder="70/10/20 by patient, or choose your own column"
         )
         with_text = right.checkbox("Include the reports' text, which captioning needs")
+        copy_images = image_count > 0 and right.checkbox(
+            f"Include the reports' images (at most {image_count:,})",
+            value=True,
+            help="They are copied, which takes as much space again. Otherwise it holds their paths on the server.",
+        )
+        pseudonymise = right.checkbox(
+            "Replace the ids of patients and reports with pseudonyms",
+            help="Each id always gets the same one, and the images are always included. "
+            "Text, columns and pixels may still identify a patient.",
+        )
         overwrite = right.checkbox("Replace a dataset of this name")
         st.caption(escape_markdown(f"Its labels are those of the set {context.label_set_name}, chosen on the left."))
         is_submitted = st.form_submit_button("Export", type="primary")
     if not is_submitted:
         return None
-    return _Choices(name, min_subjects, where.strip() or None, columns, split, with_text, overwrite)
+    return _Choices(
+        name, min_subjects, where.strip() or None, columns, split, with_text, copy_images, pseudonymise, overwrite
+    )
 
 
 def _export(context: PageContext, choices: _Choices) -> str:
     check_name(choices.name, "dataset", is_folder=True)
     folder = context.storage.folder.datasets
-    folder.mkdir(exist_ok=True)
     on_progress = draw_progress_bar("Exporting…")
     exported = context.workspace.export(
         folder / choices.name,
@@ -86,6 +106,8 @@ def _export(context: PageContext, choices: _Choices) -> str:
         columns=choices.columns,
         split=choices.split,
         with_text=choices.with_text,
+        copy_images=choices.copy_images,
+        pseudonymise=choices.pseudonymise,
         overwrite=choices.overwrite,
         on_progress=on_progress,
     )
@@ -96,16 +118,25 @@ def _draw_datasets(datasets: list[Path]) -> None:
     st.subheader("Exported datasets", anchor=False)
     chosen = st.selectbox("Dataset", datasets, format_func=lambda path: path.name)
     st.caption(escape_markdown(f"It is in {chosen}"))
-    with st.container(horizontal=True):
-        # Each is given a function, so that nothing is read until the button is clicked.
-        datasheet = chosen / "datasheet.html"
-        st.download_button("Its datasheet", datasheet.read_bytes, file_name=datasheet.name, mime="text/html")
-        st.download_button("All of it, as a zip file", partial(_zipped, chosen), file_name=f"{chosen.name}.zip")
+    _draw_downloads(chosen)
     others = [dataset for dataset in datasets if dataset != chosen]
     if others:
         earlier = st.selectbox("What changed since", others, index=None, format_func=lambda path: path.name)
         if earlier:
             _draw_differences(earlier, chosen)
+
+
+def _draw_downloads(dataset: Path) -> None:
+    """These are links, since Streamlit's own downloads are held in memory, at an address that anyone may open."""
+    image_count = Dataset(dataset).manifest["counts"]["images"]
+    lacks_images = image_count > 0 and not (dataset / "images").is_dir()
+    with st.container(horizontal=True):
+        st.link_button("Its datasheet", download_address(dataset, DATASHEET))
+        contents = "Its tables" if lacks_images else "All of it"
+        st.link_button(f"{contents}, as a zip file", download_address(dataset, ZIP))
+    if lacks_images:
+        images = counted(image_count, "image")
+        st.caption(f"It holds only the server's paths of its {images}. For the files, export it again with its images.")
 
 
 def _draw_differences(earlier: Path, later: Path) -> None:
@@ -114,11 +145,3 @@ def _draw_differences(earlier: Path, later: Path) -> None:
     st.markdown(escape_markdown("\n".join(lines)))
     if not differences.labels.empty:
         draw_table(differences.labels.rename(columns=lambda name: name.replace("_", " ").capitalize()))
-
-
-def _zipped(folder: Path) -> bytes:
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for path in sorted(folder.rglob("*")):
-            archive.write(path, path.relative_to(folder.parent))
-    return content.getvalue()

@@ -13,6 +13,7 @@ from hilum.labeling import DEFAULT_SET, Labeling, LabelSet
 from hilum.labeling.checking import check_labels
 from hilum.progress import Progress, no_progress
 from hilum.review.audit import Audit, audit
+from hilum.review.cell_corrections import CellCorrection, corrections_in_force
 from hilum.review.overrides import with_settled_answers
 from hilum.review.sampling import Sampler
 from hilum.review.session import ReviewSession
@@ -107,7 +108,15 @@ class ReviewTasks:
 
     def labeling(self, label_set: LabelSet, on_progress: Progress = no_progress) -> Labeling:
         """Every report's cells, with the settled answers in place of the machine's."""
-        return with_settled_answers(self.storage.machine_labeling(label_set, on_progress), label_set, self.log)
+        return self.with_answers(self.storage.machine_labeling(label_set, on_progress), label_set)
+
+    def with_answers(
+        self, machine: Labeling, label_set: LabelSet, corrections: Sequence[CellCorrection] | None = None
+    ) -> Labeling:
+        """The same, from the machine's cells. A preview gives other `corrections` than those in force."""
+        if corrections is None:
+            corrections = corrections_in_force(self.storage.decision_log.entries())
+        return with_settled_answers(machine, label_set, self.log, corrections)
 
     def blind_in(self, reviewer: str) -> list[str]:
         """The tasks in which there are colleagues' answers that this reviewer must not yet see."""

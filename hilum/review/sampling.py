@@ -10,6 +10,7 @@ import pandas as pd
 from hilum.errors import InputError, did_you_mean
 from hilum.labeling import LabelSet
 from hilum.labeling.tables import patients_of
+from hilum.review.cell_corrections import corrections_in_force
 from hilum.review.overrides import with_settled_answers
 from hilum.review.task_log import TaskLog
 from hilum.review.tasks import Mode
@@ -100,7 +101,9 @@ class Sampler:
 
     def _one_of_each_label(self, report_ids: list[str]) -> Iterable[str]:
         """A positive report of each label in turn, the rarest label first."""
-        labeling = with_settled_answers(self._storage.machine_labeling(self._label_set), self._label_set, self._log)
+        machine = self._storage.machine_labeling(self._label_set)
+        corrections = corrections_in_force(self._storage.decision_log.entries())
+        labeling = with_settled_answers(machine, self._label_set, self._log, corrections)
         is_positive = labeling.labels.set_index("report_id").loc[report_ids].isin([1, -1])
         by_label = sorted((is_positive.index[column].tolist() for _, column in is_positive.items()), key=len)
         return dict.fromkeys(report for turn in zip_longest(*by_label) for report in turn if report)

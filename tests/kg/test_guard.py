@@ -84,6 +84,28 @@ def test_only_neo4j_runs_what_the_embedded_store_would_answer_differently(catalo
         check_query(cypher, {}, catalogue, embedded=True)
 
 
+def nested(template, depth):
+    expression = "1"
+    for _ in range(depth):
+        expression = template.format(expression)
+    return f"MATCH (r:Report) RETURN {expression}"
+
+
+@pytest.mark.parametrize(("query_of", "harmless_depth"), [
+    (lambda depth: nested("CASE WHEN r.age > 1 THEN {} ELSE 0 END", depth), 8),
+    (lambda depth: nested("CASE {} WHEN 1 THEN 2 WHEN 2 THEN 3 WHEN 3 THEN 1 END", depth), 5),
+    (lambda depth: "MATCH (r:Report) WITH r.age AS n " + "WITH n + n AS n " * depth + "RETURN n", 10),
+])  # fmt: skip
+def test_a_short_query_that_would_be_planned_for_minutes_is_refused(catalogue, query_of, harmless_depth):
+    assert check_query(query_of(harmless_depth), {}, catalogue, embedded=True).columns
+    with pytest.raises(QueryError, match="too long to plan"):
+        check_query(query_of(25), {}, catalogue, embedded=True)
+
+
+def test_a_long_chain_of_elses_is_cheap(catalogue):
+    assert check_query(nested("CASE WHEN r.age > 1 THEN 1 ELSE {} END", 40), {}, catalogue, embedded=True).columns
+
+
 def test_text_is_never_taken_for_cypher(catalogue):
     checked = check_query("RETURN 'CREATE // x' AS `set` // DELETE", {}, catalogue, embedded=True)
     assert checked.cypher == "RETURN 'CREATE // x' AS `set`"

@@ -2,7 +2,7 @@
 
 `parsing` reads a query by the grammar in cypher.lark. `clauses` walks its clauses, and `patterns` those that MATCH.
 `expressions` names the function that checks each kind of expression. All of them share one `Checker`.
-`reach` works out which reports a query's rows depend on.
+`reach` works out which reports a query's rows depend on, and `expansion` how much work it is to plan.
 """
 
 from hilum.kg.guard.catalogue import Catalogue

@@ -9,6 +9,7 @@ from lark import Tree
 from hilum.errors import QueryError
 from hilum.kg.guard.catalogue import Catalogue
 from hilum.kg.guard.checker import Checker
+from hilum.kg.guard.expansion import check_expansion
 from hilum.kg.guard.expressions import EXPRESSION_CHECKS
 from hilum.kg.guard.functions import has_aggregate
 from hilum.kg.guard.lists import item_of
@@ -44,6 +45,8 @@ def check_query(cypher: str, parameters: Mapping[str, object], catalogue: Catalo
             "The embedded store would not answer this as Neo4j does: "
             f"{checker.differences[0]}. docs/cypher.md lists what means the same in both."
         )
+    if embedded:
+        check_expansion(tree)
     text_to_run = spelt_for_embedded_store(text, tree) if embedded else text
     return CheckedQuery(
         cypher=text_to_run.rstrip().removesuffix(";"),

@@ -31,10 +31,7 @@ DELETE_MARKER = f"{_MATCH} DELETE m"
 
 def read_marker(connection: Neo4jConnection, workspace_id: str) -> Marker | None:
     """This workspace's marker, or None in an empty database. Any other database is refused."""
-    with connection.session(neo4j.READ_ACCESS) as session, session.begin_transaction() as transaction:
-        markers = [dict(node) for node in transaction.run(f"{_MATCH} RETURN m").value()]
-        size = transaction.run(f"RETURN {_SIZE} AS size").single(strict=True).value()
-        foreign_nodes = _count_foreign_nodes(transaction)
+    markers, size, foreign_nodes = connection.write(_survey)  # which goes to a cluster's leader, who is never behind
     nodes, _ = size
     if nodes == 0:
         return None
@@ -56,34 +53,38 @@ def read_marker(connection: Neo4jConnection, workspace_id: str) -> Marker | None
     return marker
 
 
-def _count_foreign_nodes(transaction: neo4j.Transaction) -> int:
+def _survey(transaction: neo4j.ManagedTransaction) -> tuple[list[Marker], list[int], int]:
+    """The markers, the database's size, and the number of nodes that are not hilum's."""
+    markers = [dict(node) for node in transaction.run(f"{_MATCH} RETURN m").value()]
+    size = transaction.run(f"RETURN {_SIZE} AS size").single(strict=True).value()
     hilum_nodes = " + ".join(f"COUNT {{ (:{label}) }}" for label in (*NODES, _LABEL))
-    count: int = transaction.run(f"RETURN COUNT {{ () }} - ({hilum_nodes})").single(strict=True).value()
-    return count
+    foreign_nodes = transaction.run(f"RETURN COUNT {{ () }} - ({hilum_nodes})").single(strict=True).value()
+    return markers, size, foreign_nodes
 
 
 def is_last_loader(connection: Neo4jConnection, loader: str | None) -> bool:
     """Whether no other load has begun since this loader's."""
-    with connection.session(neo4j.READ_ACCESS) as session:
-        return session.run(f"{_MATCH} RETURN m.loader").value() == [loader]
+    return connection.read(lambda transaction: transaction.run(f"{_MATCH} RETURN m.loader").value()) == [loader]
 
 
-def create_indexes(session: neo4j.Session) -> None:
+def create_indexes(connection: Neo4jConnection) -> None:
     """Those that the database lacks. One that an earlier release loaded has fewer kinds of node."""
     unique_keys = dict.fromkeys(NODES, "id") | {_LABEL: "only"}
     for label, key in unique_keys.items():
-        session.run(f"CREATE CONSTRAINT IF NOT EXISTS FOR (n:{label}) REQUIRE n.{key} IS UNIQUE").consume()
-    session.run("CREATE INDEX IF NOT EXISTS FOR (n:Finding) ON (n.size_mm)").consume()
+        _write(connection, f"CREATE CONSTRAINT IF NOT EXISTS FOR (n:{label}) REQUIRE n.{key} IS UNIQUE")
+    _write(connection, "CREATE INDEX IF NOT EXISTS FOR (n:Finding) ON (n.size_mm)")
 
 
-def claim_database(session: neo4j.Session, workspace_id: str) -> None:
+def claim_database(connection: Neo4jConnection, workspace_id: str) -> None:
     """Mark an empty database as this workspace's. Of two that claim it at once, the constraint lets one through."""
-    session.run(f"CREATE (:{_LABEL} {{only: true, id: $id}})", id=workspace_id).consume()
+    _write(connection, f"CREATE (:{_LABEL} {{only: true, id: $id}})", id=workspace_id)
 
 
-def begin_load(session: neo4j.Session, workspace_id: str, loader: str, kept_parts: list[str]) -> None:
+def begin_load(connection: Neo4jConnection, workspace_id: str, loader: str, kept_parts: list[str]) -> None:
     """Mark the graph as unfinished, and take the load over from any other loader."""
-    session.run(
-        f"MATCH (m:{_LABEL} {{id: $id}}) SET m.loader = $loader, m.parts = $kept REMOVE m.revision",
-        {"id": workspace_id, "loader": loader, "kept": kept_parts},
-    ).consume()
+    cypher = f"MATCH (m:{_LABEL} {{id: $id}}) SET m.loader = $loader, m.parts = $kept REMOVE m.revision"
+    _write(connection, cypher, id=workspace_id, loader=loader, kept=kept_parts)
+
+
+def _write(connection: Neo4jConnection, cypher: str, **parameters: Any) -> None:
+    connection.write(lambda transaction: transaction.run(cypher, parameters).consume())

@@ -1,7 +1,7 @@
 """The Neo4j store. One database holds one workspace, and a marker node says which, and how far its load got."""
 
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import neo4j
@@ -50,78 +50,86 @@ class Neo4jGraph:
         if marker and marker.get("revision") == revision:
             self._synchronised_loader = marker["loader"]
             return
-        with self._connection.session(neo4j.WRITE_ACCESS) as session:
-            loaded = self._begin_load(session, marker, parts)
-            missing = [name for name in parts if name not in loaded]
-            for name in missing:
-                self._load_part(session, name, parts[name]())
-                loaded.append(name)
-                self._write(session, neo4j_marker.RECORD_PARTS, parts=loaded)
-                on_progress(len(loaded) / len(parts))
-            self._write(session, neo4j_marker.FINISH_LOAD, revision=revision)
+        loaded = self._begin_load(marker, parts)
+        missing = [name for name in parts if name not in loaded]
+        for name in missing:
+            self._load_part(name, parts[name]())
+            loaded.append(name)
+            self._write(neo4j_marker.RECORD_PARTS, parts=loaded)
+            on_progress(len(loaded) / len(parts))
+        self._write(neo4j_marker.FINISH_LOAD, revision=revision)
         self._synchronised_loader = self._loader
 
     def release(self) -> None:
         """Delete this workspace's graph, and so leave the database empty."""
         if not self.check_ownership():
             return
-        with self._connection.session(neo4j.WRITE_ACCESS) as session:
-            neo4j_marker.begin_load(session, self._workspace_id, self._loader, kept_parts=[])
-            self._delete_parts(session, kept_parts=[])
-            self._write(session, neo4j_marker.DELETE_MARKER)
+        neo4j_marker.begin_load(self._connection, self._workspace_id, self._loader, kept_parts=[])
+        self._delete_parts(kept_parts=[])
+        self._write(neo4j_marker.DELETE_MARKER)
 
     def query(self, cypher: str, parameters: Mapping[str, object] | None = None) -> pa.Table:
         """Run Cypher that is hilum's own, or that the guard has passed."""
-        with self._connection.session(neo4j.READ_ACCESS) as session:
+
+        @neo4j.unit_of_work(timeout=self._seconds)
+        def fetch(transaction: neo4j.ManagedTransaction) -> tuple[Sequence[str], list[neo4j.Record]]:
             try:
-                result = session.run(neo4j.Query(cypher, timeout=self._seconds), dict(parameters or {}))
+                result = transaction.run(cypher, dict(parameters or {}))
                 names = result.keys()
                 records = result.fetch(MAX_ROWS + 1)
             except neo4j.exceptions.ClientError as error:
+                if error.is_retryable():
+                    raise
                 if "TimedOut" in (error.code or ""):
                     raise too_long(self._seconds) from error
                 raise QueryError(f"Neo4j cannot run the query: {first_line(error)}") from error
-        if len(records) > MAX_ROWS:
-            raise too_many_rows(MAX_ROWS)
+            if len(records) > MAX_ROWS:
+                raise too_many_rows(MAX_ROWS)
+            return names, records
+
+        names, records = self._connection.read(fetch)
         if not neo4j_marker.is_last_loader(self._connection, self._synchronised_loader):
             raise StoreError(
                 f"A load of {self._connection.url} began during the query, so its answer is dropped. Try again."
             )
         return records_to_table(names, records)
 
-    def _begin_load(self, session: neo4j.Session, marker: Marker | None, parts: Parts) -> list[str]:
+    def _begin_load(self, marker: Marker | None, parts: Parts) -> list[str]:
         """Take over the load, and delete what is not wanted. Returns the names of the parts that stay."""
-        neo4j_marker.create_indexes(session)
+        neo4j_marker.create_indexes(self._connection)
         if marker is None:
-            neo4j_marker.claim_database(session, self._workspace_id)
-            neo4j_marker.begin_load(session, self._workspace_id, self._loader, kept_parts=[])
+            neo4j_marker.claim_database(self._connection, self._workspace_id)
+            neo4j_marker.begin_load(self._connection, self._workspace_id, self._loader, kept_parts=[])
             return []
         kept_parts = [name for name in marker.get("parts", []) if name in parts]
-        neo4j_marker.begin_load(session, self._workspace_id, self._loader, kept_parts)
+        neo4j_marker.begin_load(self._connection, self._workspace_id, self._loader, kept_parts)
         was_interrupted = not marker.get("revision")  # which may have left half of a part
         if was_interrupted or kept_parts != marker["parts"]:
-            self._delete_parts(session, kept_parts)
+            self._delete_parts(kept_parts)
         return kept_parts
 
-    def _delete_parts(self, session: neo4j.Session, kept_parts: list[str]) -> None:
+    def _delete_parts(self, kept_parts: list[str]) -> None:
         for statement in delete_statements():
             while True:
-                [deleted] = self._write(session, statement, kept=kept_parts)
+                [deleted] = self._write(statement, kept=kept_parts)
                 if deleted == 0:
                     break
 
-    def _load_part(self, session: neo4j.Session, name: str, tables: Tables) -> None:
+    def _load_part(self, name: str, tables: Tables) -> None:
         for key in in_loading_order(tables):
             table = tables[key]
             statement = load_statement(key, table.column_names)
             for batch in table.to_batches(ROWS_PER_WRITE):
-                self._write(session, statement, rows=batch_to_rows(batch), part=name)
+                self._write(statement, rows=batch_to_rows(batch), part=name)
 
-    def _write(self, session: neo4j.Session, cypher: str, **parameters: Any) -> list[Any]:
+    def _write(self, cypher: str, **parameters: Any) -> list[Any]:
         """One transaction, which is refused if a copy of the workspace has taken over the load."""
-        with session.begin_transaction() as transaction:
+
+        def run(transaction: neo4j.ManagedTransaction) -> list[Any]:
             if transaction.run(neo4j_marker.LOCK_AND_READ_LOADER).value() != [self._loader]:
                 raise StoreError(
                     f"A copy of this workspace is loading {self._connection.url}. Try again when it has finished."
                 )
             return transaction.run(cypher, parameters).value()
+
+        return self._connection.write(run)

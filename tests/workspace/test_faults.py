@@ -118,13 +118,14 @@ def test_a_server_that_stops_in_mid_load(tmp_path, server, monkeypatch):
     workspace = hilum.Workspace.init(tmp_path, graph=server.url, extractor="lexicon")
     write = Neo4jGraph._write
 
-    def stop_before_the_edges(self, session, cypher, **parameters):
+    def stop_before_the_edges(self, cypher, **parameters):
         if "STATES" in cypher:
             server.stop()
-        return write(self, session, cypher, **parameters)
+        return write(self, cypher, **parameters)
 
     try:
         with monkeypatch.context() as patch:
+            patch.setattr("hilum.kg.neo4j_connection._RETRY_SECONDS", 0)
             patch.setattr(Neo4jGraph, "_write", stop_before_the_edges)
             with pytest.raises(StoreError, match="reports are safe"):
                 workspace.add(reports(0, 5))
@@ -134,6 +135,26 @@ def test_a_server_that_stops_in_mid_load(tmp_path, server, monkeypatch):
         server.stop()
         server.start()
     assert count(workspace) == 5
+
+
+@pytest.mark.slow
+def test_a_load_and_a_query_outlast_a_dropped_connection(tmp_path, server, monkeypatch):
+    import neo4j
+
+    workspace = hilum.Workspace.init(tmp_path, graph=server.url, extractor="lexicon")
+    run = neo4j.ManagedTransaction.run
+    to_interrupt = ["CREATE (a)-[:STATES", "count(*) AS n"]
+
+    def drop_the_connection_once(transaction, cypher, *arguments):
+        if to_interrupt and to_interrupt[0] in cypher:
+            del to_interrupt[0]
+            transaction._connection.socket.close()
+        return run(transaction, cypher, *arguments)
+
+    monkeypatch.setattr(neo4j.ManagedTransaction, "run", drop_the_connection_once)
+    workspace.add(reports(0, 5))
+    assert count(workspace) == 5
+    assert to_interrupt == []
 
 
 @pytest.mark.slow

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -41,19 +42,31 @@ def assert_fails_clearly(command, cause, preexec_fn=None):
     assert result.returncode == 1
 
 
+def limit_file_size(most_bytes):
+    signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, most_bytes))
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(("most_bytes", "reports_kept"), [
     pytest.param(5_000, SITE_REPORTS, id="at the batch"),
     pytest.param(300_000, WITH_THE_EXAMPLES, id="at the graph"),
 ])  # fmt: skip
 def test_a_full_disk(site, most_bytes, reports_kept):
-    def limit_file_size():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, most_bytes))
-
-    assert_fails_clearly([HILUM, "add", EXAMPLES, "-w", site.path], "space", preexec_fn=limit_file_size)
+    assert_fails_clearly([HILUM, "add", EXAMPLES, "-w", site.path], "space", partial(limit_file_size, most_bytes))
     assert len(site.labels()) == reports_kept
     assert site.add(EXAMPLES).total == WITH_THE_EXAMPLES
+
+
+@pytest.mark.slow
+def test_a_full_disk_leaves_an_earlier_workbook_as_it_was(site, tmp_path):
+    workbook = tmp_path / "out" / "labels.xlsx"
+    workbook.parent.mkdir()
+    workbook.write_text("earlier")
+    site.labels()  # builds the graph, which would not fit either
+    command = [HILUM, "labels", "--matrix", workbook, "-w", site.path]
+    assert_fails_clearly(command, "labels.xlsx", partial(limit_file_size, 5_000))
+    assert [path.read_text() for path in workbook.parent.iterdir()] == ["earlier"]
 
 
 @pytest.mark.slow

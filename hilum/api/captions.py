@@ -6,6 +6,7 @@ import pandas as pd
 
 from hilum.api.workspace import Workspace
 from hilum.captioning.captioner import Captioner
+from hilum.captioning.evidence import evidence_beside
 from hilum.evaluation.matrices import Table
 from hilum.scoring.drafts import score_drafts
 from hilum.workspace import Storage
@@ -18,6 +19,7 @@ def caption(
     dataset: str | Path | None = None,
     labels: str | Path | None = None,
     wording: str | Path | None = None,
+    evidence: Table | None = None,
     workspace: str | Path | Workspace | None = None,
 ) -> pd.DataFrame:
     """Draft a report from each report's labels, for research.
@@ -28,6 +30,8 @@ def caption(
         dataset: One that was exported with its text, from whose training reports retrieval draws.
         labels: The table's label set. By default it is told from the columns.
         wording: Your own copy of the template's and the rules' wording.
+        evidence: The evidence of a label matrix, from which the drafts take each finding's side and grade. For an
+            exported dataset's `labels.csv`, it is that dataset's by default.
         workspace: Use this workspace's terms, labels and wording.
 
     Returns:
@@ -37,8 +41,7 @@ def caption(
         >>> caption(pd.DataFrame({"report_id": ["a"], "Edema": [-1], "Pneumothorax": [0]}))["caption"].item()
         'There is possibly pulmonary edema. There is no pneumothorax.'
     """
-    captioner = Captioner(table, dataset=dataset, labels=labels, wording=wording, storage=_storage_of(workspace))
-    return captioner.captions(method)
+    return _captioner(table, dataset, labels, wording, evidence, workspace).captions(method)
 
 
 def score_captions(
@@ -47,6 +50,7 @@ def score_captions(
     *,
     labels: str | Path | None = None,
     wording: str | Path | None = None,
+    evidence: Table | None = None,
     workspace: str | Path | Workspace | None = None,
 ) -> pd.DataFrame:
     """Score each method's drafts, and the best constant report, against the findings of a dataset's test split.
@@ -56,6 +60,7 @@ def score_captions(
         dataset: One that was exported with its text.
         labels: As for `caption`.
         wording: As for `caption`.
+        evidence: As for `caption`.
         workspace: As for `caption`.
 
     Returns:
@@ -65,8 +70,21 @@ def score_captions(
 
         hilum.score_captions("predictions.csv", "dataset")
     """
-    captioner = Captioner(table, dataset=dataset, labels=labels, wording=wording, storage=_storage_of(workspace))
-    return score_drafts(captioner)
+    return score_drafts(_captioner(table, dataset, labels, wording, evidence, workspace))
+
+
+def _captioner(
+    table: Table,
+    dataset: str | Path | None,
+    labels: str | Path | None,
+    wording: str | Path | None,
+    evidence: Table | None,
+    workspace: str | Path | Workspace | None,
+) -> Captioner:
+    if evidence is None:
+        evidence = evidence_beside(table)
+    storage = _storage_of(workspace)
+    return Captioner(table, dataset=dataset, labels=labels, wording=wording, evidence=evidence, storage=storage)
 
 
 def _storage_of(workspace: str | Path | Workspace | None) -> Storage | None:

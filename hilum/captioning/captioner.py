@@ -8,9 +8,10 @@ import pandas as pd
 
 from hilum.captioning import METHODS, NOTICE
 from hilum.captioning.claims import read_claims
-from hilum.captioning.codes import Code, codes_of
+from hilum.captioning.codes import Code, codes_of, without_details
 from hilum.captioning.draft_scores import fidelity, reference_texts
-from hilum.captioning.label_table import cells_of, label_set_of
+from hilum.captioning.evidence import with_details
+from hilum.captioning.label_table import cells_of, deniable_columns, label_set_of
 from hilum.captioning.medoid import medoid
 from hilum.captioning.retrieval import Retrieval
 from hilum.captioning.rules import Rules
@@ -49,6 +50,7 @@ class Captioner:
         dataset: str | Path | None = None,
         labels: str | Path | None = None,
         wording: str | Path | None = None,
+        evidence: Table | None = None,
         storage: Storage | None = None,
     ) -> None:
         matrix = Matrix(table, "The table")
@@ -59,6 +61,9 @@ class Captioner:
         self._finding_columns = [label.column for label in self._label_set.finding_labels]
         cells = cells_of(matrix, self._label_set)
         self.codes = dict(zip(cells.index, codes_of(cells[self._finding_columns]), strict=True))
+        if evidence is not None:
+            self.codes = with_details(self.codes, evidence)
+        self._deniable = deniable_columns(matrix, cells)
         self.unknown = set(cells.index[cells.isna().all(axis=1)])
 
     def captions(self, method: str | None) -> pd.DataFrame:
@@ -98,11 +103,12 @@ class Captioner:
         texts = [drafts[code] for code in codes]
         claims = read_claims(self.labeler, self._label_set, texts)
         read_back = [claims[text].asserted_cells for text in texts]
-        return MethodDrafts(method, texts, list(references.values()), fidelity(read_back, codes))
+        intended = [without_details(code) for code in codes]
+        return MethodDrafts(method, texts, list(references.values()), fidelity(read_back, intended))
 
     @cached_property
     def _rules(self) -> Rules:
-        return Rules(self._wording, self.labeler, self._label_set)
+        return Rules(self._wording, self.labeler, self._label_set, self._deniable)
 
     @cached_property
     def _training(self) -> TrainingReports:

@@ -4,105 +4,64 @@ from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
-from hilum.captioning.codes import DENIED, PRESENT, Code
-from hilum.labeling import Labeler, Labeling, LabelSet
-from hilum.labeling.tables import INSTANCE_OF, STATES
-from hilum.ontology import Kind, Ontology
-from hilum.reports import read_reports
-from hilum.reports.parsing import Status
+from hilum.captioning.codes import DENIED, Cell, Code
+from hilum.extraction import Certainty
+from hilum.findings import ReportFindings
+from hilum.labeling import Labeler, LabelSet
+from hilum.ontology import Ontology
+from hilum.reports import parse_reports, read_reports
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Claims:
-    asserted_cells: Code = frozenset()
-    denied_labels: frozenset[str] = frozenset()  # those that it rules out, even by a word as broad as "normal"
-    asserted_disorders: frozenset[str] = frozenset()  # with all above them
-    denied_disorders: frozenset[str] = frozenset()  # in the label set or not
-    says_more: bool = False  # it asserts a finding that belongs to no label, or is narrower than its label
-
-    def fit(self, code: Code) -> bool:
-        """Whether the text asserts nothing that the labels do not. It may say less."""
-        if self.says_more:
-            return False
-        # Under a label that is present, a narrower one may still be uncertain.
-        return all((label, value) in code or (label, PRESENT) in code for label, value in self.asserted_cells)
+    asserted_cells: Code  # with no side and no grade
+    denied_labels: frozenset[str]  # those that it rules out, even by a word as broad as "normal"
+    asserted_disorders: frozenset[str]  # with all above them
+    denied_disorders: frozenset[str]  # in the label set or not
+    sides_and_grades: tuple[tuple[str, str], ...]  # of each finding that it asserts. An empty text is not stated
 
 
 def read_claims(labeler: Labeler, label_set: LabelSet, texts: Iterable[str]) -> dict[str, Claims]:
     """The claims of each text. Labelling has a fixed cost, so give all the texts in one call."""
     distinct_texts = list(dict.fromkeys(texts))
+    if not distinct_texts:
+        return {}
     label_set = label_set.with_labels(label_set.finding_labels)
-    if not label_set.labels or not distinct_texts:
-        return dict.fromkeys(distinct_texts, Claims())
-
     ontology = labeler.linker.ontology
-    above = _disorders_above(ontology)
-    main_disorders = _main_disorders(label_set, ontology)
-    above_label = {column: above[disorder] for column, disorder in main_disorders.items()}
+    above_labels = _disorders_above_labels(label_set, ontology)
 
-    labeling = labeler.label(read_reports(distinct_texts, exams="any"), label_set)
-    findings = _linked_findings(labeling)
-    is_denied = findings["certainty"] == "absent"
-    denied = _disorders_by_report(findings[is_denied])
-    asserted = _disorders_by_report(findings[~is_denied])
-    # An old fracture says more than the label Fracture does.
-    is_just_its_label = findings["is_labeled"] & findings["disorder"].isin(main_disorders.values())
-    reports_saying_more = set(findings["report"][~is_denied & ~is_just_its_label])
-    # Nor can anything be promised of a text that the parser set aside.
-    reports_saying_more |= {report for report, status in labeling.flagged.items() if status != Status.UNRECOGNISED}
-
-    claims = {}
-    cells_by_report = labeling.labels.set_index("report_id").to_dict("index")
-    for text, (report, cells) in zip(distinct_texts, cells_by_report.items(), strict=True):
-        denied_disorders = frozenset(denied.get(report, ()))
-        asserted_disorders = asserted.get(report, [])
-        repeats_a_disorder = len(set(asserted_disorders)) < len(asserted_disorders)
-        claims[text] = Claims(
-            asserted_cells=frozenset((str(column), value) for column, value in cells.items() if value),
-            denied_labels=_denied_labels(cells, denied_disorders, above_label),
-            asserted_disorders=frozenset(upper for disorder in asserted_disorders for upper in above[disorder]),
-            denied_disorders=denied_disorders,
-            says_more=report in reports_saying_more or repeats_a_disorder,
-        )
-    return claims
+    reports = read_reports(distinct_texts, exams="any")
+    rows = labeler.label(reports, label_set).labels.set_index("report_id").to_dict("index").values()
+    parsed = parse_reports(reports)
+    composed = labeler.compose(parsed, labeler.extract(text for report in parsed for text in report.texts_to_extract))
+    return {
+        text: _claims(cells, report, above_labels, ontology)
+        for text, cells, report in zip(distinct_texts, rows, composed, strict=True)
+    }
 
 
-def _disorders_above(ontology: Ontology) -> dict[str, set[str]]:
-    """For each disorder, itself and all above it."""
-    disorders = ontology.of_kind(Kind.DISORDER)
-    return {disorder.id: {upper.id for upper in ontology.above(disorder)} for disorder in disorders}
+def _disorders_above_labels(label_set: LabelSet, ontology: Ontology) -> dict[str, set[str]]:
+    """By column, the first disorder that the label's query names, and all above it."""
+    return {
+        label.column: {upper.id for upper in ontology.above(*label.disorders(ontology)[:1])}
+        for label in label_set.labels
+    }
 
 
-def _main_disorders(label_set: LabelSet, ontology: Ontology) -> dict[str, str]:
-    """By column, the first disorder that the label's query names."""
-    main_disorders = {}
-    for label in label_set.labels:
-        disorders = label.disorders(ontology)
-        if disorders:
-            main_disorders[label.column] = disorders[0].id
-    return main_disorders
-
-
-def _linked_findings(labeling: Labeling) -> pd.DataFrame:
-    """A row for each disorder of each finding: report, disorder, certainty, and whether it `is_labeled`."""
-    findings: pd.DataFrame = labeling.tables["Finding"].select(["id", "certainty"]).to_pandas()
-    findings["report"] = labeling.tables[STATES]["source"].to_pandas()
-    findings["is_labeled"] = np.isin(findings.index, labeling.hits["finding"])
-    links = labeling.tables[INSTANCE_OF].to_pandas().rename(columns={"source": "id", "target": "disorder"})
-    return findings.merge(links, on="id")
-
-
-def _disorders_by_report(findings: pd.DataFrame) -> dict[Hashable, list[str]]:
-    return findings.groupby("report")["disorder"].agg(list).to_dict()
-
-
-def _denied_labels(
-    cells: Mapping[Hashable, Any], denied_disorders: frozenset[str], above_label: Mapping[str, set[str]]
-) -> frozenset[str]:
+def _claims(
+    cells: Mapping[Hashable, Any], report: ReportFindings, above_labels: Mapping[str, set[str]], ontology: Ontology
+) -> Claims:
+    asserted = [finding for _, finding in report.findings if finding.certainty is not Certainty.ABSENT]
+    denied = [finding for _, finding in report.findings if finding.certainty is Certainty.ABSENT]
+    asserted_disorders = ontology.above(*(disorder for finding in asserted for disorder in finding.link.disorders))
+    denied_disorders = frozenset(disorder.id for finding in denied for disorder in finding.link.disorders)
     with_denied_cell = {str(column) for column, value in cells.items() if value == DENIED}
     # "The lungs are normal" rules out a nodule, although it gives that label no cell.
-    ruled_out = {column for column, above in above_label.items() if denied_disorders & above}
-    return frozenset(with_denied_cell | ruled_out)
+    ruled_out = {column for column, above in above_labels.items() if denied_disorders & above}
+    return Claims(
+        asserted_cells=frozenset(Cell(str(column), value) for column, value in cells.items() if value),
+        denied_labels=frozenset(with_denied_cell | ruled_out),
+        asserted_disorders=frozenset(disorder.id for disorder in asserted_disorders),
+        denied_disorders=denied_disorders,
+        sides_and_grades=tuple((finding.details.side or "", finding.details.grade or "") for finding in asserted),
+    )

@@ -1,21 +1,38 @@
 """A report's label code (Zhang et al., 2023): its labels that are present or uncertain. A draft depends on no more."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
 PRESENT = 1
 UNCERTAIN = -1
 DENIED = 0
+BILATERAL = "bilateral"
 
-Cell = tuple[str, int]  # a label's column, with PRESENT or UNCERTAIN
+
+class Cell(NamedTuple):
+    column: str
+    value: int  # PRESENT or UNCERTAIN
+    side: str = ""  # where evidence gives it
+    grade: str = ""  # likewise
+
+    def without_details(self) -> "Cell":
+        return Cell(self.column, self.value)
+
+
 Code = frozenset[Cell]
+
+
+def without_details(code: Code) -> Code:
+    return frozenset(cell.without_details() for cell in code)
 
 
 def codes_of(cells: pd.DataFrame) -> list[Code]:
     """The code of each row of a table that has a column a label.
 
     >>> codes_of(pd.DataFrame({"Edema": [-1, 0], "Fracture": [0, 0]}))
-    [frozenset({('Edema', -1)}), frozenset()]
+    [frozenset({Cell(column='Edema', value=-1, side='', grade='')}), frozenset()]
     """
     columns = list(cells.columns)
     rows = cells.to_numpy("int8", na_value=DENIED)
@@ -25,4 +42,4 @@ def codes_of(cells: pd.DataFrame) -> list[Code]:
 
 
 def _code_of(row: np.ndarray, columns: list[str]) -> Code:
-    return frozenset((columns[position], int(row[position])) for position in np.flatnonzero(row))
+    return frozenset(Cell(columns[position], int(row[position])) for position in np.flatnonzero(row))

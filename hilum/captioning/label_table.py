@@ -51,6 +51,16 @@ def cells_of(matrix: Matrix, label_set: LabelSet) -> pd.DataFrame:
     return pd.DataFrame(cells[rows], index=matrix.ids, columns=label_set.columns).astype("Int8")
 
 
+def deniable_columns(matrix: Matrix, cells: pd.DataFrame) -> list[str]:
+    """The labels whose negative cells mean that the finding is not there.
+
+    A classifier never calls a label that it has not learnt, and in a file only a call shows that it has.
+    """
+    if not matrix.calls:
+        return list(cells)
+    return [column for column in cells if cells[column].any()]
+
+
 def _candidate_sets(
     chosen: str | Path | None, dataset: Dataset | None, storage: Storage | None
 ) -> list[tuple[Label, ...]]:

@@ -1,85 +1,93 @@
-"""Rule-based captions (Zhang et al., 2023): a sentence for each finding, and one for each group that is normal."""
+"""Rule-based captions (Zhang et al., 2023): a sentence for each finding, and then one for each group that is normal."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from hilum.captioning.claims import Claims, read_claims
-from hilum.captioning.codes import PRESENT, UNCERTAIN, Cell, Code
-from hilum.captioning.wording import LabelGroup, Wording
+from hilum.captioning.codes import PRESENT, UNCERTAIN, Cell, Code, without_details
+from hilum.captioning.wording import Wording, with_known_slots
 from hilum.files import plain_name
 from hilum.labeling import Labeler, LabelSet
 
 
 class Rules:
-    """Writes drafts in the sentences of a `Wording`, which knows each label by the plain name of its column.
+    """Decides what a draft says, and says it in the sentences of a `Wording`.
+
+    A wording knows each label by the plain name of its column. `deniable` are the columns whose negative cells mean
+    that the finding is not there.
 
     Attributes:
-        sentences: The sentence that states each cell.
-        claims: Of every sentence of the wording.
+        phrases: By column, the noun phrase for the label.
+        claims: Of every normal sentence, and of each cell's sentence with no side and no grade.
     """
 
-    def __init__(self, wording: Wording, labeler: Labeler, label_set: LabelSet) -> None:
-        self._wording = wording
-        self._column_of = {plain_name(label.column): label.column for label in label_set.finding_labels}
-        phrases = {name: listed for group in wording.groups for name, listed in group.findings.items()}
-        self._ungrouped = [name for name in self._column_of if name not in phrases]
+    def __init__(self, wording: Wording, labeler: Labeler, label_set: LabelSet, deniable: Collection[str]) -> None:
+        self.wording = wording
+        self._deniable = {plain_name(column) for column in deniable}
+        listed = {name: phrases for group in wording.groups for name, phrases in group.findings.items()}
+        places = {name: place for place, name in enumerate(listed)}
+        labels = sorted(label_set.finding_labels, key=lambda label: places.get(plain_name(label.column), len(places)))
+        candidates = {label.column: listed.get(plain_name(label.column), [label.name.lower()]) for label in labels}
 
-        candidates = _candidate_sentences(wording, phrases, label_set)
-        finding_texts = [text for texts in candidates.values() for text in texts]
-        normal_texts = [sentence.text for group in wording.groups for sentence in group.normal]
-        self.claims = read_claims(labeler, label_set, finding_texts + normal_texts)
-        self.sentences = {cell: self._first_that_reads_back(cell, texts) for cell, texts in candidates.items()}
+        texts = [sentence.text for group in wording.groups for sentence in group.normal]
+        for column, phrases in candidates.items():
+            for value in (PRESENT, UNCERTAIN):
+                texts += [wording.sentence(phrase, Cell(column, value)) for phrase in phrases]
+        self.claims = read_claims(labeler, label_set, texts)
+        self.phrases = {column: self._first_that_reads_back(column, phrases) for column, phrases in candidates.items()}
 
     def caption(self, code: Code) -> str:
-        draft = []
-        for group in self._wording.groups:
-            draft += self._finding_sentences(group.findings, code)
-            draft += self._normal_sentences(group, code)
-        draft += self._finding_sentences(self._ungrouped, code)
-        return " ".join(dict.fromkeys(draft)) or self._wording.nothing
+        return self.joined([*map(self.sentence, self.findings(code)), *self.normal_sentences(code)])
 
-    def contradicts(self, claims: Claims, code: Code) -> bool:
-        """Whether a text denies one of the code's labels, or something that a reader would take for the same."""
-        if any(column in claims.denied_labels for column, _ in code):
-            return True
-        asserted_disorders: set[str] = set()
-        for cell in code:
-            asserted_disorders |= self.claims[self.sentences[cell]].asserted_disorders
-        for disorder, alike in self._wording.alike.items():
-            if disorder in asserted_disorders and claims.denied_disorders.intersection(alike):
-                return True
-        return False
+    def joined(self, sentences: list[str]) -> str:
+        return " ".join(dict.fromkeys(sentences)) or self.wording.nothing
 
-    def _first_that_reads_back(self, cell: Cell, texts: list[str]) -> str:
-        """One name may mean different things in two sets, so the wording may have several phrases for it."""
-        for text in texts:
-            if cell in self.claims[text].asserted_cells:
-                return text
-        return texts[0]
+    def sentence(self, cell: Cell) -> str:
+        return self.wording.sentence(self.phrases[cell.column], cell)
 
-    def _finding_sentences(self, names: Iterable[str], code: Code) -> list[str]:
-        values = dict(code)
-        columns = [self._column_of[name] for name in names if name in self._column_of]
-        return [self.sentences[column, values[column]] for column in columns if column in values]
+    def claims_of(self, cell: Cell) -> Claims:
+        return self.claims[self.sentence(cell.without_details())]
 
-    def _normal_sentences(self, group: LabelGroup, code: Code) -> list[str]:
-        """Of several that share a label, only the first."""
-        values = dict(code)
+    def findings(self, code: Code) -> list[Cell]:
+        """The cells that get a sentence, in order. "An old fracture" already says that there is a fracture."""
+        cells = sorted(without_details(code), key=lambda cell: (-len(self.claims_of(cell).asserted_cells), cell))
+        stated: set[Cell] = set()
+        needed = set()
+        for cell in cells:
+            if cell not in stated:
+                needed.add(cell.column)
+                stated |= self.claims_of(cell).asserted_cells
+        findings = []
+        for column, phrase in self.phrases.items():
+            if column in needed:
+                findings += with_known_slots(phrase, [cell for cell in code if cell.column == column])
+        return findings
+
+    def normal_sentences(self, code: Code) -> list[str]:
+        """Those whose labels are all known to be negative. Of several that share a label, only the first."""
+        negative = self._deniable - {plain_name(cell.column) for cell in code}
         texts = []
-        covered: set[str] = set()
-        for sentence in group.normal:
-            names = sentence.if_negative
-            are_negative = all(name in self._column_of and self._column_of[name] not in values for name in names)
-            if are_negative and covered.isdisjoint(names) and not self.contradicts(self.claims[sentence.text], code):
-                texts.append(sentence.text)
-                covered.update(names)
+        for group in self.wording.groups:
+            for sentence in group.normal:
+                if negative.issuperset(sentence.if_negative) and not self._contradicts(sentence.text, code):
+                    texts.append(sentence.text)
+                    negative -= set(sentence.if_negative)
         return texts
 
+    def _contradicts(self, text: str, code: Code) -> bool:
+        """Whether a text denies one of the code's labels, or something that a reader would take for the same."""
+        claims = self.claims[text]
+        if any(cell.column in claims.denied_labels for cell in code):
+            return True
+        asserted_disorders = {disorder for cell in code for disorder in self.claims_of(cell).asserted_disorders}
+        return any(
+            disorder in asserted_disorders and claims.denied_disorders.intersection(alike)
+            for disorder, alike in self.wording.alike.items()
+        )
 
-def _candidate_sentences(wording: Wording, phrases: dict[str, list[str]], label_set: LabelSet) -> dict[Cell, list[str]]:
-    """For each cell, a sentence for each of its label's phrases. A label that has none is called by its name."""
-    candidates = {}
-    for label in label_set.finding_labels:
-        label_phrases = phrases.get(plain_name(label.column), [label.name.lower()])
-        candidates[label.column, PRESENT] = [wording.present.replace("{}", phrase) for phrase in label_phrases]
-        candidates[label.column, UNCERTAIN] = [wording.uncertain.replace("{}", phrase) for phrase in label_phrases]
-    return candidates
+    def _first_that_reads_back(self, column: str, phrases: list[str]) -> str:
+        """One name may mean different things in two sets, so the wording may have several phrases for it."""
+        cells = [Cell(column, PRESENT), Cell(column, UNCERTAIN)]
+        for phrase in phrases:
+            if all(cell in self.claims[self.wording.sentence(phrase, cell)].asserted_cells for cell in cells):
+                return phrase
+        return phrases[0]

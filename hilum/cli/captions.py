@@ -21,19 +21,22 @@ def caption(
     scores: Annotated[Path | None, typer.Option(help="Score every method on the dataset's test split.")] = None,
     labels: Annotated[str | None, typer.Option(metavar="SET", help="By default, told from the columns.")] = None,
     wording: Annotated[Path | None, typer.Option(help="Your own copy of the template's and rules' wording.")] = None,
+    evidence: Annotated[Path | None, typer.Option(help="The labels' evidence, for sides and grades.")] = None,
     workspace: options.Workspace = None,
 ) -> None:
     """Draft reports from labels, for research."""
     from hilum.files import check_outputs, write_table
 
     dataset_files = list(dataset.glob("*")) if dataset else []
-    check_outputs([output, scores], inputs=[table, *dataset_files])
+    check_outputs([output, scores], inputs=[table, *dataset_files, *filter(None, [evidence])])
     if scores and not dataset:
         raise InputError("Scoring needs a dataset's test reports. Name a dataset with --from, exported --with-text.")
     site = options.find_workspace(workspace)
-    captions = hilum.caption(table, method=method, dataset=dataset, labels=labels, wording=wording, workspace=site)
+    captions = hilum.caption(
+        table, method=method, dataset=dataset, labels=labels, wording=wording, evidence=evidence, workspace=site
+    )
     if scores and dataset:
-        scored = hilum.score_captions(table, dataset, labels=labels, wording=wording, workspace=site)
+        scored = hilum.score_captions(table, dataset, labels=labels, wording=wording, evidence=evidence, workspace=site)
         write_table(scored, scores)
         show_table(scored, is_result=False)
     write_table(captions, output)

@@ -106,6 +106,10 @@ class Matrix:
         is_in_range = (magnitudes <= 1) | np.isnan(magnitudes)
         return bool(is_in_range.all() and (magnitudes > 0).any())
 
+    def numbers(self, name: str) -> Floats:
+        """One column. An empty cell is NaN, and one that is no number is infinite."""
+        return _parse_numbers(self.table[self.names[name]])
+
     def rows_of(self, ids: pd.Index) -> np.ndarray:
         """Each report's row, or -1 if it has none. The table must have only one row for each report."""
         if self.ids.has_duplicates:

@@ -1,6 +1,7 @@
 """Drafts by rules and by retrieval say what their labels say, and nothing else."""
 
 import random
+import re
 
 import numpy as np
 import pandas as pd
@@ -52,9 +53,16 @@ def test_the_rules_for_every_label_read_back(labels, value):
         assert max(len(cells) for cells in abnormal) == 1
 
 
-def test_the_rules_keep_the_papers_order():
+def test_findings_come_first_and_in_the_papers_order():
     draft = draft_of(row(pacemaker_implant=1, scoliosis=1, nodule=-1, cardiomegaly=1))
-    in_order = ["possibly a lung nodule", "There is scoliosis", "cardiomegaly", "no pleural", "pacemaker"]
+    in_order = [
+        "possibly a lung nodule",
+        "There is scoliosis",
+        "cardiomegaly",
+        "pacemaker",
+        "no pulmonary",
+        "no pleural",
+    ]
     places = [draft.index(words) for words in in_order]
     assert places == sorted(places)
     assert "No consolidation, nodule" not in draft
@@ -63,6 +71,39 @@ def test_the_rules_keep_the_papers_order():
 def test_the_rules_deny_only_what_the_set_covers():
     assert "There is no scoliosis" in draft_of(row())
     assert "scoliosis" not in draft_of(row("nih14"))
+
+
+@pytest.mark.parametrize(("text", "findings"), [
+    ("Small left effusion.", "There is a small left pleural effusion."),
+    ("Effusion.", "There is a ___ pleural effusion."),
+    ("Small left and right effusions.", "There is a small pleural effusion on both sides."),
+    ("Large right effusion. Small left effusion.",
+     "There is a small left pleural effusion. There is a large right pleural effusion."),
+    ("Small left effusion. IMPRESSION: Large left effusion.", "There is a left pleural effusion."),
+    ("Left effusion. No right effusion.", "There is a left pleural effusion."),
+    ("Left effusion. Possible right effusion.", "There is a left pleural effusion."),
+    ("Possible mild edema.", "There is possibly mild pulmonary edema."),
+])  # fmt: skip
+def test_evidence_gives_the_side_and_the_grade(text, findings):
+    matrix, evidence = hilum.label([text], labels="chexpert", evidence=True)
+    matrix = matrix[["report_id", "Edema" if "edema" in text else "Pleural Effusion"]]
+    assert hilum.caption(matrix, evidence=evidence)["caption"].item() == findings
+
+
+@pytest.mark.parametrize(("evidence", "cause"), [
+    ({"label": "mass"}, "lacks a label, value or side column"),
+    ({"label": "mass", "value": 1, "side": "Dr. Okafor"}, "a side must be"),
+])  # fmt: skip
+def test_what_is_not_evidence_is_refused(evidence, cause):
+    with pytest.raises(InputError, match=cause):
+        hilum.caption(row(mass=1), evidence=pd.DataFrame([{"report_id": "a", **evidence}]))
+
+
+def test_a_label_that_a_classifier_never_calls_is_not_denied():
+    calls = {"Edema": [1, 0], "Pneumothorax": [0, 0]}
+    table = pd.DataFrame({"report_id": ["a", "b"], "Edema": 0.5, "Pneumothorax": 0.5})
+    drafts = hilum.caption(table.join(pd.DataFrame(calls).add_suffix("_call")))["caption"]
+    assert drafts.tolist() == ["There is pulmonary edema.", "There is no pulmonary edema."]
 
 
 @pytest.fixture
@@ -107,7 +148,7 @@ def dataset(tmp_path_factory):
 @pytest.mark.slow
 def test_a_retrieved_draft_holds_nothing_of_its_patient(dataset):
     draft = draft_of(row(cavity=1), dataset)
-    assert draft.startswith("A ___ mm cavity is seen in the ___")
+    assert draft.startswith("There is a lung cavity in the ___.")
     private_words = ["Okafor", "2019", "May", "prior", "tuberculosis", "hernia", "Small", "left"]
     assert [word for word in private_words if word in draft] == []
 
@@ -122,6 +163,24 @@ def test_a_draft_is_no_narrower_than_its_label_and_does_not_deny_its_like(datase
     cells = hilum.label([draft], labels="wu2020").fillna(EMPTY).iloc[0]
     assert cells[narrower] == EMPTY
     assert cells["opacity"] != 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("method", ["rules", "retrieval"])
+def test_a_label_that_the_table_lacks_is_not_spoken_of(dataset, method):
+    matrix = row(cardiomegaly=1).drop(columns=["pneumothorax", "pleural_effusion"])
+    draft = hilum.caption(matrix, dataset=dataset, method=method)["caption"].item()
+    assert re.findall("pneumothorax|effusion|clear|acute|bone", draft) == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("method", ["rules", "retrieval"])
+def test_a_datasets_drafts_use_its_evidence_and_say_each_thing_once(dataset, method):
+    drafts = hilum.caption(dataset / "labels.csv", dataset=dataset, method=method).set_index("report_id")["caption"]
+    assert drafts["x0"].startswith("There is a lung cavity in the left ___.")
+    for words in ["heart|cardi", "[Nn]o [^.]*effusion", "[Nn]o [^.]*pneumothorax", "[Nn]o [^.]*(?:opacity|consolid)"]:
+        counts = drafts.map(lambda draft, words=words: sum(bool(re.search(words, own)) for own in draft.split(". ")))
+        assert counts.max() == 1
 
 
 def random_code(rng, columns):
@@ -151,4 +210,5 @@ def test_only_the_training_split_is_retrieved_and_scores_have_the_constant(site,
     scores = hilum.score_captions(dataset / "labels.csv", dataset).set_index("method")
     assert list(scores.index) == ["best constant", *METHODS]
     assert scores.loc[list(METHODS), "fidelity"].tolist() == [0, 1, 1]
-    assert scores["bleu_4"].idxmax() == "retrieval"
+    assert scores.loc["retrieval", "finding_f1"] > scores.loc["template", "finding_f1"]
+    assert scores.loc["retrieval", "bleu_4"] > scores.loc["rules", "bleu_4"]

@@ -66,6 +66,7 @@ def train(
     note(f"\nTrained {trained.recipe.name} on {trained.images:,} images.")
     note(f"The loss went from {losses.iloc[0]:.3f} in the first epoch to {losses.iloc[-1]:.3f} in the last.")
     note("These scores are on held-out images, and the test split is untouched.")
+    _note_unlearnt(trained.unlearnt)
     _note_unreadable(trained.unreadable)
     note(f"Next: hilum predict {output} {dataset} -o predictions.csv")
 
@@ -89,7 +90,14 @@ def predict(
         predictions = hilum.predict(model, images, grad_cam=grad_cam, on_progress=on_progress)
     write_table(predictions, output)
     note(f"Images predicted: {len(predictions):,}{written_to(output)}")
+    _note_unlearnt(predictions.attrs["unlearnt"])
     _note_unreadable(predictions.attrs["unreadable"])
+
+
+def _note_unlearnt(labels: list[str]) -> None:
+    if labels:
+        note(f"Not learnt better than chance, and so never called: {', '.join(labels)}.")
+        note("For these labels, a call of 0 does not mean that the finding is absent.")
 
 
 def _note_unreadable(causes: list[str]) -> None:

@@ -54,8 +54,8 @@ def train(
         **recipe_values: Any other value of a recipe, such as `flip=True`. docs/classifiers.md lists them.
 
     Returns:
-        The `scores` on the held-out images, the `history` of the loss, the `recipe` as it was used, the number of
-        `images`, and why each `unreadable` one was left out.
+        The `scores` on the held-out images, the `unlearnt` labels, the `history` of the loss, the `recipe` as it was
+        used, the number of `images`, and why each `unreadable` one was left out.
 
     Example::
 
@@ -98,7 +98,8 @@ def predict(
 
     Returns:
         A row an image: `report_id`, `image`, a probability for each label, and then `LABEL_call`, 1 or 0, for each.
-        An image that cannot be read has no row, and `attrs["unreadable"]` says why.
+        An image that cannot be read has no row, and `attrs["unreadable"]` says why. `attrs["unlearnt"]` names the
+        labels that the model did not learn, and so never calls.
 
     Example::
 

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import cast
 
 import numpy as np
+import pandas as pd
 import torch
 from matplotlib import colormaps
 from numpy.typing import NDArray
@@ -64,7 +65,7 @@ def save_pictures(
         folder: Where the pictures go.
         row: The image's row among the predictions, from 1, which starts each picture's name.
     """
-    labels = _labels_to_draw(probabilities, card.thresholds)
+    labels = _labels_to_draw(probabilities, card)
     grey = load_image(path, _PICTURE_SIDE)
     make_folder(folder)
     heat_by_label = heat_maps(classifier, image, labels).cpu().numpy()
@@ -77,12 +78,12 @@ def save_pictures(
             picture.save(draft)
 
 
-def _labels_to_draw(probabilities: Tensor, thresholds: list[float]) -> list[int]:
-    margins = probabilities - torch.tensor(thresholds)
-    called: list[int] = (margins >= 0).nonzero().flatten().tolist()
-    if called:
-        return called
-    return [int(margins.argmax())]
+def _labels_to_draw(probabilities: Tensor, card: ModelCard) -> list[int]:
+    row = pd.DataFrame(probabilities.numpy()[None], columns=card.labels)
+    called: list[int] = np.flatnonzero(card.calls(row)).tolist()
+    margins = row - card.thresholds
+    margins[card.unlearnt] = -np.inf
+    return called or [int(margins.to_numpy().argmax())]
 
 
 def _draw(grey: Pixels, heat: NDArray[np.float32], caption: str) -> Image.Image:

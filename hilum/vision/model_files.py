@@ -8,24 +8,24 @@ import pandas as pd
 
 from hilum.errors import InputError, reason_of
 from hilum.files import read_table, undefused
+from hilum.labeling import label_set_names, load_label_set
+from hilum.vision.calls import Caller
 from hilum.vision.recipe import Recipe
 
-FORMAT = 1
+FORMAT = 2
 CARD = "model.json"
 WEIGHTS = "model.safetensors"
 HELD_OUT = "out_of_fold.csv"
 SUSPECTS = "suspects.csv"
 HISTORY = "history.csv"
 SEEN = "seen.csv"
-PROBABILITY_DECIMALS = 6
+_FOR_PEOPLE = ("unlearnt", "preprocessing")  # keys of the card that hilum does not read
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class ModelCard:
+class ModelCard(Caller):
     """All that is needed, besides the weights, to run a classifier."""
 
-    labels: list[str]
-    thresholds: list[float]
     members: int  # how many
     recipe: Recipe
     dataset: str  # its hash
@@ -33,16 +33,20 @@ class ModelCard:
     def as_json(self) -> str:
         steps = "hilum.images.load_image at this size, in 256 levels from 0 to 1; mean and std are among the weights"
         preprocessing = {"size": self.recipe.size, "steps": steps}
-        return json.dumps({"format": FORMAT, **asdict(self), "preprocessing": preprocessing}, indent=2) + "\n"
+        card = {"format": FORMAT, **asdict(self), "unlearnt": self.unlearnt, "preprocessing": preprocessing}
+        return json.dumps(card, indent=2) + "\n"
 
     @classmethod
     def read(cls, folder: Path) -> "ModelCard":
         try:
             saved = json.loads((folder / CARD).read_bytes())
             version = saved.pop("format")
-            if version != FORMAT:
+            if version not in range(1, FORMAT + 1):
                 raise InputError(f"{folder} is a model of format {version}; this hilum reads {FORMAT}. Upgrade hilum.")
-            del saved["preprocessing"]  # which is there for people to read
+            if version == 1:
+                saved["ruled_out_by"] = _by_format_1(saved["labels"])
+            for key in _FOR_PEOPLE:
+                saved.pop(key, None)
             saved["recipe"] = Recipe(**saved["recipe"])
             return cls(**saved)
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
@@ -51,12 +55,11 @@ class ModelCard:
             ) from error
 
 
-def with_calls(rows: pd.DataFrame, probabilities: pd.DataFrame, thresholds: list[float]) -> pd.DataFrame:
-    """The table of predictions. Calls are made on the probabilities as they are written, after rounding."""
-    ids = rows[["report_id", "image"]].reset_index(drop=True)
-    rounded = probabilities.astype(float).round(PROBABILITY_DECIMALS)
-    calls = (rounded >= thresholds).astype(int).add_suffix("_call")
-    return pd.concat([ids, rounded, calls], axis="columns")
+def _by_format_1(labels: list[str]) -> dict[str, list[str]]:
+    """That format did not record what rules out "normal", so here every other label does."""
+    shipped = [label for name in label_set_names() for label in load_label_set(name).labels]
+    normal_labels = {label.column for label in shipped if label.is_normal}.intersection(labels)
+    return {normal: [label for label in labels if label not in normal_labels] for normal in normal_labels}
 
 
 def count_seen_reports(folder: Path, table: pd.DataFrame) -> int:

@@ -14,7 +14,7 @@ from hilum.vision.classifier import Classifier
 from hilum.vision.hardware import accelerator_for
 from hilum.vision.image_batches import ImageBatches, as_input
 from hilum.vision.image_lists import list_images
-from hilum.vision.model_files import ModelCard, with_calls
+from hilum.vision.model_files import ModelCard
 
 
 @dataclass(slots=True)
@@ -39,7 +39,8 @@ def predict_images(
     if not results.positions:
         raise InputError(f"None of the {len(table):,} images can be read. {results.causes[0]}")
     probabilities = pd.DataFrame(torch.cat(results.probabilities).numpy(), columns=card.labels)
-    predictions = with_calls(table.iloc[results.positions], probabilities, card.thresholds)
+    predictions = card.predictions(table.iloc[results.positions], probabilities)
+    predictions.attrs["unlearnt"] = card.unlearnt
     predictions.attrs["unreadable"] = results.causes
     return predictions
 

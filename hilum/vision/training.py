@@ -1,7 +1,7 @@
 """From a dataset to a saved classifier, step by step."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,9 @@ from torch import nn
 from hilum.datasets import Dataset
 from hilum.datasets.splits import TEST
 from hilum.errors import InputError, reason_of
+from hilum.labeling import parse_label
 from hilum.progress import Progress
+from hilum.vision.calls import findings_that_rule_out
 from hilum.vision.classifier import Classifier, make_member, make_stem
 from hilum.vision.ensemble import assign_folds, train_ensemble
 from hilum.vision.hardware import accelerator_for, has_gpu
@@ -31,6 +33,7 @@ class Trained:
     """A summary of a finished training."""
 
     scores: pd.DataFrame  # by label, on the images that were held out: positives, auc and threshold
+    unlearnt: list[str]  # the labels that were no better than chance there, and so are never called
     history: pd.DataFrame  # member, epoch and loss
     recipe: Recipe
     images: int
@@ -68,16 +71,22 @@ def train_classifier(
     ensemble = train_ensemble(
         prepared.job, prepared.stem, folds, work_folder=output.work_folder, on_progress=partial(on_progress, TRAINING)
     )
-    held_out = HeldOut(prepared.table[ensemble.is_held_out], ensemble.probabilities, dataset.columns, recipe)
+    probabilities = pd.DataFrame(ensemble.probabilities, columns=dataset.columns)
+    ruled_out_by = findings_that_rule_out(_normal_labels(dataset), prepared.table[dataset.columns])
+    held_out = HeldOut(prepared.table[ensemble.is_held_out], probabilities, recipe, ruled_out_by)
 
     accelerator = prepared.job.accelerator
     accelerator.wait_for_everyone()
     if accelerator.is_main_process:
         output.write_tables(held_out, seen=prepared.table, history=ensemble.history)
         classifier = Classifier(prepared.stem.cpu(), ensemble.members)
-        output.finish(classifier, _model_card(dataset, recipe, held_out.thresholds, len(ensemble.members)))
+        card = ModelCard(
+            **asdict(held_out.caller), members=len(ensemble.members), recipe=recipe, dataset=dataset.digest
+        )
+        output.finish(classifier, card)
     trained = Trained(
         scores=held_out.scores(),
+        unlearnt=held_out.caller.unlearnt,
         history=ensemble.history,
         recipe=recipe,
         images=len(prepared.table),
@@ -137,7 +146,7 @@ def _check_image_size(recipe: Recipe, stem: nn.Module, label_count: int, device:
         ) from error
 
 
-def _model_card(dataset: Dataset, recipe: Recipe, thresholds: list[float], member_count: int) -> ModelCard:
-    return ModelCard(
-        labels=dataset.columns, thresholds=thresholds, members=member_count, recipe=recipe, dataset=dataset.digest
-    )
+def _normal_labels(dataset: Dataset) -> list[str]:
+    """Those whose queries are marked as saying "normal"."""
+    manifest = dataset.path / "manifest.json"  # for messages
+    return [saved["column"] for saved in dataset.label_entries if parse_label(saved["cypher"], manifest).is_normal]

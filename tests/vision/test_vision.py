@@ -142,6 +142,7 @@ def test_predict_names_what_it_cannot_read_and_shows_where_it_looks(model, run):
     result = run("predict", model, "films", "-o", "p.csv", "--grad-cam", "cam")
     assert "broken.png cannot be read as a PNG, JPEG or DICOM image" in result.stderr
     assert "have no row: 1" in result.stderr
+    assert "never called: cavity" in result.stderr
     predictions = pd.read_csv("p.csv")
     calls = [f"{label}_call" for label in LABELS]
     assert list(predictions) == ["report_id", "image", *LABELS, *calls]

@@ -1,6 +1,5 @@
 """`hilum.Workspace`."""
 
-import getpass
 from collections.abc import Mapping, Sequence
 from dataclasses import replace as with_fields
 from functools import cached_property
@@ -16,6 +15,7 @@ from hilum.progress import Progress, no_progress
 from hilum.reports import Columns, Source, read_reports, standardise_details
 from hilum.review import ReviewTasks
 from hilum.workspace import Storage
+from hilum.workspace.access_log import system_user
 from hilum.workspace.accounts import Reviewers
 from hilum.workspace.description import describe_workspace, flagged_in, removals_in, reread_command
 from hilum.workspace.folder import Folder
@@ -245,7 +245,7 @@ class Workspace:
             patients=_ids(patients),
             reports=_ids(reports),
             added=None if source is None else read_reports(source, columns=columns, join_rows=join_rows),
-            who=who or getpass.getuser(),
+            who=who or system_user(),
         )
         return remove_reports(self.storage, request, dry_run=dry_run, on_progress=on_progress)
 

@@ -2,6 +2,7 @@
 
 from hilum.erasure.copies import datasets_with, images_of, models_with
 from hilum.erasure.log_entries import LogEditor
+from hilum.erasure.mentions import IdFinder, own_files_mentioning, reports_mentioning
 from hilum.erasure.plan import Plan
 from hilum.erasure.selection import RemovalRequest, select
 from hilum.erasure.steps import carry_out
@@ -41,6 +42,7 @@ def remove_reports(
         )
         editor = LogEditor(plan)
         edits = [edit for log in logs_in(folder.data) for edit in editor.edits(log.entries()).values()]
+        ids = IdFinder([*plan.report_ids, *plan.patients])
         summary = RemovalSummary(
             reports=selection.going["report_id"].tolist(),
             patients=selection.patients,
@@ -53,6 +55,8 @@ def remove_reports(
             terms=words.terms,
             look_alikes=selection.look_alikes,
             other_texts=selection.other_texts,
+            mentioned_in_reports=reports_mentioning(ids, selection.staying),
+            mentioned_in_files=own_files_mentioning(ids, folder),
         )
         if not dry_run:
             del selection  # the graph needs the memory

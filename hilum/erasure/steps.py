@@ -65,8 +65,7 @@ def _remember(folder: Folder, plan: Plan, going: pd.DataFrame) -> None:
     removed.keep(Record.REPORT, dict.fromkeys(plan.report_ids, ""))
     barred_keys = set(patient_key(pd.Series(plan.barred_patients, dtype=str))) - {""}
     removed.keep(Record.PATIENT, dict.fromkeys(barred_keys, ""))
-    report_ids = pd.Series([*going["report_id"], *[""] * len(plan.patients)], dtype=str)
-    remember_splits(folder, report_ids, pd.Series([*patients_of(going), *plan.patients], dtype=str))
+    remember_splits(folder, going, plan.patients)
 
 
 def _erase_from_tables(folder: Folder, plan: Plan, staying: pd.DataFrame) -> None:

@@ -21,6 +21,8 @@ class RemovalSummary:
     terms: list[str]  # which reviewers took from these reports alone, and which stay
     look_alikes: list[str]  # patients who stay
     other_texts: list[str]  # reports that stay, which only share an id with one in the file
+    mentioned_in_reports: list[str]  # which stay, and have one of the ids in their text or details
+    mentioned_in_files: list[str]  # the site's own labels and terms, likewise
 
     def going(self) -> list[str]:
         """A line for each kind of thing that is removed."""
@@ -44,6 +46,9 @@ class RemovalSummary:
             lines.append(_ids("Patients whose ids look alike, and who may be the same person", self.look_alikes))
         if self.other_texts:
             lines.append(_ids("Reports with an id of the file's, but with another text", self.other_texts))
+        if self.mentioned_in_reports:
+            lines.append(_ids("Other reports that mention one of their ids", self.mentioned_in_reports))
+        lines += [f"The file {path} mentions one of their ids. Edit it." for path in self.mentioned_in_files]
         return lines
 
 

@@ -2,7 +2,7 @@
 
 An entry about one report has its id under `report` or `report_id`, at any depth. Several are listed under `reports`
 or `cases`, as ids, as records about one report each, or as a mapping from their ids. Under `compared`, each reader has
-such a list.
+such a list. An entry goes with the last of its `reports`. It outlives its `cases`, which only share out work.
 """
 
 from collections.abc import Collection, Iterator
@@ -38,7 +38,7 @@ def without_reports(body: dict[str, Any], report_ids: Collection[str]) -> dict[s
             kept[key] = {reader: _listed_without(cases, report_ids) for reader, cases in part.items()}
         elif key in _SEVERAL and isinstance(part, list | dict):
             kept[key] = _listed_without(part, report_ids)
-            if part and not kept[key]:
+            if key == "reports" and part and not kept[key]:
                 return None
         elif any(report in report_ids for report in reports_named(part)):
             kept[key] = without_reports(part, report_ids) if isinstance(part, dict) else _records(part, report_ids)

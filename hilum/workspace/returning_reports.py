@@ -60,26 +60,26 @@ def restore(folder: Folder, reports: pd.DataFrame, stored: pd.DataFrame) -> None
     removed.forget(Record.PATIENT, set(patient_key(patients_of(returning))))
 
 
-def remember_splits(folder: Folder, report_ids: pd.Series, patients: pd.Series) -> None:
-    """Before their rows leave the registry. The two are row for row, with an empty id for a patient with no report."""
-    splits = recorded_splits(folder, patients).dropna()
-    notes = pd.Series([json.dumps(row) for row in splits.to_dict("records")], splits.index, dtype=str)
-    removed = RemovedIds(folder.data)
-    for record, ids in _ids_by_record(report_ids, patients).items():
-        removed.keep(record, {given: note for given, note in zip(ids[notes.index], notes, strict=True) if given})
+def remember_splits(folder: Folder, reports: pd.DataFrame, patients: list[str]) -> None:
+    """Of reports that are going, and of patients whose rows are about to leave the registry."""
+    leaving = pd.Series(patients, dtype=str)
+    _remember(folder, Record.SPLIT_OF_REPORT, reports["report_id"], patients_of(reports))
+    _remember(folder, Record.SPLIT_OF_PATIENT, patient_key(leaving), leaving)
+
+
+def _remember(folder: Folder, record: Record, ids: pd.Series, patients: pd.Series) -> None:
+    splits = recorded_splits(folder, patients).set_axis(pd.Index(ids)).dropna()
+    notes = map(json.dumps, splits.to_dict("records"))
+    RemovedIds(folder.data).keep(record, dict(zip(splits.index, notes, strict=True)))
 
 
 def restore_splits(folder: Folder, reports: pd.DataFrame) -> None:
     removed = RemovedIds(folder.data)
     known = reports[patients_of(reports) != ""].reset_index(drop=True)
     patients = patients_of(known)
-    for record, ids in _ids_by_record(known["report_id"], patients).items():
+    for record, ids in ((Record.SPLIT_OF_REPORT, known["report_id"]), (Record.SPLIT_OF_PATIENT, patient_key(patients))):
         notes = removed.find(record, set(ids))
         found = ids[ids.isin(notes)]
         splits = pd.DataFrame([json.loads(notes[given]) for given in found], found.index)
         inherit_splits(folder, splits.assign(subject_id=patients[found.index]))
         removed.forget(record, notes)
-
-
-def _ids_by_record(report_ids: pd.Series, patients: pd.Series) -> dict[Record, pd.Series]:
-    return {Record.SPLIT_OF_REPORT: report_ids, Record.SPLIT_OF_PATIENT: patient_key(patients)}

@@ -1,11 +1,11 @@
 """Which reports each fine-tuned model learnt from, so that a removal can name the models that it does not reach."""
 
-import getpass
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from hilum.extraction.bert.model_files import model_digest
+from hilum.workspace.access_log import system_user
 from hilum.workspace.folder import Folder
 from hilum.workspace.log import Entry, Log
 
@@ -20,10 +20,10 @@ class TunedModels:
         inherited = self.reports_by_digest().get(model_digest(start), set()) if start else set()
         place = str(model.resolve())
         with self._log.writing() as log:
-            log.append(getpass.getuser(), "start", model=place, reports=sorted({*report_ids, *inherited}))
+            log.append(system_user(), "start", model=place, reports=sorted({*report_ids, *inherited}))
         yield
         with self._log.writing() as log:
-            log.append(getpass.getuser(), "finish", model=place, digest=model_digest(model))
+            log.append(system_user(), "finish", model=place, digest=model_digest(model))
 
     def reports_by_place(self) -> dict[Path, set[str]]:
         """By the folder that each model was written to, or is being."""

@@ -11,15 +11,22 @@ from conftest import radiograph
 from hilum.extraction import Certainty
 from hilum.extraction.formats.corrections import corrected, marks_of
 from hilum.ontology.changes import UNCLASSIFIED, Action, Change
+from hilum.workspace.log import Log
 
-MARKERS = re.compile(rb"(?i)zqx(patient|report|text|name|second|ward|comment|signed|leftover|draft|freepage)")
+MARKERS = re.compile(rb"(?i)zqx(patient|report|text|name|second|ward|comment|signed|leftover|draft|freepage|later)")
 PATIENT = "zqxpatient"
 REPORTS = ["zqxreport1", "zqxreport2"]
 
 
 def marked_reports():
-    texts = ["Small left effusion near the zqxtext. Zqxname is seen.", "Cardiomegaly. Zqxsecond."]
-    return pd.DataFrame({"report_id": REPORTS, "patient_id": PATIENT, "ward": "zqxward", "text": texts})
+    """The second has two versions, both of which the workspace keeps."""
+    rows = [
+        (REPORTS[0], "final", "Small left effusion near the zqxtext. Zqxname is seen."),
+        (REPORTS[1], "final", "Cardiomegaly. Zqxsecond."),
+        (REPORTS[1], "addendum", "ADDENDUM: Zqxlater."),
+    ]
+    reports = pd.DataFrame(rows, columns=["report_id", "report_status", "text"])
+    return reports.assign(patient_id=PATIENT, ward="zqxward")
 
 
 def plant(site, films, other_report):
@@ -47,6 +54,9 @@ def plant(site, films, other_report):
     site.review.open("alone").answer("Ana", REPORTS[1], {})
     site.review.open("alone").finish("Ana")
 
+    site.review.create(f"like {PATIENT}", readers=["Ana"], query="MATCH (r:Report {id: 'neighbour'}) RETURN r.id")
+    site.review.open(f"like {PATIENT}").skip("Ana", "neighbour")
+
     labels = site.labels()
     site.studies.create("timed", labels[labels["report_id"].isin([*REPORTS, "neighbour"])], readers=["Ana"])
     for report, text in {REPORTS[0]: "Zqxsigned.", "neighbour": "A mass."}.items():
@@ -56,6 +66,9 @@ def plant(site, films, other_report):
     exclusion = Change(action=Action.EXCLUDE, cluster=UNCLASSIFIED, phrases=("zqxname",), new_terms=("zqxname",))
     site.curation.consensus().propose("Ana", exclusion, "Zqxname is a surname.")
     site.export(site.storage.folder.datasets / "in the app", min_subjects=1, with_text=True)
+    with Log(site.storage.folder.data / "of a later feature.sqlite").writing() as log:
+        log.append("Ana", "note", f"Unlike {REPORTS[0]}.", what=f"/exports/{PATIENT}_only")
+        log.append("Ana", "note", about={"report": REPORTS[0], "words": "zqxtext"})
     _leave_as_if_killed(site.storage.folder)
 
 

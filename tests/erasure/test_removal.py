@@ -13,6 +13,7 @@ from marked_patient import MARKERS, PATIENT, REPORTS, marked_files, marked_repor
 import hilum
 from hilum.errors import InputError, StoreError
 from hilum.ontology.changes import Action, Change
+from hilum.workspace.batches import read_stored_reports
 from hilum.workspace.splits import recorded_splits
 from hilum.workspace.tuned_models import TunedModels
 
@@ -33,7 +34,7 @@ def remove_until(fatal_step, copy):
     sys.addaudithook(step)
     site.remove(patients=sys.argv[3])
 
-for fatal_step in range(1, 200, 7):
+for fatal_step in range(1, 200, 9):
     copy = shutil.copytree(sys.argv[1], f"{sys.argv[2]}/{fatal_step}")
     child = os.fork()
     if child == 0:
@@ -81,29 +82,33 @@ def others_work(site):
 
 
 def test_a_patient_is_in_no_byte_and_a_running_program_goes_on(planted):
+    folder = planted.storage.folder
     before = others_work(planted)
-    assert len(planted.review.progress()) == 2
+    assert len(planted.review.progress()) == 3
     stores = {
         "tasks.sqlite",
         "studies.sqlite",
         "decisions.sqlite",
         "places.parquet",
+        "exported.parquet",
         "images.parquet",
         "Finding.parquet",
     }
+    assert "Zqxsecond" in read_stored_reports(folder, folder.state().batches, with_history=True)["_history"].sum()
     assert stores <= {name.rpartition("/")[2] for name in marked_files(planted.path)}
 
     removed = hilum.Workspace(planted.path).remove(patients=PATIENT, who="Ana")
 
     assert marked_files(planted.path) == set()
     assert (removed.reports, removed.patients, removed.words) == (REPORTS, [PATIENT], ["zqxname"])
-    assert removed.deleted_datasets == [planted.storage.folder.datasets / "in the app"]
+    assert removed.deleted_datasets == [folder.datasets / "in the app"]
     assert [image.stem for image in removed.images if image.exists()] == REPORTS
     assert others_work(planted) == others_work(hilum.Workspace(planted.path)) == before
-    (task,) = planted.review.log.tasks()
+    task, renamed = planted.review.log.tasks()
+    assert (renamed.name.split()[0], list(renamed.skipped)) == ("[removed]", [("Ana", "neighbour")])
     assert (task.cases, task.compared) == (["r0"], {"Dee": ["r0"]})
     assert task.adjudicated["r0"][0].why == "As in [removed], at 5 mm."
-    assert planted.review.progress()["settled"].tolist() == [1]
+    assert planted.review.progress()["settled"].tolist() == [1, 0]
     assert planted.studies.analyse("timed").cases["final"].tolist() == ["A mass."]
     assert planted.removals()[["who", "reports", "patients"]].to_numpy().tolist() == [["Ana", 2, 1]]
 

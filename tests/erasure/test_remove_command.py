@@ -61,6 +61,15 @@ def test_a_file_takes_its_own_reports_and_not_those_that_share_an_id(clinic):
     assert (removed.reports, removed.other_texts) == (["b", "c"], ["a"])
 
 
+def test_other_reports_and_labels_that_mention_them_are_named(clinic):
+    texts = {"ACC-1001": "Mass.", "ACC-10012": "As on acc 1001.", "e": "Unlike ACC-10012."}
+    clinic.add(pd.DataFrame({"report_id": list(texts), "text": list(texts.values())}))
+    label = clinic.path / "labels" / "curated" / "one.cypher"
+    label.write_text("MATCH (r:Report {id: 'ACC-1001'}) RETURN r.id AS report, 1 AS value")
+    removed = clinic.remove(reports="ACC-1001", dry_run=True)
+    assert (removed.mentioned_in_reports, removed.mentioned_in_files) == (["ACC-10012"], [str(label)])
+
+
 def test_a_workspace_can_be_emptied_and_filled_again(clinic):
     clinic.remove(from_file="first.csv")
     assert len(clinic.labels()) == 0
@@ -80,6 +89,7 @@ def test_a_look_alike_who_stays_and_a_patient_who_returns_keep_their_split(clini
     ({"report": "a", "cells": {}}, None),
     ({"content": {"report_id": "a"}}, None),
     ({"reports": ["a"]}, None),
+    ({"cases": ["a"], "successor": "Bo"}, {"cases": [], "successor": "Bo"}),
     ({"reports": ["a", "b"], "name": "a"}, {"reports": ["b"], "name": "a"}),
     ({"cases": {"a": {"draft": "x"}, "b": {}}}, {"cases": {"b": {}}}),
     ({"cases": [{"report": "a"}, {"report": "b"}]}, {"cases": [{"report": "b"}]}),

@@ -28,7 +28,9 @@ def train(
         str | None,
         typer.Option(metavar="quick|zhang2023|wu2020|vgg16|FILE.toml", help="By default quick, or zhang2023 on a GPU."),
     ] = None,
-    backbone: Annotated[str | None, typer.Option(help="A model of timm, such as resnet18.a1_in1k.")] = None,
+    backbone: Annotated[
+        str | None, typer.Option(help="A model of timm. For quick, also a Hugging Face image encoder or its folder.")
+    ] = None,
     size: Annotated[int | None, typer.Option(help="The images' side, in pixels.")] = None,
     epochs: int | None = None,
     batch: Annotated[int | None, typer.Option(help="Images a step, over all processes.")] = None,

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 __all__ = ["predict", "train"]
 
-_REQUIRED_MODULES = ("torch", "timm", "accelerate", "safetensors")
+_REQUIRED_MODULES = ("torch", "timm", "accelerate", "safetensors", "transformers")
 
 
 def train(
@@ -23,7 +23,7 @@ def train(
     output: str | Path,
     *,
     recipe: str | Path | None = None,
-    backbone: str | None = None,
+    backbone: str | Path | None = None,
     size: int | None = None,
     epochs: int | None = None,
     batch: int | None = None,
@@ -42,7 +42,8 @@ def train(
         dataset: A folder that `hilum export` wrote. Its test split is left untouched.
         output: The model's folder: a new one, or an unfinished one to resume.
         recipe: "quick", "zhang2023", "wu2020", "vgg16", or a TOML file. By default "quick", or "zhang2023" on a GPU.
-        backbone: The name of a model in timm, such as "resnet18.a1_in1k".
+        backbone: The name of a model in timm, such as "resnet18.a1_in1k". "quick" also takes the name or the
+            folder of a Hugging Face image encoder, such as "microsoft/rad-dino".
         size: The side of the images, in pixels.
         epochs: Passes over the training images.
         batch: Images a step, over all processes.
@@ -66,7 +67,7 @@ def train(
     from hilum.vision.training import choose_recipe, train_classifier
 
     keywords = {
-        "backbone": backbone,
+        "backbone": None if backbone is None else str(backbone),
         "size": size,
         "epochs": epochs,
         "batch": batch,

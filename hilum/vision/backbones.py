@@ -1,6 +1,8 @@
 """Pretrained backbones, from timm. They are typed `Any`, since timm's models share methods but no class."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import timm
@@ -8,6 +10,11 @@ import torch
 from torch import Tensor, nn
 
 from hilum.errors import InputError, reason_of
+
+
+def names_encoder(name: str) -> bool:
+    """Whether this is a model of Hugging Face's transformers, on the hub or in a folder, and not one of timm."""
+    return "/" in name or (Path(name).is_dir() and not timm.is_model(name))
 
 
 def create_classifying_backbone(name: str, size: int, label_count: int, *, pretrained: bool) -> Any:
@@ -29,9 +36,23 @@ def count_feature_layers(name: str, size: int) -> int:
     return len(backbone.feature_info)
 
 
+@contextmanager
+def explaining_size(name: str, size: int) -> Iterator[None]:
+    """Around a backbone's first run, which fails if it cannot take the images."""
+    try:
+        yield
+    except (RuntimeError, AssertionError, ValueError) as error:
+        raise InputError(
+            f"{name} cannot take images of {size} pixels ({reason_of(error)}). Choose another --size."
+        ) from error
+
+
 def _create(name: str, size: int, timm_options: dict[str, Any], *, pretrained: bool) -> Any:
     if not timm.is_model(name):
-        raise InputError(f"Unknown backbone '{name}'. Give the name of a model in timm, such as resnet18.a1_in1k.")
+        raise InputError(
+            f"Unknown backbone '{name}'. Give the name of a model in timm, such as resnet18.a1_in1k. The quick recipe "
+            "also takes a Hugging Face image encoder, such as microsoft/rad-dino, or its folder."
+        )
     # A transformer is made for one size, and a convolutional network takes any.
     if getattr(timm.get_pretrained_cfg(name), "fixed_input_size", False):
         timm_options = timm_options | {"img_size": size}
@@ -45,16 +66,20 @@ def _create(name: str, size: int, timm_options: dict[str, Any], *, pretrained: b
 
 
 class GreyToColour(nn.Module):
-    """From grey levels [batch, 1, row, column], 0 to 1, to the three normalised channels that a backbone expects."""
+    """From grey levels [batch, 1, row, column], 0 to 1, to the normalised channels that a backbone expects."""
 
     mean: Tensor
     std: Tensor
 
-    def __init__(self, backbone: nn.Module) -> None:
+    def __init__(self, mean: Sequence[float], std: Sequence[float]) -> None:
         super().__init__()
+        self.register_buffer("mean", torch.tensor(mean)[:, None, None])
+        self.register_buffer("std", torch.tensor(std)[:, None, None])
+
+    @classmethod
+    def for_timm(cls, backbone: nn.Module) -> "GreyToColour":
         config = timm.data.resolve_model_data_config(backbone)  # type: ignore[attr-defined,no-untyped-call]
-        self.register_buffer("mean", torch.tensor(config["mean"])[:, None, None])
-        self.register_buffer("std", torch.tensor(config["std"])[:, None, None])
+        return cls(config["mean"], config["std"])
 
     def forward(self, grey: Tensor) -> Tensor:
         colours = (grey - self.mean) / self.std

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors import SafetensorError
@@ -17,10 +18,10 @@ from hilum.vision.pyramid import Pyramid
 from hilum.vision.recipe import Recipe
 
 
-def make_stem(recipe: Recipe, *, pretrained: bool) -> nn.Module:
+def make_stem(recipe: Recipe, *, pretrained: bool, encoder_settings: dict[str, Any] | None = None) -> nn.Module:
     """The part that all members share and that is never trained: a frozen backbone, or nothing."""
     if recipe.network == "frozen":
-        return GridFeatures(recipe.backbone, recipe.size, pretrained=pretrained).eval()
+        return GridFeatures(recipe, pretrained=pretrained, encoder_settings=encoder_settings or {}).eval()
     return nn.Identity().eval()
 
 
@@ -38,6 +39,10 @@ class Classifier(nn.Module):
         self.stem = stem
         self.members = nn.ModuleList(members)
 
+    @property
+    def encoder_settings(self) -> dict[str, Any]:
+        return self.stem.encoder_settings if isinstance(self.stem, GridFeatures) else {}
+
     def forward(self, images: Tensor) -> Tensor:
         """From grey levels [batch, 1, row, column] to probabilities [batch, label]."""
         inputs = self.stem(images)
@@ -50,7 +55,7 @@ class Classifier(nn.Module):
 
     @classmethod
     def load(cls, folder: Path, card: ModelCard) -> "Classifier":
-        stem = make_stem(card.recipe, pretrained=False)
+        stem = make_stem(card.recipe, pretrained=False, encoder_settings=card.encoder)
         members = [make_member(card.recipe, stem, len(card.labels), pretrained=False) for _ in range(card.members)]
         classifier = cls(stem, members)
         try:

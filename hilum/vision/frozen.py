@@ -1,11 +1,20 @@
 """The quick recipe's two parts: a frozen backbone that every fold shares, and a linear head."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import layer_norm
 
-from hilum.vision.backbones import GreyToColour, count_feature_layers, create_feature_backbone
+from hilum.vision.backbones import (
+    GreyToColour,
+    count_feature_layers,
+    create_feature_backbone,
+    explaining_size,
+    names_encoder,
+)
 from hilum.vision.members import Member
+from hilum.vision.recipe import Recipe
 
 # A radiograph's parts lie in known places, and a backbone's middle layers say more of them than its last.
 _LAYER_DEPTHS = (1 / 2, 2 / 3)  # as shares of the backbone's depth
@@ -17,21 +26,48 @@ _SHARING_STRENGTH = 1.0
 
 
 class GridFeatures(nn.Module):
-    """From images to standardised features [batch, channel, row, column] on a coarse grid."""
+    """From images to standardised features [batch, channel, row, column] on a coarse grid.
+
+    Attributes:
+        encoder_settings: What rebuilds a Hugging Face backbone offline. It is empty for one of timm.
+    """
 
     mean: Tensor
     std: Tensor
 
-    def __init__(self, name: str, size: int, *, pretrained: bool) -> None:
+    def __init__(self, recipe: Recipe, *, pretrained: bool, encoder_settings: dict[str, Any]) -> None:
         super().__init__()
-        layer_count = count_feature_layers(name, size)
-        layers = {max(0, round(depth * layer_count) - 1) for depth in _LAYER_DEPTHS}
-        self.backbone = create_feature_backbone(name, size, pretrained=pretrained, layers=sorted(layers))
-        self.colours = GreyToColour(self.backbone)
-        channels = sum(self.backbone.feature_info.channels())
+        self.encoder_settings = encoder_settings
+        if encoder_settings or names_encoder(recipe.backbone):
+            channels = self._take_encoder(recipe, pretrained=pretrained)
+        else:
+            channels = self._take_timm_backbone(recipe, pretrained=pretrained)
         self.shape = (channels, _GRID_SIDE, _GRID_SIDE)
         self.register_buffer("mean", torch.zeros(self.shape))
         self.register_buffer("std", torch.ones(self.shape))
+
+    def _take_timm_backbone(self, recipe: Recipe, *, pretrained: bool) -> int:
+        """Returns the number of its channels."""
+        layers = _chosen_layers(count_feature_layers(recipe.backbone, recipe.size))
+        self.backbone = create_feature_backbone(recipe.backbone, recipe.size, pretrained=pretrained, layers=layers)
+        self.colours = GreyToColour.for_timm(self.backbone)
+        return sum(self.backbone.feature_info.channels())
+
+    def _take_encoder(self, recipe: Recipe, *, pretrained: bool) -> int:
+        """Returns the number of its channels."""
+        from hilum.vision.encoders import Encoder  # transformers takes seconds to import
+
+        if self.encoder_settings:
+            encoder = Encoder.of_settings(self.encoder_settings)
+        else:
+            encoder = Encoder.named(recipe.backbone, pretrained=pretrained)
+        self.backbone = encoder
+        self.encoder_settings = encoder.settings
+        self.colours = GreyToColour(*encoder.pixel_statistics)
+        with explaining_size(recipe.backbone, recipe.size), torch.no_grad():
+            maps_by_layer = encoder(self.colours(torch.zeros(1, 1, recipe.size, recipe.size)))
+        encoder.layers = _chosen_layers(len(maps_by_layer))
+        return sum(maps_by_layer[layer].shape[1] for layer in encoder.layers)
 
     def forward(self, images: Tensor) -> Tensor:
         maps_by_layer = self.backbone(self.colours(images))
@@ -42,6 +78,10 @@ class GridFeatures(nn.Module):
                 normalised = layer_norm(channels_last, channels_last.shape[-1:])
                 pooled.append(_pool_on_grid(normalised))
         return (torch.cat(pooled, 1) - self.mean) / self.std
+
+
+def _chosen_layers(layer_count: int) -> list[int]:
+    return sorted({max(0, round(depth * layer_count) - 1) for depth in _LAYER_DEPTHS})
 
 
 def _pool_on_grid(maps: Tensor) -> Tensor:

@@ -95,15 +95,17 @@ def _cache_key(images: Sequence[str], recipe: Recipe) -> str:
     stem_description = ""
     if recipe.network == "frozen":
         weights = True if recipe.pretrained else recipe.seed  # random weights depend on the seed
-        stem_description = f"{recipe.backbone} {weights} {recipe.mixed_precision}"
-    image_stamps = [_image_stamp(image) for image in images]
+        encoder_files = sorted(Path(recipe.backbone).glob("*"))  # if it is a folder
+        encoder_stamps = "".join(_file_stamp(str(path)) for path in encoder_files)
+        stem_description = f"{recipe.backbone} {weights} {recipe.mixed_precision}{encoder_stamps}"
+    image_stamps = [_file_stamp(image) for image in images]
     return digest(str(LOADER_VERSION), str(recipe.size), stem_description, *image_stamps)
 
 
-def _image_stamp(image: str) -> str:
-    path = Path(image)
+def _file_stamp(name: str) -> str:
+    path = Path(name)
     modified = path.stat().st_mtime_ns if path.exists() else False
-    return f"{image} {modified}"
+    return f"{name} {modified}"
 
 
 def _write_cache(

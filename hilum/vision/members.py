@@ -29,7 +29,7 @@ class PlainNetwork(Member):
     def __init__(self, name: str, size: int, label_count: int, *, pretrained: bool) -> None:
         super().__init__()
         self.backbone = create_classifying_backbone(name, size, label_count, pretrained=pretrained)
-        self.colours = GreyToColour(self.backbone)
+        self.colours = GreyToColour.for_timm(self.backbone)
 
     def feature_maps(self, inputs: Tensor) -> Tensor:
         maps: Tensor = self.backbone.forward_features(self.colours(inputs))

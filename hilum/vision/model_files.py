@@ -1,8 +1,9 @@
 """A trained classifier's folder. Nothing here needs torch."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -29,6 +30,7 @@ class ModelCard(Caller):
     members: int  # how many
     recipe: Recipe
     dataset: str  # its hash
+    encoder: dict[str, Any] = field(default_factory=dict)  # the config.json of a Hugging Face backbone
 
     def as_json(self) -> str:
         steps = "hilum.images.load_image at this size, in 256 levels from 0 to 1; mean and std are among the weights"

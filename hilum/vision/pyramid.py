@@ -52,7 +52,7 @@ class Pyramid(Member):
         super().__init__()
         backbones = [create_feature_backbone(name, size, pretrained=pretrained) for name in names]
         self.backbones = nn.ModuleList(backbones)
-        self.colours = nn.ModuleList(GreyToColour(backbone) for backbone in backbones)
+        self.colours = nn.ModuleList(GreyToColour.for_timm(backbone) for backbone in backbones)
 
         channels_by_backbone = [backbone.feature_info.channels()[-_LEVELS:] for backbone in backbones]
         channels_by_level = zip(*channels_by_backbone, strict=True)

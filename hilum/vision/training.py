@@ -12,9 +12,10 @@ from torch import nn
 
 from hilum.datasets import Dataset
 from hilum.datasets.splits import TEST
-from hilum.errors import InputError, reason_of
+from hilum.errors import InputError
 from hilum.labeling import parse_label
 from hilum.progress import Progress
+from hilum.vision.backbones import explaining_size
 from hilum.vision.calls import findings_that_rule_out
 from hilum.vision.classifier import Classifier, make_member, make_stem
 from hilum.vision.ensemble import assign_folds, train_ensemble
@@ -54,6 +55,7 @@ def choose_recipe(name: str | Path | None, overrides: Mapping[str, Any]) -> Reci
     if not name:
         name = "zhang2023" if has_gpu() else "quick"
     recipe = load_recipe(name, overrides)
+    recipe = replace(recipe, backbone=recipe.backbone.removeprefix("timm/"))  # as the hub names timm's models
     if recipe.network == "frozen":  # which trains on cached features, and not on images
         return replace(recipe, augment=False)
     return recipe
@@ -81,7 +83,11 @@ def train_classifier(
         output.write_tables(held_out, seen=prepared.table, history=ensemble.history)
         classifier = Classifier(prepared.stem.cpu(), ensemble.members)
         card = ModelCard(
-            **asdict(held_out.caller), members=len(ensemble.members), recipe=recipe, dataset=dataset.digest
+            **asdict(held_out.caller),
+            members=len(ensemble.members),
+            recipe=recipe,
+            dataset=dataset.digest,
+            encoder=classifier.encoder_settings,
         )
         output.finish(classifier, card)
     trained = Trained(
@@ -136,14 +142,8 @@ def _images_outside_test(dataset: Dataset, recipe: Recipe) -> pd.DataFrame:
 def _check_image_size(recipe: Recipe, stem: nn.Module, label_count: int, device: torch.device) -> None:
     """Run the network on a blank image, so that it fails now and not after hours of decoding."""
     member = make_member(recipe, stem, label_count, pretrained=recipe.pretrained).to(device).eval()
-    try:
-        blank_image = torch.zeros(1, 1, recipe.size, recipe.size, device=device)
-        with torch.no_grad():
-            member(stem(blank_image))
-    except (RuntimeError, AssertionError) as error:
-        raise InputError(
-            f"{recipe.backbone} cannot take images of {recipe.size} pixels ({reason_of(error)}). Choose another --size."
-        ) from error
+    with explaining_size(recipe.backbone, recipe.size), torch.no_grad():
+        member(stem(torch.zeros(1, 1, recipe.size, recipe.size, device=device)))
 
 
 def _normal_labels(dataset: Dataset) -> list[str]:

@@ -69,6 +69,16 @@ def test_each_architecture_learns_a_planted_pattern(dataset, tmp_path, recipe, o
     assert cardiomegaly_auc(tmp_path / "model", dataset) > 0.9
 
 
+def test_a_hugging_face_encoder_learns_and_predicts_without_its_folder(dataset, tmp_path):
+    from transformers import Dinov2Config, Dinov2Model
+
+    config = Dinov2Config(hidden_size=16, num_hidden_layers=2, num_attention_heads=1, patch_size=4)
+    Dinov2Model(config).save_pretrained(tmp_path / "encoder")
+    hilum.train(dataset, tmp_path / "model", recipe="quick", backbone=tmp_path / "encoder", size=32, epochs=5)
+    shutil.rmtree(tmp_path / "encoder")
+    assert cardiomegaly_auc(tmp_path / "model", dataset) > 0.9
+
+
 def test_a_resumed_run_equals_an_unbroken_one(dataset, model, tmp_path):
     def interrupt(stage, share):
         if stage == "Training" and share > 0.33:  # in the middle of an epoch of the second fold

@@ -16,7 +16,10 @@ from spacy.tokens import Doc, SpanGroup
 from spacy.util import minibatch
 
 from hilum.api.labeling import choose_label_set, choose_labeler
+from hilum.errors import InputError
+from hilum.kg import Reach
 from hilum.labeling import DEFAULT_SET, Labeler
+from hilum.labeling.checking import check_labels
 from hilum.labeling.finding_rows import finding_rows
 from hilum.labeling.labeler import REPORTS_A_BATCH
 from hilum.reports import read_reports
@@ -49,6 +52,7 @@ class HilumComponent:
         storage = Storage(Path(settings.workspace)) if settings.workspace else None
         self._label_set = choose_label_set(storage, settings.labels or DEFAULT_SET)
         labeler = choose_labeler(storage, settings.extractor, settings.model)
+        self._refuse_labels_across_reports(labeler)
         # With `n_process`, spaCy forks. A child keeps its parent's labeler, since closing that would wait for threads
         # which the child does not have.
         self._labelers = {os.getpid(): labeler}
@@ -66,6 +70,15 @@ class HilumComponent:
         for batch in minibatch(docs, size=min(batch_size, REPORTS_A_BATCH)):  # type: ignore[no-untyped-call]
             self._label(batch)
             yield from batch
+
+    def _refuse_labels_across_reports(self, labeler: Labeler) -> None:
+        """Such a label's cells would be empty, or would depend on which Docs share a batch."""
+        for checked in check_labels(self._label_set, labeler.linker.ontology, read_reports([""])):
+            if checked.reach is not Reach.REPORT:
+                raise InputError(
+                    f"{checked.label.path} looks past its own report, and the spaCy component labels each Doc by "
+                    "itself, with no patient or date. Use `hilum.label()` for it, or choose a label set without it."
+                )
 
     def _label(self, docs: list[Doc]) -> None:
         settings = self._settings

@@ -127,6 +127,17 @@ def test_a_workspace_gives_its_labels(spacy, site):
     assert doc.spans["hilum"].attrs["cells"] == {"anything": 1}
 
 
+@pytest.mark.parametrize("query", [
+    "MATCH (r:Report)-[:FOLLOWS]->(:Report) RETURN r.id AS report",
+    "MATCH (r:Report), (other:Report) WHERE r.id < other.id RETURN r.id AS report",
+])  # fmt: skip
+def test_a_label_that_looks_past_its_report_is_refused(spacy, site, query):
+    (site.path / "labels" / "own").mkdir(parents=True)
+    (site.path / "labels" / "own" / "later.cypher").write_text(query)
+    with pytest.raises(hilum.HilumError, match=r"later\.cypher looks past its own report"):
+        pipeline(spacy, workspace=str(site.path), labels="own")
+
+
 @pytest.mark.parametrize("config", [{"labels": "chexbert"}, {"extractor": "lexikon"}, {"exams": "anny"}])
 def test_a_wrong_setting_is_refused_when_the_pipe_is_added(spacy, config):
     with pytest.raises(hilum.HilumError, match="Did you mean"):

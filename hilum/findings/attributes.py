@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import cast, get_args
 
-from hilum.findings.measurements import Tip, measured_tip, sites_in
-from hilum.findings.phrases import Description, Phrases, concepts_in
+from hilum.findings.grouping import Phrases
+from hilum.findings.lookup import concepts_in, sites_in
+from hilum.findings.measurements import Tip, measured_tip
+from hilum.findings.phrases import Description
 from hilum.ontology import Concept, Kind, Link, Linker, size_in_mm
 from hilum.ontology.details import Details, Grade, Side, Trend
 
@@ -27,11 +29,18 @@ class Attributes:
         self.have_flag = lru_cache(maxsize=_KEPT)(self._have_flag)
 
     def _of(
-        self, link: Link, feature: str, description: Description, context: Concepts, is_denied: bool, cue: str | None
+        self,
+        link: Link,
+        feature: str,
+        description: Description,
+        context: Concepts,
+        *,
+        is_denied: bool,
+        tip: Tip,
+        cue: str | None,
     ) -> Details:
         phrases = description.phrases
         has_size = not self.have_flag(link.disorders, "hasNoSize")
-        tip = self._tip(link, description)
         details = Details(
             side=self._side_of(link, description, context),
             size_mm=_largest_size(phrases) if has_size else None,
@@ -90,12 +99,12 @@ class Attributes:
 
         return max([*named, *link.sites], key=fit).id
 
-    def _tip(self, link: Link, description: Description) -> Tip:
+    def tip(self, disorders: tuple[Concept, ...], description: Description) -> Tip:
         """A site that stands before a device is where it enters, and the last one after it is where it ends."""
-        if not self.have_flag(link.disorders, "hasTip"):
-            return Tip(None)
+        if not self.have_flag(disorders, "hasTip"):
+            return Tip()
         if description.distance:
-            return measured_tip(description.distance, link.disorders, self._linker)
+            return measured_tip(description.distance, disorders, self._ontology)
         sites = sites_in(description.following, self._linker)
         return Tip(sites[-1] if sites else None)
 

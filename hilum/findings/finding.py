@@ -7,6 +7,8 @@ from hilum.findings.mentions import Mention
 from hilum.ontology import Link
 from hilum.ontology.details import Details
 
+_WEAKEST_FIRST = [Certainty.ABSENT, Certainty.UNCERTAIN, Certainty.PRESENT]
+
 
 @dataclass(slots=True, eq=False, kw_only=True)
 class Finding:
@@ -21,3 +23,7 @@ class Finding:
     refers_to: "Finding | None"  # the effusion, for the "it" of "There was an effusion. It has resolved."
     antecedent: "Finding | None" = None  # it has that finding's disorders, even as "another one"
     copy_of: "Finding | None" = None  # the shared finding, if a later sentence has added to its details
+
+
+def weaker(first: Certainty, second: Certainty) -> Certainty:
+    return min(first, second, key=_WEAKEST_FIRST.index)

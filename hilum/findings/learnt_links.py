@@ -47,7 +47,10 @@ class LearntLinks:
         link = self._reviewed(guess, mention.feature, mention.phrases)
         if not link:
             return None
-        details = self._attributes.of(link, mention.feature, mention.description, context, False, mention.cue)
+        tip = self._attributes.tip(link.disorders, mention.description)
+        details = self._attributes.of(
+            link, mention.feature, mention.description, context, is_denied=False, tip=tip, cue=mention.cue
+        )
         details = finding.details.completed_by(details)
         return replace(finding, link=link, details=details, copy_of=finding.copy_of or finding)
 

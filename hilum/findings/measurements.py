@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from hilum.findings.phrases import concepts_in
-from hilum.ontology import Concept, Kind, Linker, size_in_mm
+from hilum.findings.lookup import sites_in
+from hilum.ontology import Concept, Linker, Ontology, size_in_mm
 
 _IS_BELOW = re.compile(
     r"(?i)\b(?:below|beneath|under|beyond|past|into|inferior|inferiorly|caudal|caudad|distal to|lower than)\b"
@@ -14,30 +14,41 @@ _IS_ABOVE = re.compile(r"(?i)\b(?:above|proximal|superior|cephalad|cranial|short
 _RATIO = re.compile(r"(?P<number>\d*[.,]?\d+) ?(?:(?P<percent>%|per ?cent)|[/:] ?(?P<divisor>\d*[.,]?\d+))?")
 
 
+class Distance(NamedTuple):
+    """How far a sentence says that something is from a landmark."""
+
+    landmark: Concept | None
+    length_mm: float | None
+    is_below: bool | None = None  # None if it says only "from"
+
+
 class Tip(NamedTuple):
     """Where a device ends."""
 
-    site: Concept | None
+    site: Concept | None = None
     distance_mm: float | None = None  # above the site is positive
     is_out_of_place: bool = False  # by the limits for the device and that site
 
 
-def measured_tip(distance: str, devices: Iterable[Concept], linker: Linker) -> Tip:
-    """From words such as "2 cm below the carina". With only "from", the tip lies on the side where it belongs."""
-    landmarks = sites_in([distance], linker)
-    landmark = landmarks[-1] if landmarks else None
-    length_mm = size_in_mm(distance)
-    limited = [device for device in linker.ontology.above(*devices) if landmark in device.measured_from]
-    belongs_below = any(device.upper_limit <= 0 for device in limited)
-    if length_mm and (_IS_BELOW.search(distance) or (belongs_below and not _IS_ABOVE.search(distance))):
+def distance_in(words: str, linker: Linker) -> Distance:
+    """From words such as "2 cm below the carina"."""
+    landmarks = sites_in([words], linker)
+    distance = Distance(landmarks[-1] if landmarks else None, size_in_mm(words))
+    if _IS_BELOW.search(words):
+        return distance._replace(is_below=True)
+    return distance._replace(is_below=False) if _IS_ABOVE.search(words) else distance
+
+
+def measured_tip(distance: Distance, devices: Iterable[Concept], ontology: Ontology) -> Tip:
+    """With only "from", the tip lies on the side of the landmark where it belongs."""
+    landmark, length_mm, is_below = distance
+    limited = [device for device in ontology.above(*devices) if landmark in device.measured_from]
+    if is_below is None:
+        is_below = any(device.upper_limit <= 0 for device in limited)
+    if length_mm and is_below:
         length_mm = -length_mm
     is_out_of_place = length_mm is not None and not all(device.allows(length_mm) for device in limited)
     return Tip(landmark, length_mm, is_out_of_place)
-
-
-def sites_in(phrases: Iterable[str], linker: Linker) -> list[Concept]:
-    """The anatomy that the phrases name, from left to right."""
-    return [concept for concept in concepts_in(phrases, linker) if concept.kind is Kind.ANATOMY]
 
 
 def ratio_in(words: str) -> float | None:

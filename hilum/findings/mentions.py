@@ -6,7 +6,8 @@ from typing import NamedTuple
 from hilum.extraction import Certainty, EntityType, Extraction
 from hilum.extraction.rules.cue_words import cue_words
 from hilum.findings import left_overs
-from hilum.findings.phrases import Description, Phrases, describe
+from hilum.findings.grouping import Phrases
+from hilum.findings.phrases import Description, describe
 from hilum.ontology import Concept, Linker
 
 _JOINS_A_PAIR = re.compile(r"(?i)\s*(?:and|or|nor|/|and/or)\s*")

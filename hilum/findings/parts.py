@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from hilum.findings.phrases import Phrases
+from hilum.findings.grouping import Phrases
 from hilum.ontology import Concept, Kind, Linker, size_in_mm
 
 Concepts = frozenset[Concept]
@@ -55,14 +55,15 @@ class Divider:
         """ "Upper and lower lobe" names the upper lobe too."""
         restored = list(groups)
         for number in reversed(range(len(groups) - 1)):
-            *others, last = groups[number]
             nouns = [phrase.split()[-1] for phrase in restored[number + 1] if self._read((phrase,)).sites]
-            if nouns and not self._read(groups[number]).sites and self._completes(last, nouns[0]):
-                restored[number] = (*others, f"{last} {nouns[0]}")
+            if nouns and not self._read(groups[number]).sites:
+                restored[number] = tuple(self._completed(phrase, nouns[0]) for phrase in groups[number])
         return restored
 
-    def _completes(self, phrase: str, noun: str) -> bool:
-        return bool(self._read((f"{phrase} {noun}",)).sites - self._read((noun,)).sites)
+    def _completed(self, phrase: str, noun: str) -> str:
+        """The phrase with the noun, if together they name a site."""
+        longer = f"{phrase} {noun}"
+        return longer if self._read((longer,)).sites - self._read((noun,)).sites else phrase
 
     def _sums_up(self, group: _Group, placed: list[_Group]) -> bool:
         """As "bilateral" does before "right" and "left", and "lung" before "upper lobe" and "lower lobe"."""
@@ -87,7 +88,7 @@ class Divider:
         sides = sides or _nearest(place, groups, lambda group: group.sides)
         sites = _nearest(place, places, lambda group: group.sites)
         other_sites = {site for other in places for site in other.sites} - sites
-        rivals = {other for other in other_sites if any(self._are_rivals(site, other) for site in sites)}
+        rivals = {other for other in other_sites if any(self._is_elsewhere(other, site) for site in sites)}
 
         shared = [group for group in groups if group not in places[1:] and group is not place]
         if self._names_both_sides(place):  # "right upper and both lower lobes"
@@ -108,10 +109,23 @@ class Divider:
     def _has_one_like(self, quality: Concept, qualities: Concepts) -> bool:
         return any(bool(other.grade) == bool(quality.grade) for other in qualities)
 
+    def _is_elsewhere(self, other: Concept, site: Concept) -> bool:
+        """Another place's site is no part of this one, even if it is narrower: "right lung and left base"."""
+        return self._are_rivals(site, other) or self._ontology.is_below(other, site)
+
     def _are_rivals(self, site: Concept, other: Concept) -> bool:
         """Two lobes are, and so are two bones. The pleura and the apex are not: a finding can lie in both."""
         in_common = self._ontology.above(site) & self._ontology.above(other)
         return bool(in_common - {self._thorax}) and site not in in_common and other not in in_common
+
+
+def priors_of_parts(priors: Phrases, parts: list[Part]) -> list[Phrases]:
+    """One each, in order, if there are as many. Otherwise the parts share them, but no size if their own differ."""
+    if len(priors) == len(parts):
+        return [(prior,) for prior in priors]
+    if len({_size(part) for part in parts} - {None}) > 1:
+        priors = tuple(prior for prior in priors if not size_in_mm(prior))
+    return [priors] * len(parts)
 
 
 def _nearest(group: _Group, among: list[_Group], value_of: Callable[[_Group], Concepts]) -> Concepts:

@@ -1,27 +1,28 @@
 """The words that describe a feature, as phrases that can be looked up in the ontology."""
 
 import re
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from hilum.extraction import EntityType, Extraction
-from hilum.ontology import Concept, Kind, Linker, is_bound, sizes_in
+from hilum.findings.grouping import Phrases, PlacedPhrase, grouped
+from hilum.findings.lookup import sites_in
+from hilum.findings.measurements import Distance, distance_in
+from hilum.ontology import Kind, Linker, is_bound, sizes_in
 
-_PARTS_A_LIST = re.compile(r"(?i)[,;(/&]|\b(?:and|or|with|but|while|whereas|plus|as well as)\b")
 _DENIES = re.compile(r"(?i)(?:no|not|nor|neither|without)\b")
 _IS_AT = re.compile(r"(?i)\b(?:at|abuts|abutting|touches)(?: the level of)?(?: the)? $")
+_BARE_NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
+_UNIT = re.compile(r"(?i)[a-z]+$")
 _NO_PHRASES = (EntityType.PRIOR, EntityType.DISTANCE, EntityType.ADVICE)
-
-Phrases = tuple[str, ...]
 
 
 class Description(NamedTuple):
     """All that a sentence says of one feature."""
 
-    groups: tuple[Phrases, ...] = ()  # its sites and adjectives, cut at commas and at words such as "and"
+    groups: tuple[Phrases, ...] = ()  # its sites and adjectives, by the place that they are said of
     following: Phrases = ()  # those of the phrases that stand after the feature
     priors: Phrases = ()
-    distance: str = ""
+    distance: Distance | None = None
 
     @property
     def phrases(self) -> Phrases:
@@ -33,45 +34,47 @@ def describe(sentence: Extraction, feature: int, describing: list[int], linker: 
     if not describing:
         return Description()
     text = sentence.text
-    feature_start = sentence.entities[feature].start
-    groups: list[Phrases] = []
-    following = []
-    at_landmark = ""
-    previous_end = 0
-    for start, end, phrase in _joined(sentence, describing, linker):
-        if groups and not _PARTS_A_LIST.search(text, previous_end, start):
-            groups[-1] += (phrase,)
-        else:
-            groups.append((phrase,))
-        if start > feature_start:
-            following.append(phrase)
-            if _IS_AT.search(text, previous_end, start) and _is_landmark(phrase, linker):
-                at_landmark = f"0 mm above the {phrase}"
-        previous_end = end
+    phrases = _joined(sentence, describing, linker)
     priors = _words_of_type(sentence, describing, EntityType.PRIOR)
+    feature_entity = sentence.entities[feature]
+    following = [phrase for phrase in phrases if phrase.start > feature_entity.start]
     distance = " ".join(_words_of_type(sentence, describing, EntityType.DISTANCE))
-    return Description(tuple(groups), tuple(following), priors, distance or at_landmark)
+    said = [*(phrase.words for phrase in phrases), *priors]
+    phrases = [phrase._replace(words=_with_unit(phrase.words, said)) for phrase in phrases]
+    return Description(
+        groups=grouped(phrases, text),
+        following=tuple([phrase.words for phrase in following]),
+        priors=tuple([_with_unit(prior, said) for prior in priors]),
+        distance=distance_in(distance, linker) if distance else _at_landmark(following, text, linker),
+    )
 
 
-def concepts_in(phrases: Iterable[str], linker: Linker) -> list[Concept]:
-    """All that the phrases' terms can mean, from left to right."""
-    terms = [term for phrase in phrases for term in linker.lexicon.concepts_in(phrase)]
-    return [concept for term in terms for concept in term]
+def _at_landmark(phrases: list[PlacedPhrase], text: str, linker: Linker) -> Distance | None:
+    """What is "at the carina" is no distance from it."""
+    for phrase in reversed(phrases):
+        landmarks = [site for site in sites_in([phrase.words], linker) if site in linker.landmarks]
+        if landmarks and _IS_AT.search(text, 0, phrase.start):
+            return Distance(landmarks[-1], 0.0)
+    return None
 
 
-def _is_landmark(phrase: str, linker: Linker) -> bool:
-    return not linker.landmarks.isdisjoint(concepts_in([phrase], linker))
+def _with_unit(words: str, others: list[str]) -> str:
+    """A bare number takes the unit of the feature's other sizes: "9 and 4 mm", "14 mm, up from 9"."""
+    if not _BARE_NUMBER.fullmatch(words):
+        return words
+    units = {unit.lower() for other in others for size in sizes_in(other) for unit in _UNIT.findall(size[0])}
+    return f"{words} {units.pop()}" if len(units) == 1 else words
 
 
 def _words_of_type(sentence: Extraction, positions: list[int], entity_type: EntityType) -> Phrases:
     return tuple([sentence.words_of(i) for i in sorted(positions) if sentence.entities[i].type is entity_type])
 
 
-def _joined(sentence: Extraction, describing: list[int], linker: Linker) -> list[tuple[int, int, str]]:
+def _joined(sentence: Extraction, describing: list[int], linker: Linker) -> list[PlacedPhrase]:
     """Each phrase with its place. Neighbours are joined, since a term may cross them: "upper" "mediastinum"."""
     text = sentence.text
     sizes = _present_sizes(sentence)
-    phrases: list[tuple[int, int, str]] = []
+    phrases: list[PlacedPhrase] = []
     for position in sorted(describing):
         entity_type, start, end, _ = sentence.entities[position]
         if entity_type in _NO_PHRASES:
@@ -80,18 +83,18 @@ def _joined(sentence: Extraction, describing: list[int], linker: Linker) -> list
             if size.start() < end and start < size.end():
                 start = min(start, size.start())
                 end = max(end, size.end())
-        if phrases and end <= phrases[-1][1]:  # another piece of the same size
+        if phrases and end <= phrases[-1].end:  # another piece of the same size
             continue
         phrase = text[start:end]
         if entity_type is EntityType.ADJECTIVE and not phrase.isalpha():
             phrase = _gist(phrase, linker)
         if not phrase:
             continue
-        if phrases and not text[phrases[-1][1] : start].strip(" -"):
+        if phrases and not text[phrases[-1].end : start].strip(" -"):
             start_before, end_before, phrase_before = phrases.pop()
             phrase = phrase_before + text[end_before:start] + phrase
             start = start_before
-        phrases.append((start, end, phrase))
+        phrases.append(PlacedPhrase(start, end, phrase))
     return phrases
 
 

@@ -6,8 +6,11 @@ from typing import NamedTuple
 from hilum.extraction import Certainty, EntityType, Extraction
 from hilum.extraction.advice import examination_in, months_in
 from hilum.findings.finding import Finding
-from hilum.ontology import Concept, Kind, Linker
+from hilum.ontology import Concept, Kind, Linker, Ontology
+from hilum.ontology.details import INCIDENTAL
 from hilum.reports.parsing import Role, Sentence
+
+_USUAL_FOLLOW_UP = "radiograph"
 
 Stated = Sequence[tuple[Sentence, Finding]]
 
@@ -37,11 +40,12 @@ def recommendations_in(
         for advice in _advice_in(extraction):
             features = [feature for source, feature in extraction.relations if source in advice]
             named = _named_findings(sentence, extraction, features, findings, linker)
+            exam = None if advice.examination is None else examination_in(extraction.words_of(advice.examination))
             recommendation = Recommendation(
                 text=sentence.text,
-                exam=None if advice.examination is None else examination_in(extraction.words_of(advice.examination)),
+                exam=exam,
                 months=None if advice.interval is None else months_in(extraction.words_of(advice.interval)),
-                findings=named or _latest_abnormalities(sentence, findings, linker),
+                findings=named or _likely_findings(sentence, exam, findings, linker.ontology),
             )
             recommendations.append(recommendation)
     return recommendations
@@ -105,14 +109,20 @@ def _disorders_of(extraction: Extraction, feature: int, linker: Linker) -> set[C
     return set() if link.is_vague else set(link.disorders)
 
 
-def _latest_abnormalities(sentence: Sentence, findings: Stated, linker: Linker) -> list[Finding]:
-    """Those of the last sentence, up to this one, that asserts any."""
-    abnormality = linker.ontology.concepts[Kind.DISORDER, "abnormality"]
-    earlier = [
-        (place, finding)
-        for place, finding in findings
-        if place.start <= sentence.start
-        and finding.certainty is not Certainty.ABSENT
-        and abnormality in linker.ontology.above(*finding.link.disorders)
-    ]
-    return [finding for place, finding in earlier if place is earlier[-1][0]]
+def _likely_findings(sentence: Sentence, exam: str | None, findings: Stated, ontology: Ontology) -> list[Finding]:
+    """The abnormalities stated last, up to this sentence: of those that the examination suits, or else of any."""
+    abnormality = ontology.concepts[Kind.DISORDER, "abnormality"]
+    candidates = []
+    suited = []
+    for place, finding in findings:
+        is_asserted = place.start <= sentence.start and finding.certainty is not Certainty.ABSENT
+        if not is_asserted or abnormality not in ontology.above(*finding.link.disorders):
+            continue
+        examinations = ontology.examinations_for(finding.link.disorders)
+        if INCIDENTAL in examinations:
+            continue
+        candidates.append((place, finding))
+        if (exam or _USUAL_FOLLOW_UP) in examinations:
+            suited.append((place, finding))
+    chosen = suited or candidates
+    return [finding for place, finding in chosen if place is chosen[-1][0]]

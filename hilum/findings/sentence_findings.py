@@ -3,21 +3,22 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import inf
-from typing import NamedTuple
 
 from hilum.extraction import Certainty, Extraction
 from hilum.findings.attributes import Attributes
-from hilum.findings.finding import Finding
-from hilum.findings.measurements import measured_tip, ratio_in
+from hilum.findings.finding import Finding, weaker
+from hilum.findings.measurements import Tip, ratio_in
+from hilum.findings.mention_concepts import MentionConcepts, read_concepts
 from hilum.findings.mentions import Mention, mentions_in
-from hilum.findings.parts import Divider
+from hilum.findings.mimics import Mimics
+from hilum.findings.parts import Divider, priors_of_parts
 from hilum.findings.phrases import Description
+from hilum.findings.references import References
 from hilum.ontology import Concept, Kind, Link, Linker
 
 _KEPT = 100_000
-_WEAKEST_FIRST = [Certainty.ABSENT, Certainty.UNCERTAIN, Certainty.PRESENT]
 _ADVICE = re.compile(
     r"(?i)^(?:re\w+|advance|withdraw|pull)\b|\b(?:recommend|suggest|advis|should|please|need|consider)"
 )
@@ -26,28 +27,19 @@ Concepts = frozenset[Concept]
 _ByMention = dict[int, list[Finding]]  # by the position of the mention in its sentence
 
 
-class _Concepts(NamedTuple):
-    """What the words of a mention name."""
-
-    heads: Concepts
-    context: Concepts
-    refers_to: Concepts  # the kinds of finding that a word such as "it" or "tip" can stand for
-    has_side: bool
-    has_site: bool
-
-
 class SentenceComposer:
     def __init__(self, linker: Linker) -> None:
         self._linker = linker
         self._ontology = linker.ontology
         self._attributes = Attributes(linker)
         self._thorax = self._ontology.concepts[Kind.ANATOMY, "thorax"]
-        self._lung_abnormality = self._ontology.concepts[Kind.DISORDER, "lung_abnormality"]
         self._malpositioned = self._ontology.concepts[Kind.MODIFIER, "malpositioned"]
         self._well_placed = self._ontology.concepts[Kind.MODIFIER, "well_placed"]
         self._divider = Divider(linker)
+        self._mimics = Mimics(linker, self._attributes)
+        self._references = References(self._ontology, self._attributes)
         self._sought_beside = self._concepts_that_patterns_seek()
-        self._concepts = lru_cache(maxsize=_KEPT)(self._find_concepts)
+        self._concepts = lru_cache(maxsize=_KEPT)(partial(read_concepts, linker, self._attributes))
         self._link = lru_cache(maxsize=_KEPT)(self._find_link)
 
     def mentions(self, sentence: Extraction) -> list[Mention]:
@@ -73,81 +65,70 @@ class SentenceComposer:
         findings: _ByMention = {}
         for position, mention in enumerate(mentions):
             findings[position] = self._findings_of(sentence, mention, findings, before, beside)
-        self._explain_away(findings)
+        self._mimics.explain_away(findings)
         return tuple(_all_of(findings))
-
-    def _explain_away(self, findings: _ByMention) -> None:
-        """A density that is a nipple shadow is no finding, and one that may be is uncertain."""
-        explanations = [(finding, finding.certainty) for finding in _all_of(findings) if finding.mention.suggested_by]
-        for explanation, certainty in explanations:
-            if certainty is Certainty.ABSENT:
-                continue
-            at_most = Certainty.ABSENT if certainty is Certainty.PRESENT else Certainty.UNCERTAIN
-            for position in explanation.mention.suggested_by:
-                for sign in findings[position]:
-                    if self._explains(explanation, sign):
-                        sign.certainty = _weaker(sign.certainty, at_most)
-
-    def _explains(self, explanation: Finding, sign: Finding) -> bool:
-        """A mimic explains anything away. A hernia explains a density in the lung, and not the collapse beside it."""
-        have_flag = self._attributes.have_flag
-        if have_flag(explanation.link.disorders, "explainsAway"):
-            return True
-        heads = self._concepts(sign.mention.feature, ()).heads
-        is_shadow = any("isShadow" in head.flags for head in heads)
-        is_in_lung = self._lung_abnormality in self._ontology.above(*sign.link.disorders)
-        return is_shadow and is_in_lung and have_flag(explanation.link.disorders, "explainsShadow")
 
     def _findings_of(
         self, sentence: str, mention: Mention, earlier: _ByMention, before: Sequence[Finding], beside: Concepts
     ) -> list[Finding]:
         phrases = mention.phrases
-        heads, context, refers_to, has_side, has_site = self._concepts(mention.feature, phrases)
+        named = self._concepts(mention.feature, phrases)
+        heads = named.heads
         certainty = mention.certainty
         if not heads:
-            heads, certainty = self._judge_ratio(mention, context)
-        preceding = [*before, *_all_of(earlier)]
+            heads, certainty = self._judge_ratio(mention, named.context)
+        in_sentence = _all_of(earlier)
         suggested_by = [finding for position in sorted(mention.suggested_by) for finding in earlier.get(position, ())]
 
         # "Left basal opacity, likely atelectasis": the atelectasis lies where the opacity does.
         lenders = list(suggested_by)
-        antecedent = self._antecedent(refers_to, preceding) if refers_to else None
-        if refers_to and self._attributes.have_flag(tuple(heads), "namesAnother"):
-            antecedent = self._first_of_its_kind(refers_to, _all_of(earlier)) or antecedent
-        is_antecedent_itself = antecedent and self._is_same(heads, context, antecedent, has_site=has_site)
+        antecedent = self._references.antecedent(named, in_sentence, before)
         if antecedent:
             heads = frozenset(antecedent.link.disorders)
             if antecedent.certainty is Certainty.UNCERTAIN:
-                certainty = _weaker(certainty, antecedent.certainty)
+                certainty = weaker(certainty, antecedent.certainty)
             lenders = [antecedent]
         elif mention.paired and not self._linker.is_noun(mention.feature):
-            lenders += _all_of(earlier)[-1:]
-        if lenders and not has_site:
-            context |= {site for lender in lenders for site in lender.link.stated_sites}
-        if mention.same_side and preceding and Certainty.ABSENT not in (preceding[-1].certainty, certainty):
-            lenders.append(preceding[-1])
-            context |= frozenset() if has_site else self._attributes.lobes_and_zones(preceding[-1].link)
-        if lenders and not has_side:
-            context |= self._sides_of(lenders)
-        if mention.description.distance and self._is_too_far(mention, heads, context, antecedent):
+            lenders += in_sentence[-1:]
+        is_denied = certainty is Certainty.ABSENT
+        neighbours = [*before, *in_sentence][-1:] if mention.same_side and not is_denied else []
+        context = self._with_borrowed_place(named, lenders, neighbours)
+        tip = self._attributes.tip(self._linker.compose(heads, context, beside).disorders, mention.description)
+        if tip.is_out_of_place and not self._is_called_well_placed(context, antecedent):
             context |= {self._malpositioned}
 
         link = self._link(mention.feature, phrases, heads, context, beside)
         if not link:
             return []
-        is_denied = certainty is Certainty.ABSENT
         finding = Finding(
             sentence=sentence,
             mention=mention,
             certainty=certainty,
             link=link,
-            details=self._attributes.of(link, mention.feature, mention.description, context, is_denied, mention.cue),
+            details=self._attributes.of(
+                link, mention.feature, mention.description, context, is_denied=is_denied, tip=tip, cue=mention.cue
+            ),
             suggested_by=tuple(suggested_by),
-            refers_to=antecedent if is_antecedent_itself else None,
+            refers_to=antecedent if antecedent and self._references.is_same(named, antecedent) else None,
             antecedent=antecedent,
         )
         may_have_parts = len(mention.description.groups) > 1 and not is_denied
         return self._divided(finding, heads, context, beside) if may_have_parts else [finding]
+
+    def _with_borrowed_place(
+        self, named: MentionConcepts, lenders: list[Finding], neighbours: list[Finding]
+    ) -> Concepts:
+        """The context, with the site and the side that it lacks. A neighbour lends no site but a lobe or a zone."""
+        context = named.context
+        neighbours = [neighbour for neighbour in neighbours if neighbour.certainty is not Certainty.ABSENT]
+        if not lenders and not neighbours:
+            return context
+        if not named.has_site:
+            context |= {site for lender in lenders for site in lender.link.stated_sites}
+            context |= {site for neighbour in neighbours for site in self._attributes.lobes_and_zones(neighbour.link)}
+        if not named.has_side:
+            context |= self._sides_of(lenders + neighbours)
+        return context
 
     def _divided(self, whole: Finding, heads: Concepts, context: Concepts, beside: Concepts) -> list[Finding]:
         """A finding for each place, as long as they are together the same disorders. A device is never divided."""
@@ -155,12 +136,15 @@ class SentenceComposer:
         if self._attributes.have_flag(whole.link.disorders, "hasNoSize"):
             return [whole]
         findings = []
-        for part in self._divider.parts(mention.description.groups, context):
+        parts = self._divider.parts(mention.description.groups, context)
+        for part, priors in zip(parts, priors_of_parts(mention.description.priors, parts), strict=True):
             link = self._link(mention.feature, mention.phrases, heads, part.context, beside)
             if not link:
                 return [whole]
-            description = mention.description._replace(groups=(part.phrases,))
-            details = self._attributes.of(link, mention.feature, description, part.context, False, mention.cue)
+            description = mention.description._replace(groups=(part.phrases,), priors=priors)
+            details = self._attributes.of(
+                link, mention.feature, description, part.context, is_denied=False, tip=Tip(), cue=mention.cue
+            )
             findings.append(replace(whole, link=link, details=details))
         disorders = self._ontology.above(*(disorder for finding in findings for disorder in finding.link.disorders))
         return findings if disorders == self._ontology.above(*whole.link.disorders) else [whole]
@@ -174,31 +158,9 @@ class SentenceComposer:
         enlargement = self._ontology.concepts[Kind.FEATURE, "enlargement"]
         return frozenset([enlargement]), Certainty.ABSENT if measured[0].allows(ratio) else mention.certainty
 
-    def _is_too_far(self, mention: Mention, heads: Concepts, context: Concepts, antecedent: Finding | None) -> bool:
-        """Whether a device's tip is outside its limits, and the report does not call it satisfactory."""
-        if self._well_placed in context or (antecedent and self._well_placed in antecedent.link.modifiers):
-            return False
-        devices = self._linker.compose(heads, context).disorders
-        return measured_tip(mention.description.distance, devices, self._linker).is_out_of_place
-
-    def _is_same(self, pronoun: Concepts, context: Concepts, antecedent: Finding, *, has_site: bool) -> bool:
-        """Whether a word such as "it" is the earlier finding itself, and not another one of its kind."""
-        if self._attributes.have_flag(tuple(pronoun), "namesAnother"):
-            return False
-        if self._attributes.have_flag(antecedent.link.disorders, "hasTip"):
-            return True  # a tip lies away from where the device enters
-        side = self._attributes.side(context)
-        return side in (None, antecedent.details.side) and not has_site
-
-    def _find_concepts(self, feature: str, phrases: tuple[str, ...]) -> _Concepts:
-        heads, stated = self._linker.read(feature, phrases)
-        context = stated | {implied for head in heads for implied in head.implies}
-        return _Concepts(
-            heads=heads,
-            context=context,
-            refers_to=frozenset(target for head in heads for target in head.refers_to),
-            has_side=self._attributes.side(stated) is not None,
-            has_site=any(concept.kind is Kind.ANATOMY for concept in context),
+    def _is_called_well_placed(self, context: Concepts, antecedent: Finding | None) -> bool:
+        return self._well_placed in context or (
+            antecedent is not None and self._well_placed in antecedent.link.modifiers
         )
 
     def _find_link(
@@ -215,18 +177,6 @@ class SentenceComposer:
         if is_only_a_pronoun and self._linker.unclassified in link.disorders:
             return None
         return self._linker.reviewed(link, feature, phrases)
-
-    def _antecedent(self, kinds: Concepts, preceding: list[Finding]) -> Finding | None:
-        for finding in reversed(preceding):
-            if finding.certainty is not Certainty.ABSENT and kinds & self._ontology.above(*finding.link.disorders):
-                return finding
-        return None
-
-    def _first_of_its_kind(self, kinds: Concepts, in_sentence: list[Finding]) -> Finding | None:
-        """It may be denied: "the left effusion has gone, and the one on the right remains"."""
-        of_kind = [finding for finding in in_sentence if kinds & self._ontology.above(*finding.link.disorders)]
-        named = [finding for finding in of_kind if not finding.link.is_vague]
-        return self._antecedent(kinds, in_sentence) or (named[-1] if named else None)
 
     def _sides_of(self, findings: list[Finding]) -> set[Concept]:
         modifiers = {modifier for finding in findings for modifier in finding.link.modifiers}
@@ -249,7 +199,3 @@ class SentenceComposer:
 
 def _all_of(findings: _ByMention) -> list[Finding]:
     return [finding for of_mention in findings.values() for finding in of_mention]
-
-
-def _weaker(first: Certainty, second: Certainty) -> Certainty:
-    return min(first, second, key=_WEAKEST_FIRST.index)

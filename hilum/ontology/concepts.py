@@ -40,6 +40,7 @@ class Concept:
     matches: list[str] = field(default_factory=list)  # the same concept in RadLex or MeSH
     grade: Grade | None = None
     measured_from: list["Concept"] = field(default_factory=list)  # the landmarks for which a device's limits hold
+    examined_by: list[str] = field(default_factory=list)
     lower_limit: float = -inf
     upper_limit: float = inf
 
@@ -132,6 +133,11 @@ class Ontology:
     def has_flag(self, concept: Concept, flag: str) -> bool:
         """Whether the concept, or one above it, sets this flag."""
         return flag in self._flags[concept]
+
+    def examinations_for(self, disorders: Iterable[Concept]) -> set[str]:
+        """What hl:examinedBy says of these disorders, or else of the nearest above them."""
+        stating = [disorder for disorder in self.above(*disorders) if disorder.examined_by]
+        return {name for disorder in self.most_specific(stating) for name in disorder.examined_by}
 
     @staticmethod
     def terms_of(concept: Concept) -> list[str]:

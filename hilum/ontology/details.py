@@ -6,6 +6,13 @@ Side = Literal["left", "right", "bilateral"]
 Grade = Literal["mild", "moderate", "severe"]  # in rising order
 Trend = Literal["new", "worse", "better", "unchanged", "resolved"]
 
+# What hl:examinedBy can say: an examination that a report advises, or that none is called for.
+INCIDENTAL = "none"
+EXAMINED_BY = (
+    "biopsy", "bone_density", "bronchoscopy", "ct", "echocardiogram", "fluoroscopy", "mammogram", "mri", "nuclear",
+    "pet", "radiograph", "thoracentesis", "ultrasound", INCIDENTAL,
+)  # fmt: skip
+
 
 class Details(NamedTuple):
     """docs/labeling.md explains each. Add a new one at the end, since programs read the evidence by position."""

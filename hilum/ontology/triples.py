@@ -8,7 +8,7 @@ from rdflib.term import Node
 
 from hilum.errors import did_you_mean
 from hilum.ontology.concepts import Concept, Kind, Ontology, Pattern, Review
-from hilum.ontology.details import Grade
+from hilum.ontology.details import EXAMINED_BY, Grade
 from hilum.ontology.namespaces import HL, iri, local_name
 
 _FLAGS = (
@@ -30,7 +30,8 @@ _FLAGS = (
     "rareButImportant",
 )
 _LINKS = ("beside", "defaultSite", "feature", "formedBy", "from", "modifier", "refersTo", "site", "to", "unless")
-_HL_PROPERTIES = (*_FLAGS, *_LINKS, "exact", "grade", "lowerLimit", "measuredFrom", "order", "phrase", "upperLimit")
+_VALUES = ("exact", "examinedBy", "grade", "lowerLimit", "order", "phrase", "upperLimit")
+_HL_PROPERTIES = (*_FLAGS, *_LINKS, *_VALUES, "measuredFrom")
 _SKOS_PROPERTIES = tuple(str(term).rpartition("#")[2] for term in dir(SKOS))
 _KIND_BY_CLASS: dict[Node, Kind] = {HL[kind.title()]: kind for kind in Kind}
 _CONTAINER_CLASSES = {SKOS.ConceptScheme, SKOS.Collection, SKOS.OrderedCollection, OWL.Ontology}
@@ -105,7 +106,9 @@ class TripleReader:
         concept.flags = frozenset(flag for flag in _FLAGS if Literal(True) in self._values(node, HL[flag]))
         concept.matches = self._texts(node, SKOS.closeMatch)
         concept.patterns = [self._read_pattern(concept, value) for value in self._values(node, HL.formedBy)]
-        concept.grade = self._read_grade(concept, node)
+        grades = self._choices(concept, node, HL.grade, get_args(Grade))
+        concept.grade = cast(Grade, grades[0]) if grades else None
+        concept.examined_by = self._choices(concept, node, HL.examinedBy, EXAMINED_BY)
         concept.measured_from = self._linked(concept, node, HL.measuredFrom, Kind.ANATOMY)
         concept.lower_limit = max(self._numbers(concept, node, HL.lowerLimit), default=-inf)
         concept.upper_limit = min(self._numbers(concept, node, HL.upperLimit), default=inf)
@@ -120,11 +123,12 @@ class TripleReader:
             concept.terms += names
         concept.terms += self._texts(node, SKOS.altLabel)
 
-    def _read_grade(self, owner: Concept, node: Node) -> Grade | None:
-        grades = self._texts(node, HL.grade)
-        if not set(grades) <= set(get_args(Grade)):
-            self.faults.append(f"The {owner} has an unknown hl:grade. Choose from {', '.join(get_args(Grade))}.")
-        return cast(Grade, grades[0]) if grades else None
+    def _choices(self, owner: Concept, node: Node, predicate: URIRef, allowed: tuple[str, ...]) -> list[str]:
+        chosen = self._texts(node, predicate)
+        if not set(chosen) <= set(allowed):
+            name = local_name(predicate)
+            self.faults.append(f"The {owner} has an unknown hl:{name}. Choose from {', '.join(allowed)}.")
+        return chosen
 
     def _numbers(self, owner: Concept, node: Node, predicate: URIRef) -> list[float]:
         try:

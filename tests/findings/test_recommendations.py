@@ -1,7 +1,14 @@
 """What a report advises, and for which findings."""
 
+import tomllib
+from importlib.resources import files
+
 import pytest
 from marked_reports import compose, in_words
+
+from hilum.errors import OntologyError
+from hilum.ontology import SHIPPED, load_ontology
+from hilum.ontology.details import EXAMINED_BY, INCIDENTAL
 
 NODULE = "[Left|l] [nodule|+]."
 EFFUSION = "[Right|l] [effusion|+]."
@@ -37,3 +44,27 @@ def test_examination_and_interval(marked, expected):
 ])  # fmt: skip
 def test_what_it_is_for(sentences, findings):
     assert advised(*sentences) == [("ct", None, findings)]
+
+
+@pytest.mark.parametrize(("sentences", "findings"), [
+    ([NODULE, "[Degenerative changes|+] of the [spine|a].", "[CT|r] is advised."], ["present left lung_nodule"]),
+    ([NODULE, "[Cardiomegaly|+].", "[CT|r] is advised."], ["present left lung_nodule"]),
+    (["[Cardiomegaly|+].", NODULE, "[Echo|r] is advised."], ["present cardiomegaly"]),
+    ([EFFUSION, "[Tortuous|+] [aorta|a].", "[Follow-up|r] is advised."], ["present right pleural_effusion"]),
+    ([EFFUSION, "[Scoliosis|+].", "[MRI|r] is advised."], ["present right pleural_effusion"]),
+    (["[Calcified|j] [granuloma|+].", "[Old|j] [rib|a] [fracture|+].", "[CT|r] is advised."], []),
+])  # fmt: skip
+def test_advice_that_names_no_finding_goes_to_one_that_it_suits(sentences, findings):
+    ((_, _, advised_for),) = advised(*sentences)
+    assert advised_for == findings
+
+
+def test_the_ontology_can_name_every_examination_that_a_report_can_advise():
+    advice = tomllib.loads(files("hilum.extraction").joinpath("advice.toml").read_text(encoding="utf-8"))
+    assert set(EXAMINED_BY) == {*advice["examinations"], INCIDENTAL}
+
+
+def test_an_unknown_examination_is_refused(tmp_path):
+    (tmp_path / "site.ttl").write_text('<urn:hilum:disorder:goiter> <urn:hilum:schema:examinedBy> "scan" .')
+    with pytest.raises(OntologyError, match="unknown hl:examinedBy"):
+        load_ontology([SHIPPED, tmp_path])

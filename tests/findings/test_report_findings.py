@@ -94,3 +94,12 @@ def test_only_a_report_with_a_known_finding_is_read(marked_sentences, status):
 ])  # fmt: skip
 def test_an_abnormality_that_is_only_in_doubtful_text_flags_the_report(doubtful, finding, status):
     assert compose(doubtful=[doubtful], findings=[finding]).status is status
+
+
+@pytest.mark.parametrize(("denial", "asserted"), [
+    ("No [effusion|-] on the [right|l].", ["present left pleural_effusion"]),
+    ("No [effusion|-1] or [pneumothorax|-2] on the [right|l12].", []),
+])  # fmt: skip
+def test_one_on_the_other_side_may_follow_a_single_denial(denial, asserted):
+    findings = findings_in_words(denial, "[Small|j] [one|+] on the [left|l].")
+    assert [words for words in findings if words.startswith("present")] == asserted

@@ -120,5 +120,5 @@ def _with_changes(reports: pd.DataFrame, changes: dict[int, dict[str, str]]) -> 
             given = reports.get(name, pd.Series("", reports.index, dtype=str))
             changed[name] = fields[name].reindex(reports.index).fillna(given)
     rows = zip(reports["sections"], reports["text"], changed["text"], strict=True)
-    sections = [own if text.startswith(given) else [] for own, given, text in rows]
+    sections: list[object] = [own if text.startswith(given) else [] for own, given, text in rows]
     return changed.assign(sections=pd.Series(sections, reports.index, dtype=object))

@@ -30,7 +30,7 @@ def reports_named(value: object) -> Iterator[str]:
 
 def without_reports(body: dict[str, Any], report_ids: Collection[str]) -> dict[str, Any] | None:
     """The body without these reports, or None if it is about one of them, or was about them alone."""
-    kept = {}
+    kept: dict[str, Any] = {}
     for key, part in body.items():
         if key in _ONE and isinstance(part, str) and part in report_ids:
             return None

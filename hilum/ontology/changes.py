@@ -14,6 +14,7 @@ from rdflib import Graph
 from hilum.errors import InputError
 from hilum.ontology import triple_edits
 from hilum.ontology.concepts import UNCLASSIFIED, Kind, Ontology
+from hilum.ontology.phrases import without_organ
 
 __all__ = ["UNCLASSIFIED", "Action", "Change", "apply_changes", "topic"]
 
@@ -72,15 +73,19 @@ class Change:
     site: str | None = None  # an anatomical site; None is everywhere
     name: str | None = None
     new_terms: tuple[str, ...] = ()  # those of the phrases that the lexicon could not find when this was proposed
+    # In format 1, a phrase covers every finding that holds its words, and a label of a merged cluster is left empty.
+    format: int = 2
 
     @classmethod
     def from_content(cls, content: Mapping[str, Any]) -> "Change":
         """The change that `content()` stored."""
-        fields = dict(content)
-        fields["action"] = Action(content["action"])
+        fields = {"format": 1, **content}
         fields["phrases"] = tuple(content["phrases"])
         fields["new_terms"] = tuple(content["new_terms"])
         return cls(**fields)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "action", Action(self.action))
 
     def content(self) -> dict[str, Any]:
         """The change as JSON can hold it."""
@@ -93,6 +98,23 @@ class Change:
         return "_".join(words)
 
     @property
+    def is_exact(self) -> bool:
+        """Whether it covers only its whole phrases, each at its own organ."""
+        return self.format > 1
+
+    @property
+    def adds_terms_everywhere(self) -> bool:
+        """Whether its new terms belong to the target at any site. If not, they do so only in its phrases."""
+        return not self.site and (self.action is Action.ADD or not self.is_exact)
+
+    @property
+    def home(self) -> str | None:
+        """The cluster that its phrases are in afterwards, if any."""
+        if self.action is Action.SPLIT:
+            return self.new_id
+        return self.cluster if self.action is Action.ACCEPT else self.target
+
+    @property
     def edits_ontology(self) -> bool:
         if self.action in (Action.ACCEPT, Action.REJECT):  # of an unknown phrase, these overrule its learnt link
             return self.cluster == UNCLASSIFIED or bool(self.new_terms)
@@ -102,14 +124,19 @@ class Change:
         """What it is about. Changes that share a topic compete with each other."""
         if not self.phrases:
             return [f"{self.action}:{self.cluster}"]
-        cluster = self.cluster or f"+{self.target}"
-        return [topic(cluster, phrase) for phrase in self.phrases]
+        clusters = {Action.ADD: [f"+{self.target}", UNCLASSIFIED], Action.REJECT: [f"+{self.target}"]}
+        return [
+            topic(each, phrase) for each in clusters.get(self.action, [str(self.cluster)]) for phrase in self.phrases
+        ]
 
     def describe(self, ontology: Ontology) -> str:
         """The change as a sentence for reviewers."""
+        site = f" at the {_name_of(ontology, Kind.ANATOMY, self.site)}" if self.site else ""
+        if self.action is Action.ADD and self.new_terms and self.adds_terms_everywhere:
+            site = ", at any site,"
         return _WORDING[self.action].format(
             phrases=", ".join(f"“{phrase}”" for phrase in self.phrases),
-            site=f" at the {_name_of(ontology, Kind.ANATOMY, self.site)}" if self.site else "",
+            site=site,
             cluster=_name_of(ontology, Kind.DISORDER, self.cluster),
             target=_name_of(ontology, Kind.DISORDER, self.target),
             original_name=(self.cluster or "").replace("_", " ").capitalize(),
@@ -170,6 +197,8 @@ def apply_changes(graph: Graph, changes: Iterable[Change]) -> None:
         named_ids = [id_ for id_ in (change.cluster, change.target) if id_]
         if all(triple_edits.has_disorder(graph, id_) for id_ in named_ids):
             _apply_change(graph, change, order)
+    merged_ids = [change.cluster or "" for change in edits if change.action is Action.MERGE and change.is_exact]
+    triple_edits.make_synonyms(graph, [id_ for id_ in merged_ids if triple_edits.is_merged(graph, id_)])
 
 
 def _apply_change(graph: Graph, change: Change, order: int) -> None:
@@ -181,9 +210,7 @@ def _apply_change(graph: Graph, change: Change, order: int) -> None:
                 triple_edits.add_term(graph, cluster, term)
         case Action.ACCEPT | Action.REJECT:
             for phrase in change.new_terms or change.phrases:
-                triple_edits.add_review(
-                    graph, order, phrase, source_id=UNCLASSIFIED, target_id=UNCLASSIFIED, site_id=None
-                )
+                _add_review(graph, change, order, phrase, source=UNCLASSIFIED, target=UNCLASSIFIED)
         case Action.RENAME:
             triple_edits.rename(graph, cluster, change.name or "")
         case Action.REPARENT:
@@ -199,12 +226,20 @@ def _apply_change(graph: Graph, change: Change, order: int) -> None:
 
 
 def _move_phrases(graph: Graph, change: Change, target: str, order: int) -> None:
-    # At other sites, a term that is added at one stays unclassified.
-    term_owner = UNCLASSIFIED if change.site else target
     for term in change.new_terms:
-        triple_edits.add_term(graph, term_owner, term)
-    review_target = target if change.target else None
+        if change.adds_terms_everywhere:
+            triple_edits.add_term(graph, target, term)
+        else:
+            triple_edits.add_term(graph, UNCLASSIFIED, without_organ(term) if change.is_exact else term)
     for phrase in change.phrases or [None]:
         # A new term is in its cluster only by a learnt link, which it loses on becoming a term.
         source = UNCLASSIFIED if change.cluster and phrase in change.new_terms else change.cluster
-        triple_edits.add_review(graph, order, phrase, source_id=source, target_id=review_target, site_id=change.site)
+        _add_review(graph, change, order, phrase, source=source, target=target if change.target else None)
+
+
+def _add_review(
+    graph: Graph, change: Change, order: int, phrase: str | None, *, source: str | None, target: str | None
+) -> None:
+    triple_edits.add_review(
+        graph, order, phrase, source_id=source, target_id=target, site_id=change.site, is_exact=change.is_exact
+    )

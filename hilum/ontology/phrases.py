@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hilum.ontology.composition import Link
-from hilum.ontology.concepts import Concept, Concepts, Kind, Ontology
+from hilum.ontology.concepts import UNCLASSIFIED, Concept, Concepts, Kind, Ontology
 from hilum.ontology.lexicon import Lexicon, Match, Scan
 
 ORGAN_WORDS: dict[str, str] = tomllib.loads(Path(__file__).with_name("organs.toml").read_text(encoding="utf-8"))
@@ -97,11 +97,12 @@ class Phrases:
         if not link.stated_sites:
             wanted.update(modifier for modifier in link.modifiers if modifier.default_sites)
         lacks_head = not any(concept.is_head for term in self._lexicon.concepts_in(feature) for concept in term)
+        is_unknown = all(disorder.id == UNCLASSIFIED for disorder in link.disorders)  # so "small" decided nothing
         adjectives = set()
         for phrase in context:
             scan = self._lexicon.scan(phrase.lower())
             for term in scan.terms:
-                is_head = lacks_head and any(concept.is_head for concept in term.concepts)
+                is_head = lacks_head and not is_unknown and any(concept.is_head for concept in term.concepts)
                 if is_head or wanted & self._ontology.above(*term.concepts):
                     adjectives.add(self._parts(scan.text[_span(scan, term)]).words)
         return sorted(adjectives)
@@ -122,6 +123,14 @@ class Phrases:
                 span = _span(scan, term)
                 rest = rest[: span.start] + rest[span.stop :]
         return _Parts(" ".join(rest.split()), frozenset(sites))
+
+
+def without_organ(phrase: str) -> str:
+    """
+    >>> without_organ("old rib fracture")
+    'old fracture'
+    """
+    return " ".join(_ANY_ORGAN.sub("", phrase).split()) or phrase
 
 
 def _sites_in(term: Match) -> list[Concept]:

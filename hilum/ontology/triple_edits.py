@@ -1,5 +1,7 @@
 """Edits to the disorders in the ontology's triples. Each disorder is given by its id."""
 
+from collections.abc import Sequence
+
 from rdflib import RDF, SKOS, BNode, Graph, Literal, URIRef
 
 from hilum.ontology.concepts import Kind
@@ -37,7 +39,7 @@ def rename(graph: Graph, id_: str, name: str) -> None:
 
 
 def merge(graph: Graph, id_: str, target_id: str) -> None:
-    """Give a disorder's children to the target. It stays below the target, so that queries which name it still run."""
+    """Give a disorder's children to the target. It goes below the target, where `make_synonyms` finds it."""
     merged = _disorder(id_)
     target = _disorder(target_id)
     target_is_below = merged in graph.transitive_objects(target, SKOS.broader)
@@ -49,10 +51,39 @@ def merge(graph: Graph, id_: str, target_id: str) -> None:
         graph.remove((child, SKOS.broader, merged))
         graph.add((child, SKOS.broader, target))
     graph.set((merged, SKOS.broader, target))
+    graph.set((merged, SKOS.exactMatch, target))
+
+
+def is_merged(graph: Graph, id_: str) -> bool:
+    return (_disorder(id_), SKOS.exactMatch, None) in graph
+
+
+def make_synonyms(graph: Graph, merged_ids: Sequence[str]) -> None:
+    """After all other edits, put each merged disorder just above the one that has its findings.
+
+    A query that names either of the two then gives the same cells, so a label follows its cluster into a merge.
+    """
+    targets = {merged: graph.value(merged, SKOS.broader) for merged in map(_disorder, merged_ids)}
+    parents = {merged: list(graph.objects(target, SKOS.broader)) for merged, target in targets.items()}
+    for merged, target in targets.items():
+        for flag in set(graph.predicates(merged, Literal(True))) - {HL.nameIsNoTerm}:  # or the target would inherit it
+            graph.remove((merged, flag, None))
+        graph.remove((merged, SKOS.broader, None))
+        for parent in parents[merged]:
+            graph.add((merged, SKOS.broader, parent))
+        if target:
+            graph.add((target, SKOS.broader, merged))
 
 
 def add_review(
-    graph: Graph, order: int, phrase: str | None, *, source_id: str | None, target_id: str | None, site_id: str | None
+    graph: Graph,
+    order: int,
+    phrase: str | None,
+    *,
+    source_id: str | None,
+    target_id: str | None,
+    site_id: str | None,
+    is_exact: bool,
 ) -> None:
     """Add an hl:Review. `Review` says what each part means when it is left out."""
     review = BNode()
@@ -60,6 +91,8 @@ def add_review(
     graph.add((review, HL.order, Literal(order)))
     if phrase:
         graph.add((review, HL.phrase, Literal(phrase)))
+    if phrase and is_exact:
+        graph.add((review, HL.exact, Literal(True)))
     if source_id:
         graph.add((review, HL["from"], _disorder(source_id)))
     if target_id:

@@ -23,15 +23,17 @@ def touched_reports(old_edits: Sequence[Change], new: SiteOntology, reports: pd.
     search = _TextSearch(reports, new.linker)
     touched: set[str] = set()
     for change in _differing(old_edits, new.edits):
-        for phrase in change.phrases:
-            holding = [search.reports_with(word) for word in _WORD.findall(phrase.lower())]
-            # A new term's words also become what typos are corrected to, so any one of them counts.
-            touched |= set.union(*holding) if phrase in change.new_terms else set.intersection(*holding)
+        touched |= search.reports_for(change)
         if change.action is Action.MERGE:
             touched |= _reports_below({change.cluster, change.target}, new, tables)
         elif change.action is Action.REPARENT:
             touched |= _reports_below({change.cluster}, new, tables)
     return touched
+
+
+def reports_holding(change: Change, linker: Linker, reports: pd.DataFrame) -> set[str]:
+    """At least the reports that have one of the change's phrases."""
+    return _TextSearch(reports, linker).reports_for(change)
 
 
 def is_among(column: pa.ChunkedArray, values: Iterable[str]) -> pa.ChunkedArray:
@@ -62,6 +64,8 @@ class _TextSearch:
     def __init__(self, reports: pd.DataFrame, linker: Linker) -> None:
         self._reports = pa.Table.from_pandas(reports[["report_id", "text"]], preserve_index=False)
         self._lexicon = linker.lexicon
+        self._phrases = linker.phrases
+        self._holding: dict[str, set[str]] = {}  # by word
 
     @cached_property
     def _texts(self) -> pa.ChunkedArray:
@@ -72,7 +76,18 @@ class _TextSearch:
         chunks = pc.unique(pc.list_flatten(pc.utf8_split_whitespace(self._texts))).to_pylist()
         return set(_WORD.findall(" ".join(chunks)))
 
-    def reports_with(self, word: str) -> set[str]:
+    def reports_for(self, change: Change) -> set[str]:
+        found: set[str] = set()
+        for phrase in change.phrases:
+            # A report may name the phrase's organ in other words.
+            words = _WORD.findall(self._phrases.read(phrase).bare if change.is_exact else phrase.lower())
+            self._holding |= {word: self._reports_with(word) for word in words if word not in self._holding}
+            holding = [self._holding[word] for word in words] or [set(self._reports["report_id"].to_pylist())]
+            # A new term's words also become what typos are corrected to, so any one of them counts.
+            found |= set.union(*holding) if phrase in change.new_terms else set.intersection(*holding)
+        return found
+
+    def _reports_with(self, word: str) -> set[str]:
         """Those that hold the word, an inflection of it, or a typo."""
         stems = self._lexicon.stems(word)
         most_typos = _most_typos(word)

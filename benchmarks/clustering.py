@@ -1,107 +1,109 @@
-"""The clustering figures of docs/accuracy.md.
+"""The figures on curation in docs/accuracy.md.
 
 python benchmarks/clustering.py OPENI
 
-Hides a random fifth of the lexicon's terms for findings that occur in the reports, and asks where they are offered.
+Hides a random fifth of the terms for findings that the reports use, from the lexicon and from the learnt linker's
+training. A simulated radiologist then answers the first questions of the queue, with the cluster that each phrase had.
 """
 
 import argparse
-import random
+import shutil
 import tempfile
-from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections import Counter
 from pathlib import Path
 
 import pandas as pd
+from hidden_terms import PARTS, fifths_of_the_terms, hide, make_trainer, train_without
 from openi import HELP, SECTIONS, read_openi
 
 import hilum
-from hilum.curation import Curation
-from hilum.ontology import Concept, iri
-from hilum.ontology.changes import UNCLASSIFIED
-from hilum.ontology.words import spelling
+from hilum.curation.questions import Question
+from hilum.ontology.changes import UNCLASSIFIED, Action
 
-PARTS = 5  # of the terms; each draw hides one
-
-
-@dataclass(frozen=True, kw_only=True)
-class Term:
-    """A term that is a finding's whole feature, with its inflections."""
-
-    entries: list[tuple[Concept, str]]  # each concept that has it, and its spelling there
-    mentions: pd.DataFrame
+QUESTIONS = 50
+RADIOLOGIST = "simulated"
+EMPTY = 9  # stands for an empty cell, so that two of those compare as equal
 
 
-def terms_in_use(site: hilum.Workspace) -> list[Term]:
-    """In the order of their stems."""
-    linker = site.storage.site_ontology().linker
-    entries = defaultdict(list)
-    for concept in linker.ontology.concepts.values():
-        # "Normal" and "disease" name no cluster of their own.
-        if concept.is_head and not linker.ontology.has_flag(concept, "needsContext"):
-            for text in concept.terms:
-                entries[linker.lexicon.stems(text)].append((concept, text))
-    mentions = site.curation.snapshot().mentions
-    classified = mentions[mentions["cluster"] != UNCLASSIFIED]
-    by_stems = dict(list(classified.groupby(classified["feature"].map(linker.lexicon.stems), sort=False)))
-    in_use = sorted(by_stems.keys() & entries.keys(), key=sorted)
-    return [Term(entries=entries[stems], mentions=by_stems[stems]) for stems in in_use]
+class Truth:
+    """The workspace before any term is hidden."""
+
+    def __init__(self, site: hilum.Workspace, labels: str) -> None:
+        self.labels = labels
+        self.cells = self.cells_of(site)
+        mentions = site.curation.snapshot().mentions
+        self._clusters = mentions.loc[mentions["cluster"] != UNCLASSIFIED, ["report", "feature", "context", "cluster"]]
+
+    def cells_of(self, site: hilum.Workspace) -> pd.DataFrame:
+        return site.curation.labeling(self.labels).labels.set_index("report_id").sort_index().fillna(EMPTY)
+
+    def cluster_of(self, mentions: pd.DataFrame) -> str | None:
+        """The one that most of these mentions had, or None if they were unknown then too."""
+        clusters = mentions.drop(columns="cluster").merge(self._clusters)["cluster"]
+        return None if clusters.empty else clusters.mode()[0]
 
 
-def turtle_that_hides(term: Term) -> str:
-    distinct_entries = {(concept, spelling(text)): (concept, text) for concept, text in term.entries}
-    lines = []
-    for concept, text in distinct_entries.values():
-        subject = iri(concept.kind, concept.id).n3()
-        if text == concept.name and not concept.patterns:
-            lines.append(f'{subject} <http://www.w3.org/2004/02/skos/core#prefLabel> "{concept.name}" ;')
-            lines.append("  <urn:hilum:schema:nameIsNoTerm> true .")
-        else:
-            lines.append(f'{subject} <urn:hilum:schema:notLabel> "{text}" .')
-    return "\n".join(lines) + "\n"
+def answer_the_queue(site: hilum.Workspace, truth: Truth) -> Counter[str]:
+    """She answers the questions as they were first ranked, and skips those about terms that were never hidden."""
+    curation = site.curation
+    with_hidden_terms = truth.cells_of(site)
+    questions = curation.vocabulary.questions(truth.labels)
+    snapshot = curation.snapshot()
+    right = {each: truth.cluster_of(snapshot.mentions_with(UNCLASSIFIED, each.phrases)) for each in questions}
+    asked = [question for question in questions[:QUESTIONS] if right[question]]
+    answers = [curation.prepared(question.answer(Action.MOVE, right[question])) for question in asked]
+    for answer in answers:
+        curation.consensus().propose(RADIOLOGIST, answer)
+    was_lost = with_hidden_terms != truth.cells
+    is_wrong = truth.cells_of(site) != truth.cells
+    hidden = [question for question in questions if right[question]]
+    return Counter(
+        lost=was_lost.sum(axis=None),
+        won_back=(was_lost & ~is_wrong).sum(axis=None),
+        spoilt=(~was_lost & is_wrong).sum(axis=None),
+        asked=len(asked),
+        asked_and_offered=count_offered(asked, right),
+        hidden=len(hidden),
+        hidden_and_offered=count_offered(hidden, right),
+    )
 
 
-def outcome(curation: Curation, members: pd.DataFrame, term: Term) -> str:
-    """What became of a hidden term's mentions in the cluster where most of them were."""
-    cluster = term.mentions["cluster"].mode()[0]
-    before = term.mentions.loc[term.mentions["cluster"] == cluster, ["report", "feature"]]
-    after = curation.snapshot().mentions.merge(before).merge(members, on=["cluster", "phrase"])
-    if (after["cluster"] == cluster).mean() >= 0.5:
-        return "still in its cluster, by its other words"
-    offers = after["offers"].mode()[0] if len(after) else ()
-    if cluster in offers:
-        return "offered first" if cluster == offers[0] else "offered second or third"
-    suggested = set(curation.suggestions(cluster)["phrase"]) & set(term.mentions["feature"].str.lower())
-    return "suggested by lexicon growth" if suggested else "missed"
+def count_offered(questions: list[Question], right: dict[Question, str | None]) -> int:
+    return sum(right[question] in question.offers for question in questions)
 
 
-def count_outcomes(site: hilum.Workspace, draws: int) -> Counter[str]:
-    terms = terms_in_use(site)
-    shuffled = random.Random(0).sample(terms, len(terms))
-    outcomes = Counter()
-    for draw in range(draws):
-        hidden = shuffled[draw::PARTS]
-        turtle = "".join(turtle_that_hides(term) for term in hidden)
-        (site.path / "ontology" / "hidden.ttl").write_text(turtle)
-        members = site.curation.members()
-        outcomes.update(outcome(site.curation, members, term) for term in hidden)
-    return outcomes
+def show(counts: Counter[str]) -> None:
+    shares = {
+        f"lost cells that the first {QUESTIONS} questions win back": ("won_back", "lost"),
+        "those questions on hidden terms that offer the right cluster": ("asked_and_offered", "asked"),
+        "the same, in the whole queue": ("hidden_and_offered", "hidden"),
+    }
+    for name, (part, whole) in shares.items():
+        print(f"{name}: {counts[part]:,} of {counts[whole]:,} ({counts[part] / counts[whole]:.1%})")
+    print(f"right cells that the answers spoil: {counts['spoilt']:,}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("openi", type=Path, help=HELP)
-    parser.add_argument("--draws", type=int, default=PARTS)
+    parser.add_argument("--draws", type=int, default=PARTS, help="how many of the five fifths to hide in turn")
+    parser.add_argument("--labels", default="curated")
+    parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        site = hilum.Workspace.init(folder)
-        site.add(read_openi(options.openi)[SECTIONS], own_patients=True)
-        members = site.curation.members()
-        sizes = members[members["cluster"] != UNCLASSIFIED].groupby("cluster").size()
-        print(f"{len(sizes)} clusters, {(sizes > 1).sum()} of them with two or more phrases")
-        outcomes = count_outcomes(site, options.draws)
-    for name, count in outcomes.most_common():
-        print(f"{name}: {count} of {outcomes.total()} ({count / outcomes.total():.0%})")
+        whole = hilum.Workspace.init(Path(folder, "whole"))
+        whole.add(read_openi(options.openi)[SECTIONS], own_patients=True)
+        whole.reviewers.add(RADIOLOGIST)
+        truth = Truth(whole, options.labels)
+        trainer = make_trainer(whole.storage.site_ontology().linker)
+        counts = Counter[str]()
+        for draw, terms in enumerate(fifths_of_the_terms(whole, options.seed)[: options.draws]):
+            weights = Path(folder, f"{draw}.npz")
+            train_without(terms, trainer, weights)
+            site = hilum.Workspace(shutil.copytree(whole.path, Path(folder, str(draw))))
+            hide(terms, site, weights)
+            counts.update(answer_the_queue(site, truth))
+    show(counts)
 
 
 if __name__ == "__main__":

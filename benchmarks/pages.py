@@ -14,6 +14,7 @@ import hilum
 
 PAGE_TITLES = [
     "Labels",
+    "Reports",
     "Terms to review",
     "Clusters",
     "Consensus",

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hilum.curation import clustering
 from hilum.findings import learnt_links
 from hilum.ontology.vectors import Meanings, PhraseVectors, Weights, ngrams_of
 
@@ -34,4 +35,5 @@ def made_up_weights():
 
 def use_made_up_vectors(monkeypatch):
     vectors = PhraseVectors(made_up_weights())
+    monkeypatch.setattr(clustering, "shipped_vectors", lambda: vectors)
     monkeypatch.setattr(learnt_links, "shipped_vectors", lambda: vectors)

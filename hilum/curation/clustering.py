@@ -1,133 +1,129 @@
-"""Cluster phrases by meaning around the ontology's disorders, and rank what is worth a doctor's time."""
+"""Which clusters an unknown phrase may belong to. The learnt linker proposes, and the site's own reports weigh in."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from rapidfuzz import fuzz, process
 
-from hilum.ontology import Kind, Ontology
+from hilum.curation.mining import context_of
+from hilum.curation.snapshot import Snapshot
+from hilum.findings.learnt_links import compose_target
+from hilum.ontology import Concept, Kind, Linker
 from hilum.ontology.changes import UNCLASSIFIED
+from hilum.ontology.vectors import Wording, shipped_vectors
 
-Vectors = NDArray[np.float32]
-Embed = Callable[[Sequence[str]], Vectors]
-
-OFFERS = 3
-_SPELLING_WEIGHT = 0.35
-_SITE_WEIGHT = 0.25
-_FITS_FROM = 0.62  # the likeness from which a phrase fits a cluster
-_STRAY_FROM = 0.15  # how much nearer to another cluster a member must be to be called far from its own
-_MENTIONS_A_SUBJECT = 4  # that count as much, in the order of the queue
+MOST_OFFERS = 3
+_WORDINGS_A_PHRASE = 8  # whose similarities are averaged
+_TARGETS_TRIED = 30  # the nearest features and disorders, of which some form nothing at the phrase's site
 
 
-def cluster_phrases(
-    members: pd.DataFrame,
-    sites: pd.DataFrame,
-    ontology: Ontology,
-    embed: Embed,
-    *,
-    closed: Collection[str] = (),
-    rejected: Collection[tuple[str, str]] = (),
-) -> pd.DataFrame:
-    """The members, the most pressing first, with four more columns.
+class Evidence(NamedTuple):
+    """For a phrase's place in one cluster."""
 
-    Those are `likeness` to the rest of its cluster; `offers`, the other clusters that it is nearest to; `group`, which
-    names the new cluster of an unknown phrase that fits none; and `needs_review`.
-
-    `sites` counts each member's mentions by anatomical site, row for row. No phrase is offered to a `closed` cluster,
-    or to one for which the (cluster, phrase) has been `rejected`.
-    """
-    if members.empty:
-        return members.assign(likeness=0.0, offers=None, group="", needs_review=False)
-    anchors = _anchors(members, ontology, closed)
-    clusters = anchors["cluster"].unique().tolist()
-    phrases = members["phrase"].tolist()
-    homes = members["cluster"].to_numpy(object)
-    likeness = _likeness_to_clusters(members, anchors, embed)  # [member, cluster]
-    likeness = likeness + _SITE_WEIGHT * _likeness_of_sites(members, sites, clusters, ontology)
-
-    is_home = homes[:, None] == np.asarray(clusters, object)
-    to_home = np.fmax.reduce(np.where(is_home, likeness, np.nan), axis=1)
-    to_others = np.where(is_home, -np.inf, np.nan_to_num(likeness, nan=-np.inf))
-    for cluster, phrase in rejected:
-        to_others[np.ix_(np.isin(phrases, [phrase]), np.isin(clusters, [cluster]))] = -np.inf
-    nearest_first = np.argsort(-to_others, axis=1, kind="stable")[:, :OFFERS]
-    offers = [tuple(clusters[column] for column in row) for row in nearest_first]
-    to_nearest = to_others.max(1)
-
-    is_unknown = homes == UNCLASSIFIED
-    is_related = [_are_related(ontology, home, offered[0]) for home, offered in zip(homes, offers, strict=True)]
-    straying = np.where(is_related, 0, np.nan_to_num(to_nearest - to_home))
-    needs_review = is_unknown | (straying > _STRAY_FROM)
-    table = members.assign(likeness=to_home.clip(0, 1), offers=pd.Series(offers), group="", needs_review=needs_review)
-    fits_none = np.flatnonzero(is_unknown & (to_nearest < _FITS_FROM)).tolist()
-    if fits_none:
-        table.loc[fits_none, "group"] = _new_groups([phrases[row] for row in fits_none], embed)
-
-    frequency = np.log1p(members["subjects"] + members["mentions"] / _MENTIONS_A_SUBJECT).to_numpy()
-    urgency = frequency * np.where(is_unknown, 1, straying.clip(0))
-    return table.iloc[np.argsort(-urgency, kind="stable")].reset_index(drop=True)
+    meaning: float  # the learnt linker's cosine
+    spelling: float  # from 0 to 1, to the nearest of the cluster's terms and phrases
+    site: float  # the share of the cluster's mentions that are at the phrase's organ
+    misplaced: float  # 1 if the disorder cannot lie at that organ
+    company: float  # the share of the phrase's reports that also state the cluster, beyond the share of all reports
+    commonness: float  # the logarithm of the cluster's mentions
 
 
-def _anchors(members: pd.DataFrame, ontology: Ontology, closed: Collection[str]) -> pd.DataFrame:
-    """What each cluster is known by: its name, its terms and its members."""
-    known = [
-        (disorder.id, term.lower())
-        for disorder in ontology.of_kind(Kind.DISORDER)
-        for term in (disorder.name, *ontology.terms_of(disorder))
-    ]
-    anchors = pd.concat([pd.DataFrame(known, columns=["cluster", "phrase"]), members[["cluster", "phrase"]]])
-    is_usable = ~anchors["cluster"].isin([UNCLASSIFIED, *closed])
-    return anchors[is_usable].drop_duplicates().sort_values(["cluster", "phrase"])
+_WEIGHTS = Evidence(meaning=1.0, spelling=0.3, site=0.15, misplaced=-0.2, company=0.2, commonness=0.01)
+_LEAST_SCORE = 0.6  # below which an offer is more often nonsense than not
+_FURTHEST_BEHIND = 0.4  # the best offer
 
 
-def _likeness_to_clusters(members: pd.DataFrame, anchors: pd.DataFrame, embed: Embed) -> Vectors:
-    """Each member's likeness to the nearest anchor of each cluster. A member is no evidence for its own place."""
-    likeness = _likeness(members["phrase"].tolist(), anchors["phrase"].tolist(), embed)
-    itself = members.assign(row=range(len(members))).merge(anchors.assign(column=range(len(anchors))))
-    likeness[itself["row"], itself["column"]] = np.nan
-    first_anchors = np.flatnonzero(~anchors["cluster"].duplicated())
-    return np.asarray(np.fmax.reduceat(likeness, first_anchors, axis=1))
+class Offer(NamedTuple):
+    cluster: str
+    score: float
 
 
-def _likeness(phrases: Sequence[str], others: Sequence[str], embed: Embed) -> Vectors:
-    """The cosine of the BERT's vectors, with a little weight on spelling, which says much in medical words."""
-    vectors = embed([*phrases, *others])
-    meaning = vectors[: len(phrases)] @ vectors[len(phrases) :].T
-    spelling = process.cdist(phrases, others, scorer=fuzz.token_sort_ratio, dtype=np.float32) / 100
-    return np.asarray((1 - _SPELLING_WEIGHT) * meaning + _SPELLING_WEIGHT * spelling, np.float32)
+class Clusterer:
+    def __init__(self, snapshot: Snapshot, linker: Linker, clusters: Sequence[Concept]) -> None:
+        """Only these `clusters` are offered."""
+        self._snapshot = snapshot
+        self._linker = linker
+        self._clusters = clusters
+        self._column_of = {cluster.id: column for column, cluster in enumerate(clusters)}
+        known = snapshot.mentions[snapshot.mentions["cluster"].isin(self._column_of)]
+        self._stated = known.loc[known["certainty"] != "absent", ["report", "cluster"]].drop_duplicates()
+        self._usual_company = self._by_cluster(self._stated["cluster"]) / max(len(snapshot.reports), 1)
+        self._mentions = self._by_cluster(known["cluster"])
+        self._at_organ = {str(organ): self._by_cluster(group) for organ, group in known.groupby("organ")["cluster"]}
+        self._spellings, self._first_spellings = self._known_spellings()
+        self._homes = [linker.ontology.homes(cluster) for cluster in clusters]
 
+    def offers(self, mentions: pd.DataFrame, rejected: Collection[str] = ()) -> list[Offer]:
+        """For the mentions of one phrase, the best first. There are none sooner than bad ones."""
+        scores = self.evidence(mentions) @ np.array(_WEIGHTS)
+        ranked = [
+            Offer(self._clusters[column].id, float(scores[column])) for column in np.argsort(-scores, stable=True)
+        ]
+        ranked = [offer for offer in ranked if offer.cluster not in rejected]
+        least = max(_LEAST_SCORE, ranked[0].score - _FURTHEST_BEHIND)
+        return [offer for offer in ranked[:MOST_OFFERS] if offer.score >= least]
 
-def _likeness_of_sites(members: pd.DataFrame, sites: pd.DataFrame, clusters: list[str], ontology: Ontology) -> Vectors:
-    """How alike the sites are at which each phrase, and each cluster, is seen."""
-    of_clusters = sites.groupby(members["cluster"]).sum().reindex(clusters, fill_value=0)
-    for cluster in clusters:  # one that the reports do not show yet still has its usual site
-        usual = [site.id for site in ontology.homes(ontology.concepts[Kind.DISORDER, cluster])]
-        of_clusters.loc[[cluster], of_clusters.columns.isin(usual)] += 1
-    return _unit_vectors(sites) @ _unit_vectors(of_clusters).T
+    def evidence(self, mentions: pd.DataFrame) -> np.ndarray:
+        """[cluster, kind of evidence]"""
+        organ = mentions["organ"].iloc[0]
+        stated_in = mentions.loc[mentions["certainty"] != "absent", "report"].unique()
+        company = self._by_cluster(self._stated.loc[self._stated["report"].isin(stated_in), "cluster"])
+        spellings = process.cdist([mentions["bare"].iloc[0]], self._spellings, scorer=fuzz.token_sort_ratio)[0]
+        columns = {
+            "meaning": self._meaning(mentions),
+            "spelling": np.maximum.reduceat(spellings, self._first_spellings) / 100,
+            "site": self._at_organ.get(organ, 0) / (self._mentions + 1),
+            "misplaced": self._misplaced(organ),
+            "company": (company / (len(stated_in) + 1) - self._usual_company).clip(0),
+            "commonness": np.log1p(self._mentions),
+        }
+        return np.column_stack([columns[name] for name in Evidence._fields])
 
+    def _meaning(self, mentions: pd.DataFrame) -> np.ndarray:
+        """A feature counts for the disorder that it would form with the phrase's sites and adjectives."""
+        vectors = shipped_vectors()
+        spread = mentions.iloc[:: max(1, len(mentions) // _WORDINGS_A_PHRASE)].head(_WORDINGS_A_PHRASE)
+        wordings = self._snapshot.with_sentences(spread)[["feature", "context", "sentence"]].to_numpy()
+        total = np.zeros(len(self._clusters))
+        for feature, joined, sentence in wordings:
+            similarities = vectors.similarities(Wording(feature, context_of(joined), sentence))
+            _, context = self._linker.read(feature, context_of(joined))
+            nearest = np.zeros(len(self._clusters))
+            for row in np.argsort(similarities)[-_TARGETS_TRIED:]:
+                link = compose_target(vectors.targets[row], context, self._linker)
+                link = link and self._linker.reviewed(link, "", ())  # which follows a merge
+                for disorder in link.disorders if link else ():
+                    if disorder.id in self._column_of:
+                        nearest[self._column_of[disorder.id]] = max(similarities[row], 0)
+            total += nearest
+        return total / len(wordings)
 
-def _unit_vectors(counts: pd.DataFrame) -> Vectors:
-    roots = np.sqrt(counts.to_numpy(np.float32))
-    return np.asarray(roots / np.linalg.norm(roots, axis=1, keepdims=True).clip(1e-9), np.float32)
+    def _misplaced(self, organ_id: str) -> np.ndarray:
+        ontology = self._linker.ontology
+        organ = ontology.concepts.get((Kind.ANATOMY, organ_id))
+        if not organ:
+            return np.zeros(len(self._clusters))
+        fitting = [
+            [home in ontology.above(organ) or organ in ontology.above(home) for home in homes] for homes in self._homes
+        ]
+        return np.array([bool(fits) and not any(fits) for fits in fitting], float)
 
+    def _by_cluster(self, cluster_ids: pd.Series) -> np.ndarray:
+        return cluster_ids.value_counts().reindex(list(self._column_of), fill_value=0).to_numpy(float)
 
-def _are_related(ontology: Ontology, first_id: str, second_id: str) -> bool:
-    """Whether one is above the other, or they share a parent: such clusters are alike by design."""
-    first = ontology.concepts[Kind.DISORDER, first_id]
-    second = ontology.concepts[Kind.DISORDER, second_id]
-    are_siblings = not set(first.parents).isdisjoint(second.parents)
-    return are_siblings or first in ontology.above(second) or second in ontology.above(first)
-
-
-def _new_groups(phrases: list[str], embed: Embed) -> list[str]:
-    """Group phrases that fit no cluster. They come commonest first, and the first of each group names it."""
-    from scipy.cluster.hierarchy import fcluster, linkage
-
-    if len(phrases) < 2:
-        return phrases
-    distances = (1 - _likeness(phrases, phrases, embed)).clip(0)[np.triu_indices(len(phrases), 1)]
-    groups = fcluster(linkage(distances, "average"), 1 - _FITS_FROM, "distance")
-    names: dict[int, str] = {}
-    return [names.setdefault(group, phrase) for group, phrase in zip(groups, phrases, strict=True)]
+    def _known_spellings(self) -> tuple[list[str], list[int]]:
+        """Those of all the clusters in one list, and where each cluster's start."""
+        in_use = defaultdict(list)
+        for cluster_id, bare in self._snapshot.members[["cluster", "bare"]].to_numpy():
+            in_use[cluster_id].append(bare)
+        in_use.pop(UNCLASSIFIED, None)
+        spellings: list[str] = []
+        firsts = []
+        for cluster in self._clusters:
+            firsts.append(len(spellings))
+            terms = [cluster.name, *self._linker.ontology.terms_of(cluster), *in_use[cluster.id]]
+            spellings += {term.lower() for term in terms}
+        return spellings, firsts

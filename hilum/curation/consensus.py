@@ -1,10 +1,12 @@
-"""A proposed change is settled when a quorum agrees. This writes the log that `proposals.py` reads."""
+"""A proposal is settled when a quorum agrees. This writes the log that `proposals.py` reads."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from hilum.curation.proposals import Proposal, Proposals, Standing
-from hilum.errors import InputError
+from hilum.curation.conflicts import is_same_answer, resting_on, settled_since
+from hilum.curation.label_files import check_labels_survive
+from hilum.curation.proposals import Motion, Proposal, Proposals, Standing, Undo, body_of
+from hilum.errors import InputError, some
 from hilum.ontology.changes import Change
 from hilum.workspace import Storage
 from hilum.workspace.accounts import Role
@@ -19,30 +21,37 @@ class Consensus:
         self._full_quorum = storage.folder.settings().quorum
         self.quorum = self._quorum_with(set())
 
-    def propose(self, who: str, change: Change, why: str = "") -> Proposal:
-        """Proposing what a colleague has already proposed is agreeing with it."""
+    def propose(self, who: str, motion: Motion, why: str = "", *, seen: int = 0) -> Proposal:
+        """Proposing what a colleague has already proposed is agreeing with it.
+
+        `seen` is the last entry that the reviewer knew of. What was settled after that is not overruled.
+        """
         with self._writing(who) as log:
             proposals = Proposals(log.entries())
             for proposal in proposals.open():
-                if proposal.change == change:
+                if is_same_answer(proposal.change, motion):
                     return self._vote(log, who, proposal.id, "agree", why)
-            if proposals.in_force and proposals.in_force[-1].change == change:  # a second click
+            if proposals.in_force and is_same_answer(proposals.in_force[-1].change, motion):  # a second click
                 return proposals.in_force[-1]
-            self._check_ontology([*(proposal.change for proposal in proposals.in_force), change])
-            proposal_id = log.append(who, "propose", why, content=change.content(), topics=sorted(change.topics()))
-            return self._count_votes(log, who, proposal_id)
+            settled = settled_since(seen, motion, proposals)
+            if settled and is_same_answer(settled.change, motion):
+                return settled
+            if settled:
+                ontology = self._storage.site_ontology(list(proposals.changes().values())).ontology
+                raise InputError(
+                    f"Nothing was saved, because {some(settled.voters(agreeing=True))} settled this meanwhile: "
+                    f"{settled.change.describe(ontology)}. To change that, undo it under Consensus."
+                )
+            self._check(motion, proposals)
+            return self._count_votes(log, who, log.append(who, "propose", why, **body_of(motion)))
 
     def vote(self, who: str, proposal_id: int, *, agree: bool, why: str = "") -> Proposal:
         with self._writing(who) as log:
             return self._vote(log, who, proposal_id, "agree" if agree else "disagree", why)
 
-    def undo(self, who: str, proposal_id: int, why: str = "") -> None:
-        with self._writing(who) as log:
-            in_force = Proposals(log.entries()).in_force
-            if not any(proposal.id == proposal_id for proposal in in_force):
-                raise InputError("That decision is not in force. A colleague may just have undone it.")
-            self._check_ontology([proposal.change for proposal in in_force if proposal.id != proposal_id])
-            log.append(who, "undo", why, proposal=proposal_id)
+    def undo(self, who: str, proposal_id: int, why: str = "") -> Proposal:
+        """Propose to take a decision back, together with those that rest on it."""
+        return self.propose(who, undo_of(proposal_id, Proposals(self._storage.decision_log.entries())), why)
 
     def skip(self, who: str, topic: str) -> None:
         with self._writing(who) as log:
@@ -64,9 +73,18 @@ class Consensus:
         with self._storage.decision_log.writing() as log:
             yield log
 
-    def _check_ontology(self, changes: list[Change]) -> None:
-        """Loading raises if these changes do not hold together, and then nothing is logged."""
-        self._storage.site_ontology(changes)
+    def _check(self, motion: Motion, proposals: Proposals) -> None:
+        """Raise if it does not hold together with what is in force. Then nothing is logged."""
+        if isinstance(motion, Undo):
+            undo_of(motion.proposal, proposals)
+        before = list(proposals.changes().values())
+        after = changes_after(motion, proposals)
+        if after == before:
+            return
+        ontology_before = self._storage.site_ontology(before).ontology
+        if isinstance(motion, Change):
+            motion.check(ontology_before)
+        check_labels_survive(self._storage, ontology_before, self._storage.site_ontology(after).ontology)
 
     def _vote(self, log: LogTransaction, who: str, proposal_id: int, action: str, why: str) -> Proposal:
         proposal = Proposals(log.entries()).by_id.get(proposal_id)
@@ -83,10 +101,7 @@ class Consensus:
         against = self._reviewers.intersection(proposal.voters(agreeing=False))
         quorum = self._quorum_with(in_favour | against)
         if len(in_favour) >= quorum:
-            self._check_ontology([settled.change for settled in (*proposals.in_force, proposal)])
-            log.append(who, "settle", proposal=proposal_id)
-            for rival in proposals.rivals(proposal):
-                log.append(who, "drop", "Another proposal was agreed.", proposal=rival.id)
+            self._settle(log, who, proposal, proposals)
         elif not in_favour or len(against) >= quorum:
             log.append(who, "drop", proposal=proposal_id)
         elif who in in_favour:  # nobody is for two rivals at once
@@ -94,3 +109,30 @@ class Consensus:
                 if who not in rival.voters(agreeing=False):
                     self._vote(log, who, rival.id, "disagree", "Chose another proposal.")
         return Proposals(log.entries()).by_id[proposal_id]
+
+    def _settle(self, log: LogTransaction, who: str, proposal: Proposal, proposals: Proposals) -> None:
+        self._check(proposal.change, proposals)
+        log.append(who, "settle", proposal=proposal.id)
+        for rival in proposals.rivals(proposal):
+            log.append(who, "drop", "Another proposal was agreed.", proposal=rival.id)
+        if isinstance(proposal.change, Undo):
+            log.append(who, "undo", proposal=proposal.change.proposal)
+            for resting in resting_on(proposal.change.proposal, proposals):
+                action = "drop" if resting.standing is Standing.OPEN else "undo"
+                log.append(who, action, "Its cluster was undone.", proposal=resting.id)
+
+
+def undo_of(proposal_id: int, proposals: Proposals) -> Undo:
+    decision = proposals.by_id.get(proposal_id)
+    if not decision or decision.standing is not Standing.IN_FORCE or isinstance(decision.change, Undo):
+        raise InputError("That decision is not in force. A colleague may just have undone it.")
+    return Undo(proposal_id, decision.change)
+
+
+def changes_after(motion: Motion, proposals: Proposals) -> list[Change]:
+    """The changes to the terms that would be in force if it were settled."""
+    changes = proposals.changes()
+    if isinstance(motion, Undo):
+        undone = {motion.proposal, *(resting.id for resting in resting_on(motion.proposal, proposals))}
+        return [change for proposal_id, change in changes.items() if proposal_id not in undone]
+    return [*changes.values(), motion] if isinstance(motion, Change) else list(changes.values())

@@ -1,33 +1,30 @@
-"""What the curation pages ask for: the clusters as they stand, and the changes that can be proposed."""
+"""What the curation pages ask for: the labels as they stand, and the decisions that can be proposed."""
 
-import threading
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import replace
-from typing import Any, TypeVar
+from collections.abc import Collection
 
-import numpy as np
 import pandas as pd
 
-from hilum.curation.clustering import Vectors, cluster_phrases
-from hilum.curation.consensus import Consensus
+from hilum.curation.cache import Cache
+from hilum.curation.consensus import Consensus, changes_after
+from hilum.curation.correcting import correction_of, hidden_from, reports_alike
+from hilum.curation.coverage import Coverage, coverage_in_force, coverage_of
 from hilum.curation.current_labels import CurrentLabels
-from hilum.curation.growth import Corpus
-from hilum.curation.mining import Namer
-from hilum.curation.preview import Preview, preview_change
-from hilum.curation.proposals import Proposal, Proposals
+from hilum.curation.preparing import prepare
+from hilum.curation.preview import Preview, compare, preview_terms
+from hilum.curation.proposals import Motion, Proposal, Proposals, Undo
+from hilum.curation.report_search import ReportIndex, Search
+from hilum.curation.rollup import roll_up, subjects_below
 from hilum.curation.snapshot import Snapshot
+from hilum.curation.vocabulary import Vocabulary
 from hilum.labeling import Labeling
-from hilum.labeling.subjects import subjects_by_disorder
-from hilum.ontology import Concept, Kind
-from hilum.ontology.changes import UNCLASSIFIED, Action, Change, topic
+from hilum.labeling.subjects import subject_keys, subjects_by_disorder
+from hilum.ontology import Concept
+from hilum.ontology.changes import Change
 from hilum.review import ReviewTasks
-from hilum.review.overrides import with_settled_answers
-from hilum.words import WORD
+from hilum.review.cell_corrections import CellCorrection, corrections_in_force
+from hilum.review.form import LabelForm
 from hilum.workspace import CURATED
-
-Result = TypeVar("Result")
-
-_MOST_SUGGESTIONS = 12
+from hilum.workspace.label_sets import cluster_of
 
 
 class Curation:
@@ -37,172 +34,172 @@ class Curation:
         self._review = review
         self._storage = review.storage
         self._labels = CurrentLabels(self._storage)
-        self._cache: dict[str, tuple[Hashable, Any]] = {}
-        self._lock = threading.RLock()
+        self._cache = Cache()
+        self.vocabulary = Vocabulary(self._storage, self._cache)
 
     # What the reports hold
 
     def snapshot(self) -> Snapshot:
-        return self._cached("snapshot", self._storage.version(), lambda: Snapshot.take(self._storage, self._namer()))
+        return self.vocabulary.snapshot()
 
     def labeling(self, labels: str = CURATED) -> Labeling:
         """Every report's labels, in no set order."""
         label_set = self._storage.label_set(labels)
-        with self._lock:
+        with self._cache.lock:
             machine = self._labels.machine_labeling(label_set)
-            version = (machine, self._review.log.catch_up())
-            return self._cached(
-                f"labeling of {labels}", version, lambda: with_settled_answers(machine, label_set, self._review.log)
+            version = (machine, self._review.log.catch_up(), *self._corrections())
+            return self._cache.get(
+                f"labeling of {labels}", version, lambda: self._review.with_answers(machine, label_set)
             )
+
+    def reports(self, labels: str = CURATED) -> ReportIndex:
+        """To search the reports by their words and by the cells of this set."""
+        labeling = self.labeling(labels)
+        return self._cache.get(f"reports with {labels}", labeling, lambda: ReportIndex(labeling, self.vocabulary))
+
+    def hidden_from(self, reviewer: str) -> frozenset[str]:
+        """The reports that no page may show this reviewer, since they are still to read them blind."""
+        return hidden_from(reviewer, self._review)
 
     def subjects(self) -> dict[str, set[str]]:
         """For each cluster, the patients in whom it is itself present."""
-        return self._cached("subjects", self._storage.version(), lambda: subjects_by_disorder(self.snapshot().tables))
+        return self._cache.get(
+            "subjects", self._storage.version(), lambda: subjects_by_disorder(self.snapshot().tables)
+        )
 
-    def clusters(self) -> list[Concept]:
-        """The disorders that a phrase can go to, by name."""
-        merged = {change.cluster for change in self._storage.changes() if change.action is Action.MERGE}
-        disorders = self._storage.ontology.of_kind(Kind.DISORDER)
-        usable = [disorder for disorder in disorders if disorder.parents and disorder.id not in {UNCLASSIFIED, *merged}]
-        return sorted(usable, key=lambda disorder: disorder.name.lower())
+    def patient_counts(self, labels: str = CURATED) -> dict[Concept, int]:
+        """Of each cluster with all below it. One that is a label of this set has the label's, with its reviews."""
+        below = subjects_below(self._storage.ontology, self.subjects(), self._subjects_of_labels(labels))
+        return {cluster: len(subjects) for cluster, subjects in below.items()}
 
-    def members(self) -> pd.DataFrame:
-        """Every phrase in its cluster, the most pressing first; see `cluster_phrases`. Some are `agreed`."""
-        rejected = set()
-        agreed = set()
-        for change in self._storage.changes():
-            if change.action is Action.REJECT:
-                rejected |= {(change.target or "", phrase) for phrase in change.phrases}
-            else:
-                home = change.new_id if change.action is Action.SPLIT else change.target or change.cluster
-                agreed |= {topic(home or "", phrase) for phrase in change.phrases}
-        version = (self._storage.version(), frozenset(rejected))
-        members = self._cached("members", version, lambda: self._cluster(rejected))
-        topics = members["cluster"] + "/" + members["phrase"]
-        return members.assign(topic=topics, agreed=topics.isin(agreed))
+    def roll_up(self, min_subjects: int, labels: str = CURATED) -> pd.DataFrame:
+        """The clusters that have enough of those patients to be labels, and the rare ones that are merged into each."""
+        return roll_up(self._storage.ontology, self.subjects(), min_subjects, self._subjects_of_labels(labels))
 
-    def queue(self, reviewer: str) -> pd.DataFrame:
-        """The phrases that wait for this reviewer. Those that a colleague has answered come first."""
-        proposals = self.proposals()
-        members = self.members()
-        begun = {subject for proposal in proposals.open() for subject in proposal.topics}
-        answered = {
-            subject for proposal in proposals.open() if reviewer in proposal.votes for subject in proposal.topics
-        }
-        skipped = {subject for who, subject in proposals.skipped if who == reviewer}
-        is_begun = members["topic"].isin(begun)
-        is_unsettled = members["needs_review"] & ~members["agreed"]
-        is_waiting = (is_unsettled | is_begun) & ~members["topic"].isin(answered | skipped)
-        return pd.concat([members[is_waiting & is_begun], members[is_waiting & ~is_begun]])
+    def search_for(self, cluster: str, labels: str = CURATED) -> Search:
+        """For the reports of the patients that are counted for a cluster."""
+        column = self._labels_of_clusters(labels).get(cluster)
+        return Search(label=column, value="present") if column else Search(cluster=cluster)
 
-    def count_unsettled(self) -> int:
-        """The phrases that need review, and on which nothing is agreed yet."""
-        members = self.members()
-        return int((members["needs_review"] & ~members["agreed"]).sum())
-
-    def count_reviewable(self) -> int:
-        """The phrases that need review, together with those that are agreed."""
-        members = self.members()
-        return int((members["needs_review"] | members["agreed"]).sum())
-
-    def unknown_phrases_near(self, cluster: str) -> list[str]:
-        """The unclassified phrases that are nearest to this cluster, and that nobody has yet proposed for it."""
-        changes = [proposal.change for proposal in self.proposals().open()]
-        proposed = [phrase for change in changes if change.target == cluster for phrase in change.phrases]
-        members = self.members()
-        is_unknown = (members["cluster"] == UNCLASSIFIED) & ~members["agreed"] & (members["group"] == "")
-        unknown = members[is_unknown & ~members["phrase"].isin(proposed)]
-        offers_by_phrase = zip(unknown["phrase"], unknown["offers"], strict=True)
-        return [phrase for phrase, offers in offers_by_phrase if offers[0] == cluster]
-
-    def suggestions(self, cluster: str) -> pd.DataFrame:
-        """Phrases of the site's text that may belong in the cluster: phrase, sentences, reason and an example."""
-        batches = tuple(self._storage.folder.state().batches)
-        corpus = self._cached("corpus", batches, lambda: Corpus(self._storage.sentences()))
+    def _labels_of_clusters(self, labels: str) -> dict[str, str]:
+        """For each cluster that is a label of this set, the label's column."""
+        label_set = self._storage.label_set(labels)
         site = self._storage.site_ontology()
-        members = self.members()
-        phrases = members.loc[members["cluster"] == cluster, "phrase"].tolist()
-        terms = site.ontology.terms_of(site.ontology.concepts[Kind.DISORDER, cluster])
-        found = corpus.suggest([*phrases, *terms], site.linker)
 
-        changes = self._storage.changes() + [proposal.change for proposal in self.proposals().open()]
-        already_asked = [phrase for change in changes if change.target == cluster for phrase in change.phrases]
-        found = found[~found["phrase"].isin(already_asked)].head(_MOST_SUGGESTIONS)
-        return found.assign(example=[corpus.example(phrase) for phrase in found["phrase"]])
+        def find() -> dict[str, str]:
+            clusters = {label.column: cluster_of(label, site.ontology) for label in label_set.labels}
+            return {cluster.id: column for column, cluster in clusters.items() if cluster}
+
+        return self._cache.get("labels of clusters", (label_set, site.key), find)
+
+    def _subjects_of_labels(self, labels: str) -> dict[str, set[str]]:
+        labeling = self.labeling(labels)
+        subjects = subject_keys(labeling.labels["report_id"], labeling.patients.reset_index(drop=True))
+        columns = self._labels_of_clusters(labels)
+        return {cluster: set(subjects[labeling.labels[column].isin([1])]) for cluster, column in columns.items()}
 
     # Deciding
 
-    def proposals(self) -> Proposals:
-        return Proposals(self._storage.decision_log.entries())
+    def proposals(self, viewer: str | None = None) -> Proposals:
+        """A `viewer` is not told of those that name a report which is hidden from them."""
+        entries = self._storage.decision_log.entries()
+        hidden = self.hidden_from(viewer) if viewer else frozenset[str]()
+        return Proposals([entry for entry in entries if hidden.isdisjoint(entry.body.get("reports", ()))])
 
     def consensus(self) -> Consensus:
         return Consensus(self._storage)
 
     def prepared(self, change: Change) -> Change:
-        """The change as it is logged: checked, in one spelling, and with the terms that it adds to the lexicon."""
-        phrases = tuple(sorted({" ".join(phrase.lower().split()) for phrase in change.phrases} - {""}))
-        name = " ".join((change.name or "").split()) or None
-        change = replace(change, action=Action(change.action), phrases=phrases, name=name)
-        change.check(self._storage.ontology)
-        return replace(change, new_terms=self._new_terms(change))
+        """The change as it is shown and logged."""
+        return prepare(change, self.snapshot(), self._storage.site_ontology().linker)
 
-    def preview(self, change: Change, labels: str = CURATED) -> Preview:
+    def correction(
+        self, report_ids: Collection[str], column: str, value: int | None, labels: str = CURATED
+    ) -> CellCorrection:
+        """To set one label's cell in these reports to 1, 0, -1 or None."""
+        form = LabelForm(self._storage.label_set(labels), self._storage.ontology)
+        return correction_of(self._review, self.labeling(labels), form, report_ids, column, value)
+
+    def corrections_of(self, report_id: str, labels: str = CURATED) -> dict[str, Proposal]:
+        """By column, the latest correction of this report that is in force or open."""
+        columns = {label.review_key: label.column for label in self._storage.label_set(labels).labels}
+        text = self.labeling(labels).texts([report_id]).get(report_id)
+        return {
+            columns[correction.review_key]: proposal
+            for proposal, correction in self.proposals().corrections()
+            if report_id in correction.reports and correction.review_key in columns and correction.holds_for(text)
+        }
+
+    def reports_alike(
+        self, report_id: str, column: str, sentence: str, labels: str = CURATED, viewer: str | None = None
+    ) -> list[str]:
+        """The other reports with this sentence that may need the same correction, and for which none is proposed."""
+        index = self.reports(labels)
+        known: dict[tuple[str, ...], list[str]] = self._cache.get("reports alike", index, dict)
+        if (report_id, column, sentence) not in known:
+            known[report_id, column, sentence] = reports_alike(self._storage, index, report_id, column, sentence)
+        (label,) = [label for label in self._storage.label_set(labels).labels if label.column == column]
+        passed_over = set(self.hidden_from(viewer) if viewer else ())
+        for _, correction in self.proposals().corrections():
+            passed_over.update(correction.reports if correction.review_key == label.review_key else ())
+        return [other for other in known[report_id, column, sentence] if other not in passed_over]
+
+    def propose(self, who: str, motion: Motion, why: str = "", *, seen: int | None = None) -> Proposal:
+        """`seen` is the log's last entry when the reviewer's page was drawn. A later decision on it is a conflict."""
+        if isinstance(motion, Change):
+            motion = self.prepared(motion)
+        if not self._is_still_there(motion):
+            seen = 0
+        elif seen is None:
+            seen = self.proposals().last_entry
+        return self.consensus().propose(who, motion, why, seen=seen)
+
+    # What a decision does
+
+    def preview(self, motion: Motion, labels: str = CURATED) -> Preview:
         """Which reports would change label."""
-        change = self.prepared(change)
+        motion = self.prepared(motion) if isinstance(motion, Change) else motion
+        proposals = self.proposals()
+        version = (self.labeling(labels), tuple(proposals.changes()))
+        previews: dict[Motion, Preview] = self._cache.get("previews", version, dict)
+        if motion not in previews:
+            previews[motion] = self._preview(motion, proposals, labels)
+        return previews[motion]
+
+    def coverage(self, change: Change) -> Coverage:
+        """The phrases that a prepared change would cover."""
+        return coverage_of(change, self.snapshot().mentions, self._storage.site_ontology().linker)
+
+    def coverage_in_force(self, proposal_id: int) -> Coverage:
+        """The phrases that a decision on terms covers in today's reports."""
+        changes = self.proposals().changes()
+        if proposal_id not in changes:
+            return Coverage({}, {})
+        earlier = list(changes.values())[: list(changes).index(proposal_id)]
+        return self._cache.get(
+            f"coverage of {proposal_id}",
+            self._storage.version(),
+            lambda: coverage_in_force(changes[proposal_id], earlier, self._storage, self.snapshot()),
+        )
+
+    def _preview(self, motion: Motion, proposals: Proposals, labels: str) -> Preview:
         label_set = self._storage.label_set(labels)
-        return self._cached(
-            "preview",
-            (self._storage.version(), change, label_set),
-            lambda: preview_change(self._review, change, self.snapshot(), self.labeling(labels), label_set),
-        )
+        decision = motion.decision if isinstance(motion, Undo) else motion
+        if isinstance(decision, Change):
+            changes = changes_after(motion, proposals)
+            return preview_terms(self._review, changes, self.snapshot(), self.labeling(labels), label_set)
+        with self._cache.lock:
+            machine = self._labels.machine_labeling(label_set)
+        machine = machine.without(set(machine.machine_labels["report_id"]).difference(decision.reports))
+        now = self._corrections()
+        after = [other for other in now if other != decision] if isinstance(motion, Undo) else [*now, decision]
+        return compare(*(self._review.with_answers(machine, label_set, each) for each in (now, after)))
 
-    def propose(self, who: str, change: Change, why: str = "") -> Proposal:
-        return self.consensus().propose(who, self.prepared(change), why)
+    def _corrections(self) -> list[CellCorrection]:
+        return corrections_in_force(self._storage.decision_log.entries())
 
-    def _cached(self, name: str, version: Hashable, make: Callable[[], Result]) -> Result:
-        with self._lock:
-            if name not in self._cache or self._cache[name][0] != version:
-                self._cache[name] = (version, make())
-            result: Result = self._cache[name][1]
-            return result
-
-    def _namer(self) -> Namer:
-        """Phrases are named by the Turtle files alone, so that a decision never renames what it is about."""
-        files_key = self._storage.site_ontology().files_key
-        return self._cached("namer", files_key, lambda: Namer(self._storage.site_ontology(changes=[]).linker))
-
-    def _cluster(self, rejected: set[tuple[str, str]]) -> pd.DataFrame:
-        snapshot = self.snapshot()
-        ontology = self._storage.ontology
-        closed = {disorder.id for disorder in set(ontology.of_kind(Kind.DISORDER)) - set(self.clusters())}
-        return cluster_phrases(
-            snapshot.members, snapshot.site_counts(), ontology, self._embed, closed=closed, rejected=rejected
-        )
-
-    def _embed(self, phrases: Sequence[str]) -> Vectors:
-        from hilum.extraction.bert.extractor import BertExtractor
-
-        vectors: dict[str, Vectors] = self._cached("vectors", self._storage.folder.state().model, dict)
-        new = sorted(set(phrases) - vectors.keys())
-        if new:
-            extractor = self._storage.labeler("bert").extractor
-            assert isinstance(extractor, BertExtractor)
-            vectors.update(zip(new, extractor.embed(new), strict=True))
-        return np.stack([vectors[phrase] for phrase in phrases])
-
-    def _new_terms(self, change: Change) -> tuple[str, ...]:
-        unknown = tuple(filter(self._is_unknown, change.phrases))
-        if change.cluster in (None, UNCLASSIFIED):
-            return unknown if change.action in (Action.MOVE, Action.ADD, Action.SPLIT, Action.REJECT) else ()
-        if not unknown:
-            return ()
-        # A phrase with a learnt link is both in its cluster and unclassified.
-        members = self.snapshot().members
-        unclassified = set(members.loc[members["cluster"] == UNCLASSIFIED, "phrase"])
-        return tuple(phrase for phrase in unknown if phrase in unclassified)
-
-    def _is_unknown(self, phrase: str) -> bool:
-        words = WORD.findall(phrase)
-        terms = self._storage.site_ontology().linker.lexicon.find(words)
-        last_terms = [term for term in terms if term.stop == len(words)]
-        return not any(concept.is_head for term in last_terms for concept in term.concepts)
+    def _is_still_there(self, motion: Motion) -> bool:
+        """Whether the phrases are in the cluster that it takes them to be in."""
+        if not isinstance(motion, Change) or not motion.cluster:
+            return True
+        return set(motion.phrases) <= set(self.snapshot().phrases_in(motion.cluster))

@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 
 import pandas as pd
 
+from hilum.curation.fragments import STOP_WORDS
 from hilum.ontology import Linker
 
 _LONGEST_TERM = 3  # words
@@ -15,7 +15,6 @@ _LEARNT_FROM_USES = 8  # the neighbours of a rarer term are only the other rare 
 _NEAR_FROM_COSINE = 0.6
 _SHORTEST_TRUNCATION = 4  # letters
 _SHORTEST_ABBREVIATION = 3
-_STOP_WORDS = frozenset(Path(__file__).with_name("stop_words.txt").read_text(encoding="utf-8").split())
 
 
 class Corpus:
@@ -30,7 +29,7 @@ class Corpus:
         self._vectors = WordVectors(split)
 
     def suggest(self, terms: Sequence[str], linker: Linker) -> pd.DataFrame:
-        """Unknown phrases of the corpus that may mean what these terms do, each with the reason."""
+        """Unknown phrases of the corpus that are used like these terms or may shorten them, each with the reason."""
         plain_terms = list(dict.fromkeys(" ".join(_words(term)) for term in terms))
         reasons: dict[str, str] = {}
         for phrase, reason in [*self._exploit(plain_terms), *self._explore(plain_terms)]:
@@ -90,4 +89,4 @@ def _could_be_new_term(phrase: str, linker: Linker) -> bool:
     words = phrase.split()
     holds_a_finding = any(map(linker.stands_alone, linker.lexicon.concepts_in(phrase)))
     has_only_known_words = all(map(linker.lexicon.concepts_in, words))
-    return not holds_a_finding and not has_only_known_words and _STOP_WORDS.isdisjoint([words[0], words[-1]])
+    return not holds_a_finding and not has_only_known_words and STOP_WORDS.isdisjoint([words[0], words[-1]])

@@ -5,14 +5,15 @@ from pathlib import Path
 
 import pandas as pd
 
+from hilum.curation.proposals import REMOVE_LABEL, SAVE_LABEL
 from hilum.curation.rollup import roll_up
 from hilum.errors import InputError
-from hilum.files import replacing
+from hilum.files import read_text, replacing
 from hilum.files.permissions import make_folder
 from hilum.labeling import Label, LabelSet, label_for_disorder, parse_label
 from hilum.labeling.subjects import subjects_by_disorder
 from hilum.labeling.tables import INSTANCE_OF, STATES
-from hilum.ontology import Kind
+from hilum.ontology import Kind, Ontology
 from hilum.workspace import CURATED, Storage
 from hilum.workspace.columns import require_patients
 from hilum.workspace.names import check_name
@@ -20,7 +21,7 @@ from hilum.workspace.names import check_name
 _LONGEST_COLUMN = 60
 
 
-def save_label(storage: Storage, name: str, cypher: str, labels: str = CURATED) -> Path:
+def save_label(storage: Storage, who: str, name: str, cypher: str, labels: str = CURATED) -> Path:
     """Check a label's query by running it, and save it as a new file of one of the workspace's sets."""
     column = "_".join(re.findall(r"\w+", name.lower()))[:_LONGEST_COLUMN]
     path = storage.folder.labels / labels / f"{column}.cypher"
@@ -30,13 +31,37 @@ def save_label(storage: Storage, name: str, cypher: str, labels: str = CURATED) 
     make_folder(path.parent)
     with replacing(path) as draft:
         draft.write_text(f"// {' '.join(name.split())}\n{cypher.strip()}\n", encoding="utf-8")
+    _log(storage, who, SAVE_LABEL, parse_label(read_text(path), path))
     return path
 
 
-def remove_label(storage: Storage, label: Label) -> Path:
+def is_own_file(storage: Storage, label: Label) -> bool:
+    return label.path.is_relative_to(storage.folder.labels)
+
+
+def remove_label(storage: Storage, who: str, label: Label, why: str = "") -> None:
     """Take one of the workspace's own labels out of its set, by giving its file another extension."""
     with storage.folder.locked():
-        return label.path.replace(label.path.with_suffix(".removed"))
+        if not label.path.exists() or read_text(label.path) != label.cypher:
+            raise InputError(f"A colleague has removed or changed {label.name} meanwhile, so nothing was done.")
+        _log(storage, who, REMOVE_LABEL, label, why)
+        label.path.replace(label.path.with_suffix(".removed"))
+
+
+def check_labels_survive(storage: Storage, before: Ontology, after: Ontology) -> None:
+    """Refuse to lose a cluster that a query names, since its whole set would stop working."""
+    gone = {id_ for _, id_ in before.concepts.keys() - after.concepts.keys()}
+    for path in sorted(storage.folder.labels.glob("*/*.cypher")) if gone else ():
+        label = parse_label(read_text(path), path)
+        if gone.intersection(label.quoted_ids):
+            raise InputError(
+                f"The label {label.name} of the set {path.parent.name} needs that cluster. Remove it first."
+            )
+
+
+def _log(storage: Storage, who: str, action: str, label: Label, why: str = "") -> None:
+    with storage.decision_log.writing() as log:
+        log.append(who, action, why, name=label.name, labels=label.path.parent.name, cypher=label.cypher)
 
 
 def derive_label_set(storage: Storage, name: str, min_subjects: int) -> pd.DataFrame:

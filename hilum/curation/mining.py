@@ -1,83 +1,69 @@
-"""Collect the phrases that the extractor found, each in the cluster that it is linked to."""
+"""Collect the findings of the graph's tables as phrases, each in the cluster that it is linked to."""
 
-from collections.abc import Sequence
-from functools import lru_cache
-
+import numpy as np
 import pandas as pd
 
-from hilum.ontology import Concept, Kind, Linker
-from hilum.words import WORD
+from hilum.kg import Tables
+from hilum.labeling.tables import INSTANCE_OF, STATES, WORDING
+from hilum.ontology import Linker
+from hilum.ontology.changes import UNCLASSIFIED
+from hilum.ontology.phrases import Phrase
 
-_PHRASES_KEPT = 500_000
+_WORDING = ["feature", "context"]
 
 
-class Namer:
-    """Names a mention by its feature, and by just those sites and adjectives that decide what it is.
+def mentions_of(tables: Tables, linker: Linker) -> pd.DataFrame:
+    """A row for each finding in each of its clusters, with its `phrase` and that phrase's `organ` and `bare` form.
 
-    So "small left pleural effusion" is "effusion", while "heart is mildly enlarged" is "heart enlarged".
+    A finding with a learnt link stays unclassified, and has that link's cluster as its `guess`. `row` is its place
+    among the findings.
     """
-
-    def __init__(self, linker: Linker) -> None:
-        self._linker = linker
-        self._lexicon = linker.lexicon
-        self.phrase = lru_cache(maxsize=_PHRASES_KEPT)(self._phrase)
-
-    def _phrase(self, feature: str, context: tuple[str, ...], cluster: str) -> str | None:
-        heads, _ = self._linker.read(feature, ())
-        if any(head.refers_to for head in heads):  # "it" is nobody's synonym
-            return None
-        feature_stems = self._lexicon.stems(feature)
-        terms = [
-            term for words in context for term in self._terms(words) if not self._lexicon.stems(term) <= feature_stems
-        ]
-        disorders = self._disorders(feature, terms)
-        wanted = {disorder for disorder in disorders if disorder.id == cluster} or disorders
-        if wanted == {self._linker.unclassified}:
-            terms = [term for term in terms if heads and self._is_site(term)][:1]
-        else:
-            terms = self._fewest_terms(feature, terms, wanted)
-        phrase = " ".join([*dict.fromkeys(terms), feature])
-        return " ".join(phrase.lower().split())
-
-    def _fewest_terms(self, feature: str, terms: list[str], wanted: set[Concept]) -> list[str]:
-        kept = terms
-        for term in terms:
-            fewer = [other for other in kept if other is not term]
-            if wanted <= self._disorders(feature, fewer):
-                kept = fewer
-        return kept
-
-    def _disorders(self, feature: str, context: Sequence[str]) -> set[Concept]:
-        return set(self._linker.compose(*self._linker.read(feature, tuple(context))).disorders)
-
-    def _terms(self, phrase: str) -> list[str]:
-        words = list(WORD.finditer(phrase))
-        found = self._lexicon.find([word[0] for word in words])
-        return [phrase[words[term.first].start() : words[term.stop - 1].end()] for term in found]
-
-    def _is_site(self, words: str) -> bool:
-        return any(concept.kind is Kind.ANATOMY for term in self._lexicon.concepts_in(words) for concept in term)
+    findings = tables[WORDING].append_column("certainty", tables["Finding"]["certainty"])
+    findings = findings.append_column("report", tables[STATES]["source"])
+    findings = findings.append_column("row", [np.arange(len(findings))])
+    clusters = tables[INSTANCE_OF].select(["source", "target"]).rename_columns(["id", "cluster"])
+    mentions: pd.DataFrame = findings.join(clusters, "id").sort_by("row").to_pandas()
+    return _with_guesses(mentions).merge(_named_wordings(mentions, linker), on=_WORDING)
 
 
-def mine_phrases(mentions: pd.DataFrame, namer: Namer, linker: Linker) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The mentions, each with its `phrase`; and the clusters' members, the commonest first.
+def context_of(joined: str) -> tuple[str, ...]:
+    """A mention's `context` as the linker takes it."""
+    return tuple(joined.split("\n"))
 
-    `mentions` has a row for a finding in a cluster: feature, context, cluster, certainty and subject.
-    """
-    keys = ["feature", "context", "cluster"]
-    wordings = mentions.groupby(keys, sort=False).size().reset_index(name="uses")
-    wordings["spelling"] = [
-        namer.phrase(feature, tuple(context.split("\n")), cluster)
-        for feature, context, cluster in wordings[keys].to_numpy()
-    ]
-    wordings = wordings.dropna(subset="spelling")
 
-    # Plurals and typos of one phrase are one member, under its commonest spelling.
-    uses = wordings.groupby("spelling")["uses"].sum().sort_values(ascending=False, kind="stable")
-    commonest: dict[frozenset[str], str] = {}
-    phrase_of = {spelling: commonest.setdefault(linker.lexicon.stems(spelling), spelling) for spelling in uses.index}
-    named = mentions.merge(wordings[keys].assign(phrase=wordings["spelling"].map(phrase_of).astype(str)), on=keys)
+def members_of(mentions: pd.DataFrame) -> pd.DataFrame:
+    """A row for each phrase of each cluster, the commonest first. Its `subjects` are those who do not deny it."""
+    affirmed = mentions.assign(subject=mentions["subject"].where(mentions["certainty"] != "absent"))
+    members = affirmed.groupby(["cluster", "phrase"]).agg(
+        mentions=("phrase", "size"), subjects=("subject", "nunique"), organ=("organ", "first"), bare=("bare", "first")
+    )
+    return members.sort_values("mentions", ascending=False, kind="stable").reset_index()
 
-    affirmed = named.assign(subject=named["subject"].where(named["certainty"] != "absent"))
-    members = affirmed.groupby(["cluster", "phrase"]).agg(mentions=("phrase", "size"), subjects=("subject", "nunique"))
-    return named, members.sort_values("mentions", ascending=False, kind="stable").reset_index()
+
+def _with_guesses(mentions: pd.DataFrame) -> pd.DataFrame:
+    is_unknown = mentions["cluster"] == UNCLASSIFIED
+    is_guess = ~is_unknown & mentions["row"].isin(mentions.loc[is_unknown, "row"])
+    guesses = mentions[is_guess].groupby("row")["cluster"].first()
+    kept = mentions[~is_guess]
+    return kept.assign(guess=kept["row"].map(guesses).astype(str).fillna(""))
+
+
+def _named_wordings(mentions: pd.DataFrame, linker: Linker) -> pd.DataFrame:
+    """Plurals and typos of one phrase are one member, under its commonest spelling."""
+    uses = mentions.groupby(_WORDING, sort=False).size()
+    phrases: dict[tuple[str, str], Phrase] = {}
+    uses_of_spelling: dict[Phrase, int] = {}
+    for (feature, context), count in zip(uses.index, uses, strict=True):
+        heads, _ = linker.read(feature, ())
+        if not any(head.refers_to for head in heads):  # "it" is nobody's synonym
+            phrase = phrases[feature, context] = linker.phrases.of(feature, context_of(context))
+            uses_of_spelling[phrase] = uses_of_spelling.get(phrase, 0) + count
+
+    commonest: dict[tuple[frozenset[str], str | None], Phrase] = {}
+    for phrase in sorted(uses_of_spelling, key=lambda phrase: (-uses_of_spelling[phrase], phrase.text)):
+        commonest.setdefault((phrase.stems, phrase.organ), phrase)
+    rows = []
+    for wording, phrase in phrases.items():
+        named = commonest[phrase.stems, phrase.organ]
+        rows.append((*wording, named.text, named.organ or "", named.bare))
+    return pd.DataFrame(rows, columns=[*_WORDING, "phrase", "organ", "bare"], dtype=str)

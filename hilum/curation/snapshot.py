@@ -1,16 +1,18 @@
 """A workspace's findings under one ontology, named as phrases."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from hilum.curation.mining import Namer, mine_phrases
+from hilum.curation.mining import members_of, mentions_of
 from hilum.kg import Tables
 from hilum.labeling.subjects import subject_keys
 from hilum.labeling.tables import HAS_REPORT, INSTANCE_OF, LOCATED_AT, STATES, WORDING
+from hilum.ontology import Linker
 from hilum.workspace import Storage
+from hilum.workspace.touched_reports import is_among
 
 _MENTIONS_TRIED_AN_EXAMPLE = 50  # since many have the same sentence
 
@@ -19,47 +21,46 @@ _MENTIONS_TRIED_AN_EXAMPLE = 50  # since many have the same sentence
 class Snapshot:
     reports: pd.DataFrame
     tables: Tables
-    mentions: pd.DataFrame  # a row for each finding in each of its clusters, with its `phrase`
-    members: pd.DataFrame  # cluster, phrase, mentions and subjects; the commonest first
-    sites: pd.DataFrame  # cluster, phrase, site and mentions
+    mentions: pd.DataFrame  # as `mentions_of` gives them, with their `subject`
+    members: pd.DataFrame  # as `members_of` gives them
 
     @classmethod
-    def take(cls, storage: Storage, namer: Namer) -> "Snapshot":
+    def take(cls, storage: Storage, linker: Linker) -> "Snapshot":
+        """The `linker` names the phrases."""
         with storage.locked_index() as index:
             tables = index.tables(parts=["Finding", WORDING, STATES, INSTANCE_OF, LOCATED_AT])
-        mentions, members = mine_phrases(_mentions(tables), namer, index.site.linker)
-        located = mentions[["id", "cluster", "phrase"]].merge(
-            tables[LOCATED_AT].rename_columns(["id", "site"]).to_pandas()
-        )
-        sites = located.groupby(["cluster", "phrase", "site"]).size().reset_index(name="mentions")
-        return cls(reports=index.reports, tables=tables, mentions=mentions, members=members, sites=sites)
+        mentions = mentions_of(tables, linker)
+        patients = tables[HAS_REPORT].to_pandas().set_index("target")["source"]
+        mentions["subject"] = subject_keys(mentions["report"], mentions["report"].map(patients))
+        return cls(reports=index.reports, tables=tables, mentions=mentions, members=members_of(mentions))
 
-    def examples(self, cluster: str, phrase: str, most: int = 5) -> pd.DataFrame:
-        """Different sentences that hold the phrase, affirmed ones first: sentence, text, certainty and report."""
-        mentions = self.mentions[(self.mentions["cluster"] == cluster) & (self.mentions["phrase"] == phrase)]
-        mentions = mentions.sort_values("certainty", key=lambda certainty: certainty == "absent", kind="stable")
-        mentions = mentions.head(_MENTIONS_TRIED_AN_EXAMPLE * most)
-        findings = self.tables["Finding"].select(["sentence", "text", "certainty"]).take(mentions["row"].to_numpy())
-        examples: pd.DataFrame = findings.to_pandas().assign(report=mentions["report"].to_numpy())
-        return examples.drop_duplicates("sentence").head(most)
+    def mentions_with(self, cluster: str, phrases: Collection[str]) -> pd.DataFrame:
+        return self.mentions[(self.mentions["cluster"] == cluster) & self.mentions["phrase"].isin(phrases)]
 
-    def sites_of(self, cluster: str, phrases: Iterable[str]) -> list[str]:
+    def phrases_in(self, cluster: str) -> list[str]:
         """The commonest first."""
-        sites = self.sites[(self.sites["cluster"] == cluster) & self.sites["phrase"].isin(list(phrases))]
-        return list(sites.groupby("site")["mentions"].sum().sort_values(ascending=False).index)
+        return self.members.loc[self.members["cluster"] == cluster, "phrase"].tolist()
 
-    def site_counts(self) -> pd.DataFrame:
-        """Row for row with the members, their mentions at each site."""
-        keys = ["cluster", "phrase"]
-        counts = self.sites.pivot(index=keys, columns="site", values="mentions")
-        return counts.reindex(pd.MultiIndex.from_frame(self.members[keys])).fillna(0).reset_index(drop=True)
+    def examples(self, cluster: str, phrases: Collection[str], most: int, hidden: Collection[str] = ()) -> pd.DataFrame:
+        """Different sentences, of each phrase in turn and affirmed ones first: sentence, text, certainty and report.
 
+        None is from a `hidden` report.
+        """
+        mentions = self.mentions_with(cluster, phrases)
+        mentions = mentions[~mentions["report"].isin(hidden)]
+        mentions = mentions.sort_values("certainty", key=lambda certainty: certainty == "absent", kind="stable")
+        mentions = mentions.groupby("phrase").head(_MENTIONS_TRIED_AN_EXAMPLE * most)
+        examples = self.with_sentences(mentions).drop_duplicates("sentence")
+        return examples.iloc[examples.groupby("phrase").cumcount().argsort(kind="stable")].head(most)
 
-def _mentions(tables: Tables) -> pd.DataFrame:
-    findings = tables[WORDING].append_column("certainty", tables["Finding"]["certainty"])
-    findings = findings.append_column("report", tables[STATES]["source"])
-    findings = findings.append_column("row", [np.arange(len(findings))])
-    patients = tables[HAS_REPORT].rename_columns(["subject", "report"])
-    clusters = tables[INSTANCE_OF].select(["source", "target"]).rename_columns(["id", "cluster"])
-    mentions: pd.DataFrame = findings.join(patients, "report").join(clusters, "id").sort_by("row").to_pandas()
-    return mentions.assign(subject=subject_keys(mentions["report"], mentions["subject"]))
+    def with_sentences(self, mentions: pd.DataFrame) -> pd.DataFrame:
+        """With two more columns: the `sentence`, and the finding's `text` in it."""
+        rows = pa.array(mentions["row"].to_numpy(), pa.int64())
+        findings = self.tables["Finding"].select(["sentence", "text"]).take(rows).to_pandas()
+        return mentions.assign(sentence=findings["sentence"].array, text=findings["text"].array)
+
+    def sites_of(self, cluster: str, phrases: Collection[str]) -> list[str]:
+        """The commonest first."""
+        located = self.tables[LOCATED_AT]
+        sites = located.filter(is_among(located["source"], self.mentions_with(cluster, phrases)["id"].tolist()))
+        return list(sites["target"].to_pandas().value_counts().index)

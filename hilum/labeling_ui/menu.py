@@ -17,6 +17,7 @@ MENU = {
     "": [
         Screen("overview", "overview", "Overview", "dashboard", Role.RADIOLOGIST),
         Screen("labels", "labels", "Labels", "label", Role.RADIOLOGIST),
+        Screen("reports", "reports", "Reports", "search", Role.RADIOLOGIST),
     ],
     "Vocabulary": [
         Screen("terms", "terms", "Terms to review", "rate_review", Role.RADIOLOGIST),

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 import hilum
-from hilum.curation import Standing
+from hilum.curation import Standing, Undo
 from hilum.errors import InputError
 from hilum.ontology.changes import Change
 
@@ -70,7 +70,7 @@ def test_the_log_is_append_only(curation_site):
     proposal = curation_site.curation.propose("ana", MOVE, "It is fluid.")
     curation_site.curation.consensus().undo("ana", proposal.id)
     logged = [(entry.who, entry.action) for entry in storage.decision_log.entries()]
-    assert logged == [("ana", "propose"), ("ana", "settle"), ("ana", "undo")]
+    assert logged == [("ana", action) for action in ("propose", "settle", "propose", "settle", "undo")]
 
     database = sqlite3.connect(storage.folder.data / "decisions.sqlite")
     with closing(database), pytest.raises(sqlite3.IntegrityError, match="append only"):
@@ -88,3 +88,31 @@ def test_nobody_waits_for_a_reader_or_for_an_admin_who_does_not_curate(curation_
 
     curation_site.reviewers.set_role("ops", "admin", curates=True)
     assert curation.consensus().quorum == 2
+
+
+def test_an_undo_needs_consensus_and_takes_along_what_rests_on_it(curation_site):
+    curation = curation_site.curation
+    split = Change(action="split", cluster="lung_scarring", target="lung_scarring", name="Cap", phrases=("scarring",))
+    made = curation.propose("ana", split)
+    label = curation.propose("ana", Change(action="label", cluster="cap"))
+    curation_site.reviewers.add("ben")
+    assert curation.preview(Undo(made.id, made.change)).lost_labels == ("Cap",)
+
+    undoing = curation.consensus().undo("ana", made.id, "Too fine.")
+    assert "cap" in curation_site.storage.label_set("curated").columns
+    curation.consensus().vote("ben", undoing.id, agree=True)
+    assert "cap" not in curation_site.storage.label_set("curated").columns
+    assert curation.proposals().by_id[label.id].standing is Standing.UNDONE
+    with pytest.raises(InputError, match="not in force"):
+        curation.consensus().undo("ana", made.id)
+
+
+def test_an_answer_to_what_was_settled_meanwhile_is_a_conflict(curation_site):
+    curation = curation_site.curation
+    seen = curation.proposals().last_entry
+    exclusion = curation.prepared(EXCLUDE)
+    moving = curation.propose("ana", MOVE)
+    with pytest.raises(InputError, match="ana settled this meanwhile"):
+        curation.propose("ana", exclusion, seen=seen)
+    assert curation.propose("ana", moving.change, seen=seen).id == moving.id
+    assert len(curation.proposals().by_id) == 1

@@ -20,7 +20,7 @@ DECISIONS = [
     (Change(action="move", cluster="lung_scarring", target="cavity", phrases=("scarring",), site="apex"), "cavity",
      [5]),
     (Change(action="merge", cluster="lung_scarring", target="pulmonary_fibrosis"), "interstitial_disease", [5, 6]),
-    (Change(action="merge", cluster="pleural_effusion", target="hemothorax"), "pleural_effusion", []),
+    (Change(action="merge", cluster="pleural_effusion", target="hemothorax"), "pleural_effusion", [2, 7]),
     (Change(action="reparent", cluster="hemothorax", target="pleural_abnormality"), "pleural_effusion", [2]),
     (Change(action="split", cluster="unclassified", target="cavity", name="Z", phrases=("zorblax",)), "cavity", [4]),
     (Change(action="rename", cluster="hemothorax", name="Blood"), "pleural_effusion", [2, 7]),
@@ -81,6 +81,41 @@ def test_decisions_outlive_new_reports_and_a_new_extractor_and_reach_the_turtle(
 
     (tmp_path / "all.ttl").write_text(curation_site.turtle())
     exported = load_ontology([tmp_path])
-    assert exported.reviews[0].phrase == "blunting"
+    assert exported.reviews[0].phrase == "costophrenic angle blunting"
     assert exported.reviews[0].target.id == "pleural_effusion"
     assert "zorblax" in exported.concepts["disorder", "pleural_effusion"].terms
+
+
+@pytest.fixture
+def look_alikes(tmp_path):
+    site = hilum.Workspace.init(tmp_path)
+    texts = ["Fluid is seen.", "Small left pleural fluid.", "The hila are enlarged.", "The spleen is enlarged."]
+    site.add(texts, own_patients=True)
+    site.reviewers.add("ana")
+    return site
+
+
+@pytest.mark.slow
+def test_a_decision_covers_its_whole_phrase_and_no_longer_one(look_alikes):
+    curation = look_alikes.curation
+    cluster_of = curation.snapshot().members.set_index("phrase")["cluster"]
+    exclusion = curation.prepared(Change(action="exclude", cluster=cluster_of["fluid"], phrases=("fluid",)))
+    assert curation.coverage(exclusion).covered == {"fluid": 1}
+    proposal = curation.propose("ana", exclusion)
+    assert curation.coverage_in_force(proposal.id).covered == {"fluid": 1}
+    assert positives(look_alikes.labels(), "pleural_effusion") == [2]
+
+    phrase = "hilar enlarged"
+    curation.propose("ana", Change(action="move", cluster=cluster_of[phrase], target="cardiomegaly", phrases=(phrase,)))
+    assert positives(look_alikes.labels(), "cardiomegaly") == [3]
+
+
+@pytest.mark.slow
+def test_a_decision_that_an_earlier_release_stored_keeps_its_wider_effect_and_says_so(look_alikes):
+    content = Change(action="exclude", cluster="pleural_effusion", phrases=("fluid",)).content()
+    del content["format"]
+    with look_alikes.storage.decision_log.writing() as log:
+        proposal_id = log.append("ana", "propose", content=content, topics=["pleural_effusion/fluid"])
+        log.append("ana", "settle", proposal=proposal_id)
+    assert positives(look_alikes.labels(), "pleural_effusion") == []
+    assert "pleural fluid" in look_alikes.curation.coverage_in_force(proposal_id).covered

@@ -38,8 +38,8 @@ def disorders(site):
 
 
 def test_the_phrase_waits_for_review_with_its_learnt_cluster_on_offer(site):
-    first = site.curation.queue("ana").iloc[0]
-    assert (first["cluster"], first["phrase"], first["offers"][0]) == ("unclassified", "quorbex", "pneumothorax")
+    (first,) = site.curation.vocabulary.queue("ana")
+    assert (first.cluster, first.phrases, first.offers[0]) == ("unclassified", ("quorbex",), "pneumothorax")
 
 
 @pytest.mark.parametrize(("change", "expected"), [

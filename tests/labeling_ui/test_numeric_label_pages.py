@@ -18,8 +18,10 @@ def draw_labels_page(path):
     from hilum import Workspace
     from hilum.labeling_ui.page_context import PageContext
     from hilum.labeling_ui.screens import labels
+    from hilum.workspace.accounts import Role
 
-    labels.draw(PageContext(workspace=Workspace(path), reviewer="ana", label_set_name="sizes", pages={}))
+    site = Workspace(path)
+    labels.draw(PageContext(workspace=site, reviewer="ana", role=Role.RADIOLOGIST, label_set_name="sizes", pages={}))
 
 
 def test_the_labels_page(tmp_path, monkeypatch):
@@ -32,5 +34,6 @@ def test_the_labels_page(tmp_path, monkeypatch):
     (tmp_path / "labels" / "sizes" / "before.cypher").write_text(PREVIOUS_SIZE)
     page = AppTest.from_function(draw_labels_page, args=(str(tmp_path),), default_timeout=120).run()
     assert not page.exception
-    assert [(metric.label, metric.value) for metric in page.metric] == [("With a number", "1 report")]
+    assert [metric.label for metric in page.metric] == ["With a number"]
+    assert page.metric[0].value == "[1 report](reports?label=before&set=sizes)"
     assert "From 9 to 9" in page.caption[0].value

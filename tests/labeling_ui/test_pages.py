@@ -1,5 +1,7 @@
-"""Signing in, adding reports and settling terms, in a real browser."""
+"""Adding reports, finding and correcting them, and settling terms, in a real browser."""
 
+import re
+import shutil
 import subprocess
 
 import pandas as pd
@@ -14,11 +16,13 @@ from browser import (
     record_frames,
     reports_with,
     sign_in,
+    wait_until_drawn,
 )
-from conftest import EXAMPLES, need
+from conftest import need
 from playwright.sync_api import expect
 
 import hilum
+from hilum.ontology.changes import Change
 
 pytestmark = pytest.mark.slow
 
@@ -32,6 +36,14 @@ REPORTS = [
     "Blunting of the right costophrenic angle.",
     f"Blunting of the left costophrenic angle {MARKUP}",
     "There is a small left zorblax.",
+]
+MORE_REPORTS = [
+    ("n1", "q", "2024-02-01", "Nipple-like nodule at the left base."),
+    ("n2", "q", "2024-01-01", "No edema. Nipple-like nodule at the left base."),
+    ("n3", "q", "2024-03-01", "Possible right nodule."),
+    ("n4", "r", "2024-01-01", "Nipple-like nodule at the left base. Right upper lobe nodule. Possible left nodule."),
+    ("s1", "s", "2024-01-01", "Scarring at the left apex."),
+    ("s2", "t", "2024-01-01", "Left upper lobe cavity."),
 ]
 
 
@@ -75,59 +87,193 @@ def propose_that_blunting_is_effusion(page):
     expect_text(page, "waiting for a colleague")
 
 
-def test_two_reviewers_move_a_term_disagree_settle_and_undo(workspace, new_page):
-    key_of_ana = workspace.reviewers.add("Ana")
-    key_of_ben = workspace.reviewers.add("Ben")
+def dialog_of(page):
+    return page.get_by_role("dialog")
+
+
+def confirm(page, *, expecting):
+    expect(dialog_of(page).get_by_role("button", name="Confirm")).to_be_enabled()
+    press_key(page, "y", expecting=expecting)
+    expect(dialog_of(page)).to_have_count(0)
+
+
+def open_tab(page, title):
+    page.get_by_role("tab", name=title).click()
+    wait_until_drawn(page)
+
+
+def go(page, address):
+    """As the browser's Forward button does, which is quicker than loading the app again."""
+    page.evaluate("to => { history.pushState({}, '', to); dispatchEvent(new PopStateEvent('popstate')) }", address)
+    expect(page.get_by_role("heading", level=1)).to_contain_text(address.partition("?")[0], ignore_case=True)
+    wait_until_drawn(page)
+
+
+def type_and_click_at_once(page, label, text, button):
+    page.get_by_label(label, exact=True).fill(text)
+    page.get_by_role("button", name=button, exact=True).dispatch_event("click")  # so the box keeps the focus
+
+
+def test_reviewers_move_a_term_disagree_settle_undo_and_conflict(workspace, new_page):
+    keys = {name: workspace.reviewers.add(name) for name in ("Ana", "Ben", "Cy")}
+    curation = workspace.curation
     app = App(workspace)
     with app:
-        ana = sign_in(new_page(), app, key_of_ana)
-        ben = sign_in(new_page(), app, key_of_ben)
-        expect_effusions(ana, 3)
+        ana = sign_in(new_page(), app, keys["Ana"])
+        ben = sign_in(new_page(), app, keys["Ben"])
+        expect(ana.get_by_text("Patients for each label")).to_be_visible()
+        expect(ana.get_by_text("Add more reports")).to_have_count(0)  # which is for admins
         propose_that_blunting_is_effusion(ana)
 
         open_screen(ben, "Consensus")
+        open_tab(ben, "History")
+        for key in "1d":
+            ben.keyboard.press(key)
+        open_tab(ben, "Open proposals")
+        assert list(curation.proposals().open()[0].votes) == ["Ana"]
         ben.get_by_label("Your comment").fill(MARKUP)
         click_button(ben, "Disagree")
         open_screen(ana, "Consensus")
         expect_text(ana, "Disagreement")
         expect_text(ana, "Ana agrees: Usually fluid")
         expect_text(ana, f"Ben disagrees: {MARKUP}")
-        expect_effusions(ana, 3)
 
     with app:  # a restart and a reload lose neither the proposal nor the sign-in
         ben.reload()
         click_button(ben, "Agree")
         expect_text(ben, "now in force")
-        ana.reload()
-        expect_effusions(ana, 5)
+        expect_effusions(ben, 5)
 
-        open_screen(ana, "Consensus")
-        ana.get_by_role("tab", name="History").click()
+        ana.goto(f"{app.address}consensus?tab=History")
+        ana.get_by_text("What it covers").click()
+        expect_text(ana, "It covers “costophrenic angle blunting” (2).")
         click_button(ana, "Undo")
+        expect(dialog_of(ana)).to_contain_text("2 reports would change label")
+        confirm(ana, expecting="waiting for a colleague to agree: Undo")
+        assert len(curation.proposals().decisions()) == 1
+        open_screen(ben, "Consensus")
+        press_key(ben, "1", expecting="now in force: Undo")
         expect_effusions(ben, 3)
 
+        open_screen(ana, "Terms to review")
+        press_key(ana, "x", expecting="Exclude “zorblax”")
+        move = Change(action="move", cluster="unclassified", target="cavity", phrases=("zorblax",))
+        for colleague in ("Ben", "Cy"):
+            curation.propose(colleague, move)
+        confirm(ana, expecting="Ben, Cy settled this meanwhile")
+        assert [change.action for change in workspace.storage.changes()] == ["move"]
+        assert not curation.proposals().open()
 
-def test_one_reviewer_works_from_the_keyboard_and_every_page_draws(workspace, new_page):
-    with App(workspace) as app:
+
+def correct_a_wrong_sentence_in_three_clicks_and_then_its_like(page, site):
+    go(page, "labels?label=nodule")
+    sentences = page.locator("a.sentence")
+    expect(sentences.filter(has_text="uncertain ·")).to_have_text([re.compile("Possible right nodule.*report n3")])
+    sentences.filter(has_text="Nipple-like nodule").click()
+    page.locator(".stButtonGroup").first.get_by_text("Absent").click()
+    dialog_of(page).get_by_role("button", name="Confirm").click()
+    expect_text(page, "now in force: Mark Nodule as absent in report n1")
+
+    expect(page.locator(".report mark").first).to_have_text("nodule")
+    expect(sentences.filter(has_text="2024-")).to_have_text([re.compile("01-01 · report n2"), re.compile("n3")])
+    expect_text(page, "is also present in 1 other report")
+    click_button(page, "Mark those as absent too")
+    confirm(page, expecting="Mark Nodule as absent in report n2")
+    nodules = site.labels("curated").set_index("report_id")["nodule"]
+    assert nodules.dropna().to_dict() == {"n1": 0, "n2": 0, "n3": -1, "n4": 1}
+
+    open_screen(page, "Hierarchy")
+    page.locator(".stGraphVizChart a").filter(has_text=re.compile(r"Lung nodule\s+1")).click()
+    expect(sentences).to_have_text([re.compile("report n4")])
+
+
+def search_page_and_reload(page):
+    open_screen(page, "Labels")
+    choose(page, "Label set", "chexpert")
+    choose(page, "Label", "Cardiomegaly")
+    page.reload()
+    expect(page.get_by_role("combobox", name="Label set")).to_have_value("chexpert")
+    expect(page.get_by_role("combobox", name=re.compile("Label$"))).to_have_value("Cardiomegaly")
+    page.get_by_role("link", name="40 reports").click()
+    expect_text(page, "40 reports of 40 known patients")
+    page.get_by_test_id("stPagination").get_by_text("2", exact=True).click()
+    expect_text(page, "report r117")
+    page.get_by_label("Words").fill('"left effusion" enlarg')
+    page.keyboard.press("Enter")
+    expect_text(page, "8 reports of")
+    assert "words=%22left+effusion%22+enlarg" in page.url.replace("%20", "+")
+    page.locator("a.sentence").filter(has_text="report r15").click()
+    expect(page.get_by_role("heading", name="Report r15")).to_be_visible()
+    expect(page.locator(".stMain :is(canvas, .js-plotly-plot)").first).to_be_visible()
+    page.get_by_role("link", name="Next").click()
+    expect(page.get_by_role("heading", name="Report r30")).to_be_visible()
+
+
+def split_rename_merge_and_undo_a_label(page, site, run):
+    go(page, "clusters?cluster=lung_scarring")
+    choose(page, "Terms to look at or change", "lung scarring")
+    click_button(page, "Exclude")
+    expect(dialog_of(page)).to_contain_text("It covers “lung scarring” (1).")
+    page.get_by_test_id("stSidebarNav").get_by_text("Terms to review").dispatch_event("click")
+    expect(dialog_of(page)).to_have_count(0)
+    page.keyboard.press("y")
+    go(page, "clusters?cluster=lung_scarring")
+    assert not site.storage.changes()
+
+    choose(page, "Terms to look at or change", "lung scarring")
+    type_and_click_at_once(page, "Or split them off, as a narrower cluster called", "Apical scar", "Split")
+    confirm(page, expecting="now in force: Move “lung scarring” from Lung scarring to a new cluster, Apical scar,")
+    site.curation.propose("Ana", Change(action="label", cluster="apical_scar"))
+    go(page, "clusters?cluster=apical_scar&tab=The+whole+cluster")
+    type_and_click_at_once(page, "Name", "Old scar", "Rename")
+    confirm(page, expecting="now in force: Rename Apical scar to Old scar")
+    assert re.search("Old scar.*--labels curated", run("labels", "-w", site.path).stderr)
+    assert re.search("apical_scar +Old scar +1", run("labels", "-w", site.path, "--labels", "curated").stdout)
+
+    choose(page, "It means the same as", "Cavity")
+    click_button(page, "Merge")
+    confirm(page, expecting="now in force: Merge Old scar into Cavity")
+    expect(reports_with(page, "Old scar")).to_have_text("2 reports")
+
+    go(page, "consensus?tab=History")
+    page.get_by_role("button", name="Undo").nth(3).click()  # the split, below the three that rest on it
+    expect(dialog_of(page)).to_contain_text("would lose the label Old scar")
+    page.get_by_label("Why?").fill("Too fine")
+    page.keyboard.press("Enter")
+    expect_text(page, "propose – Too fine")
+    expect(page.get_by_text("Undone:")).to_have_count(4)
+    assert "apical_scar" not in site.labels("curated")
+
+
+def save_and_remove_a_label_in_cypher(page, site):
+    go(page, "labels?tab=Write+a+new+label")
+    page.get_by_label("Name", exact=True).fill("Right effusion")
+    click_button(page, "Save as a label")
+    expect_text(page, "Saved as right_effusion")
+    go(page, "labels?label=right_effusion")
+    page.get_by_text("Its Cypher").click()
+    click_button(page, "Remove this label")
+    expect(dialog_of(page)).to_contain_text("for all your colleagues too")
+    assert "right_effusion" in site.storage.label_set("curated").columns
+    confirm(page, expecting="Removed Right effusion")
+    assert "right_effusion" not in site.storage.label_set("curated").columns
+    go(page, "consensus?tab=History")
+    expect_text(page, "Removed: the label Right effusion")
+
+
+def test_one_reviewer_finds_corrects_and_curates(_pictured, tmp_path, new_page, run):
+    """The steps share a server and a browser, which are slow to start, so each keeps to labels of its own."""
+    site = hilum.Workspace(shutil.copytree(_pictured, tmp_path / "site"))
+    site.add(pd.DataFrame(MORE_REPORTS, columns=["report_id", "patient_id", "date", "text"]))
+    site.reviewers.add("Ana")
+    with App(site) as app:
         page = new_page()
         page.goto(app.link)
-        open_screen(page, "Terms to review")
-        expect(page.get_by_role("heading", name="zorblax")).to_be_visible()
-        page.keyboard.press("n")
-        expect(page.get_by_role("button", name="Confirm")).to_be_visible()
-        press_key(page, "y", expecting="now in force")
-        assert [change.new_id for change in workspace.storage.changes()] == ["zorblax"]
-
-        open_screen(page, "Labels")
-        page.get_by_role("tab", name="Write a new label").click()
-        page.get_by_label("Name", exact=True).fill("Right effusion")
-        click_button(page, "Save as a label")
-        assert "right_effusion" in workspace.labels("curated")
-
-        for title in ("Overview", "Clusters", "Hierarchy"):
-            open_screen(page, title)
-            expect(page.get_by_test_id("stException")).to_have_count(0)
-        expect(page.get_by_test_id("stGraphVizChart")).to_contain_text("Pleural effusion")
+        expect_text(page, "Terms waiting for you")
+        split_rename_merge_and_undo_a_label(page, site, run)
+        correct_a_wrong_sentence_in_three_clicks_and_then_its_like(page, site)
+        save_and_remove_a_label_in_cypher(page, site)
+        search_page_and_reload(page)
 
 
 def test_over_https_nothing_is_served_without_a_good_key(workspace, new_page, tmp_path):
@@ -159,13 +305,47 @@ def test_over_https_nothing_is_served_without_a_good_key(workspace, new_page, tm
         expect_sign_in_form(page)
 
 
-def test_an_empty_workspace_takes_an_upload(tmp_path, new_page):
-    workspace = hilum.Workspace.init(tmp_path)
+def test_an_empty_neo4j_workspace_takes_an_upload_an_answer_and_a_correction(tmp_path, server, new_page):
+    workspace = hilum.Workspace.init(tmp_path, graph=server.url)
+    table = pd.DataFrame({"nr": range(10, 16), "who": "p", "befund": REPORTS})
+    file = {"name": "ward.csv", "mimeType": "text/csv", "buffer": table.to_csv(index=False).encode()}
+
+    def upload():
+        page.locator("input[type=file]").set_input_files(file)
+        expect_text(page, "ward.csv has 6 rows")
+        wait_until_drawn(page)
+
+    def choose_columns_and_add():
+        for control, column in {"Report text": "befund", "Report id": "nr", "Patient": "who"}.items():
+            choose(page, control, column)
+        click_button(page, "Add reports")
+
     with App(workspace) as app:
         page = new_page()
         page.goto(app.link)
-        page.locator("input[type=file]").set_input_files(EXAMPLES)
-        page.wait_for_timeout(1000)  # for the file to arrive
+        upload()
+        expect(page.get_by_role("cell", name="Small left pleural effusion.")).to_have_count(3)
         click_button(page, "Add reports")
-        expect_text(page, "Added 300 new reports")
-    assert workspace.reports()["report_id"].tolist() == pd.read_csv(EXAMPLES)["report_id"].tolist()
+        expect_text(page, "or name it with “Report text”")
+        choose_columns_and_add()
+        expect_text(page, "Added 6 new reports")
+        page.get_by_text("Add more reports").click()
+        upload()
+        choose_columns_and_add()
+        expect_text(page, "Added 0 new reports; 6 were already here")
+
+        open_screen(page, "Terms to review")
+        expect(page.get_by_role("heading", name="zorblax")).to_be_visible()
+        press_key(page, "n", expecting="to a new cluster, Zorblax")
+        confirm(page, expecting="now in force")
+        press_key(page, "b", expecting="Undo the decision")
+        page.keyboard.press("Escape")
+        assert workspace.query("MATCH (:Finding)-[:INSTANCE_OF]->(d:Disorder {id: 'zorblax'}) RETURN d.id").size == 1
+
+        go(page, "reports?report=10&label=pleural_effusion")
+        page.locator(".stButtonGroup").first.get_by_text("Uncertain").click()
+        confirm(page, expecting="now in force")
+        expect_effusions(page, 2)
+    assert workspace.reports()[["report_id", "patient_id"]].to_numpy().tolist() == [
+        [str(nr), "p"] for nr in table["nr"]
+    ]

@@ -6,26 +6,30 @@ from hilum.curation import Proposal, Proposals
 from hilum.curation.proposals import is_disputed
 from hilum.errors import HilumError, counted
 from hilum.labeling_ui.page_context import PageContext
-from hilum.labeling_ui.widgets.confirmation import draw_effect
+from hilum.labeling_ui.widgets.address import choose_tab
 from hilum.labeling_ui.widgets.decision_history import draw_history
+from hilum.labeling_ui.widgets.effects import draw_effect
 from hilum.labeling_ui.widgets.notices import draw_error, run_with_notice
 from hilum.labeling_ui.widgets.proposal_card import draw_proposal
+from hilum.labeling_ui.widgets.proposing import Proposer
+from hilum.labeling_ui.widgets.tables import draw_table
 from hilum.workspace.accounts import Role
 from hilum.workspace.log import MAX_COMMENT_CHARACTERS
 
 
 def draw(context: PageContext) -> None:
     st.title("Consensus", anchor=False)
-    proposals = context.curation.proposals()
+    proposer = Proposer(context)
+    proposals = context.curation.proposals(viewer=context.reviewer)
     quorum = context.curation.consensus().quorum
     st.caption(f"Round {proposals.round} · a change needs the agreement of {counted(quorum, 'reviewer')}")
-    open_tab, history_tab, round_tab = st.tabs(["Open proposals", "History", "This round"])
-    with history_tab:
-        draw_history(context, proposals)
-    with round_tab:
-        _draw_round(context, proposals)
-    with open_tab:  # last, since it is the slowest
-        _draw_open_proposals(context, proposals)
+    match choose_tab("Open proposals", "History", "This round"):
+        case "Open proposals":
+            _draw_open_proposals(context, proposals)
+        case "History":
+            draw_history(proposer, proposals)
+        case _:
+            _draw_round(context, proposals)
 
 
 def _draw_open_proposals(context: PageContext, proposals: Proposals) -> None:
@@ -77,21 +81,21 @@ def _draw_round(context: PageContext, proposals: Proposals) -> None:
         context.curation.consensus().close_round(context.reviewer, proposals.round)
         return f"Round {proposals.round + 1} has begun."
 
-    terms_left = context.curation.count_unsettled()
+    terms_left = len(context.curation.vocabulary.questions(context.label_set_name))
     in_force_column, open_column, left_column = st.columns(3)
-    in_force_column.metric("Decisions in force", f"{len(proposals.in_force):,}", border=True)
+    in_force_column.metric("Decisions in force", f"{len(proposals.decisions()):,}", border=True)
     open_column.metric("Open proposals", f"{len(proposals.open()):,}", border=True)
-    left_column.metric("Terms left", f"{terms_left:,}", border=True)
-    st.write("Closing the round brings back the terms that were skipped, clustered around all that has been agreed.")
+    left_column.metric("Questions left", f"{terms_left:,}", border=True)
+    st.write("Closing the round brings back the terms that were skipped.")
     st.button(
         f"Close round {proposals.round}",
         on_click=run_with_notice,
         args=[Role.RADIOLOGIST, close_round],
-        disabled=not terms_left,
+        disabled=not proposals.skipped,
     )
 
     agreement = proposals.agreement()
     if not agreement.empty:
         st.subheader("Agreement at first sight", anchor=False)
         headings = ["Reviewer", "Colleague", "Shared cases", "Agreed"]
-        st.dataframe(agreement.set_axis(headings, axis="columns"), hide_index=True)
+        draw_table(agreement.set_axis(headings, axis="columns"))

@@ -3,18 +3,20 @@
 import pandas as pd
 import streamlit as st
 
-from hilum.curation.rollup import is_region, roll_up, subjects_below
+from hilum.curation.rollup import is_region
 from hilum.labeling import MIN_SUBJECTS
 from hilum.labeling_ui.page_context import PageContext
+from hilum.labeling_ui.widgets.address import choose_in_address
 from hilum.labeling_ui.widgets.hierarchy_chart import draw_hierarchy_chart
+from hilum.labeling_ui.widgets.links import Link, address_of, draw_linked_table
 from hilum.ontology import Concept, Kind, Ontology
 
 
 def draw(context: PageContext) -> None:
     st.title("Hierarchy", anchor=False)
+    curation = context.curation
     ontology = context.ontology
-    subjects_of = context.curation.subjects()
-    patients = {disorder: len(subjects) for disorder, subjects in subjects_below(ontology, subjects_of).items()}
+    patients = curation.patient_counts(context.label_set_name)
     region_column, minimum_column = st.columns([3, 1])
     with region_column:
         region = _choose_region(ontology, patients)
@@ -22,35 +24,29 @@ def draw(context: PageContext) -> None:
 
     in_region = {disorder: count for disorder, count in patients.items() if region in ontology.above(disorder)}
     shown = {disorder: count for disorder, count in in_region.items() if count or disorder is region}
-    labels = roll_up(ontology, subjects_of, min_subjects)
+    addresses = {each: address_of(context, curation.search_for(each.id, context.label_set_name)) for each in shown}
+    labels = curation.roll_up(min_subjects, context.label_set_name)
     st.caption(
-        "Numbers are patients. Dark boxes can be labels, having enough or being rare but important. "
-        "Dashed ones are too rare, and roll up to the left."
+        "Numbers are patients, and a box opens their reports. Dark boxes can be labels, having enough or being rare "
+        "but important. Dashed ones are too rare, and roll up to the left."
     )
-    draw_hierarchy_chart(shown, set(labels["label"]), min_subjects)
-
-    shown_ids = [disorder.id for disorder in shown]
-    _draw_roll_up(labels[labels["label"].isin(shown_ids)], context.concept_names())
+    draw_hierarchy_chart(shown, addresses, set(labels["label"]), min_subjects)
+    _draw_roll_up(labels, {disorder.id: address for disorder, address in addresses.items()}, context.concept_names())
 
 
 def _choose_region(ontology: Ontology, patients: dict[Concept, int]) -> Concept:
     regions = [disorder for disorder in patients if is_region(ontology, disorder)]
     regions.sort(key=lambda region: patients[region], reverse=True)
-    names = {region.id: region.name for region in regions}
-    chosen = st.selectbox("Region", list(names), format_func=names.__getitem__)
+    chosen = choose_in_address("Region", "region", {region.id: region.name for region in regions})
     return ontology.concepts[Kind.DISORDER, chosen]
 
 
-def _draw_roll_up(labels: pd.DataFrame, names: dict[str, str]) -> None:
+def _draw_roll_up(labels: pd.DataFrame, addresses: dict[str, str], names: dict[str, str]) -> None:
+    """Of the disorders that have an address."""
     st.subheader("The roll-up", anchor=False)
-    labels = labels.sort_values("subjects", ascending=False)
-    merged_names = []
-    for merged in labels["merged"]:
-        disorder_ids = merged.split(", ") if merged else []
-        merged_names.append(", ".join(names[disorder_id] for disorder_id in disorder_ids))
-    table = {
-        "Label": labels["label"].map(names),
-        "Patients": labels["subjects"],
-        "Too rare, and merged into it": merged_names,
-    }
-    st.dataframe(table, hide_index=True)
+    labels = labels[labels["label"].isin(addresses)].sort_values("subjects", ascending=False)
+    rows = []
+    for label, subjects, merged in labels[["label", "subjects", "merged"]].to_numpy():
+        merged_names = ", ".join(names[disorder_id] for disorder_id in merged.split(", ") if disorder_id)
+        rows.append((names[label], Link(f"{subjects:,}", addresses[label]), merged_names))
+    draw_linked_table(["Label", "Patients", "Too rare, and merged into it"], rows)

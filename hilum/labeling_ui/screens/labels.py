@@ -2,18 +2,20 @@
 
 from pathlib import Path
 
-import pandas as pd
 import streamlit as st
 
-from hilum.curation.label_files import remove_label, save_label
-from hilum.curation.report_counts import count_reports_with
+from hilum.curation.label_files import is_own_file, remove_label, save_label
+from hilum.curation.report_search import REVIEWED, VALUES, ReportIndex, Search
 from hilum.errors import counted
-from hilum.labeling import Labeling, LabelSet, parse_label
-from hilum.labeling.evidence import OTHER_REPORT
+from hilum.labeling import Label, LabelSet, parse_label
 from hilum.labeling_ui.page_context import PageContext
-from hilum.labeling_ui.widgets.example_sentences import draw_examples, draw_sentence
+from hilum.labeling_ui.widgets.address import choose_in_address, choose_tab
+from hilum.labeling_ui.widgets.confirm_dialog import confirm_with_reason
+from hilum.labeling_ui.widgets.effects import cell_word
+from hilum.labeling_ui.widgets.example_sentences import draw_sentence
+from hilum.labeling_ui.widgets.links import address_of, link_to
 from hilum.labeling_ui.widgets.notices import run_with_notice
-from hilum.labeling_ui.widgets.text import CELL_WORDS, escape_markdown
+from hilum.labeling_ui.widgets.text import escape_markdown
 from hilum.workspace.accounts import Role
 
 _MOST_EXAMPLES = 6
@@ -25,28 +27,36 @@ RETURN f.id AS finding"""
 
 def draw(context: PageContext) -> None:
     st.title("Labels", anchor=False)
-    label_set_tab, editor_tab = st.tabs(["This label set", "Write a new label"])
-    with label_set_tab:
+    if choose_tab("This label set", "Write a new label") == "This label set":
         _draw_label_set(context)
-    with editor_tab:
+    else:
         _draw_editor(context)
 
 
 def _draw_label_set(context: PageContext) -> None:
-    labels = {label.column: label for label in context.storage.label_set(context.label_set_name).labels}
-    column = st.selectbox("Label", list(labels), format_func=lambda column: labels[column].name)
-    label = labels[column]
-
-    def remove() -> str:
-        kept_in = remove_label(context.storage, label)
-        return f"Removed {label.name}. Its Cypher is kept in {kept_in.name}."
-
+    column = choose_in_address("Label", "label", context.label_names())
+    (label,) = [label for label in context.storage.label_set(context.label_set_name).labels if label.column == column]
     st.markdown(escape_markdown(label.definition))
     with st.expander("Its Cypher"):
         st.code(label.cypher, "cypher")
-        if label.path.is_relative_to(context.storage.folder.labels):
-            st.button("Remove this label", on_click=run_with_notice, args=[Role.RADIOLOGIST, remove])
-    _draw_result(context.curation.labeling(context.label_set_name), column)
+        if is_own_file(context.storage, label):
+            st.button("Remove this label", on_click=_confirm_removal, args=[context, label])
+    index = context.curation.reports(context.label_set_name)
+    reviewed = Search(label=column, value=REVIEWED)
+    reviewed_count = len(index.find(reviewed))
+    if reviewed_count:
+        link = link_to(context, counted(reviewed_count, "report"), reviewed)
+        st.caption(f"Reviewers have settled this label in {link.markdown()}, and their answers count.")
+    _draw_result(context, index, column, is_saved=True)
+
+
+def _confirm_removal(context: PageContext, label: Label) -> None:
+    def remove(why: str) -> str:
+        remove_label(context.storage, context.reviewer, label, why)
+        return f"Removed {label.name}. Its Cypher is kept under Consensus, in History."
+
+    effect = f"{label.name} will leave the set {context.label_set_name} at once, for all your colleagues too."
+    confirm_with_reason("Remove this label?", effect, Role.RADIOLOGIST, remove)
 
 
 def _draw_editor(context: PageContext) -> None:
@@ -60,7 +70,7 @@ def _draw_editor(context: PageContext) -> None:
         st.dataframe(context.workspace.schema(), hide_index=True)
 
     def save() -> str:
-        path = save_label(context.storage, name, cypher)
+        path = save_label(context.storage, context.reviewer, name, cypher)
         return f"Saved as {path.stem}, in the label set curated."
 
     if is_saved:
@@ -69,39 +79,33 @@ def _draw_editor(context: PageContext) -> None:
     if is_tried:
         label = parse_label(cypher, Path("Your query"))
         labeling = context.workspace.review.labeling(LabelSet(name="trial", labels=(label,)))
-        _draw_result(labeling, label.column)
+        _draw_result(context, ReportIndex(labeling, context.curation.vocabulary), label.column, is_saved=False)
 
 
-def _draw_result(labeling: Labeling, column: str) -> None:
-    """The reports in which a label is present, uncertain and absent, side by side."""
-    reviewed = labeling.reviewed[labeling.reviewed["label"] == column]
-    if not reviewed.empty:
-        st.caption(f"Reviewers have settled this label in {counted(len(reviewed), 'report')}, and their answers count.")
-    evidence = labeling.evidence_of(column).dropna(subset="sentence")
-    evidence["report"] = evidence["report_id"]  # that the sentence is in
-    if labeling.looks_past_report:
-        evidence["report"] = evidence[OTHER_REPORT].fillna(evidence["report_id"])
-    if column in labeling.numeric_columns:
-        _draw_numbers(labeling.labels[column].dropna(), evidence)
-        return
-    for page_column, cell in zip(st.columns(len(CELL_WORDS)), CELL_WORDS, strict=True):
+def _draw_result(context: PageContext, index: ReportIndex, column: str, *, is_saved: bool) -> None:
+    """The reports in which a label is present, uncertain and absent, side by side. Only a saved one can be searched."""
+    is_numeric = column in index.labeling.numeric_columns
+    values = {"": "With a number"} if is_numeric else {value: value.capitalize() for value in VALUES}
+    hidden = context.curation.hidden_from(context.reviewer)
+    for page_column, (value, title) in zip(st.columns(len(values)), values.items(), strict=True):
+        search = Search(label=column, value=value)
+        found = index.find(search)
+        count = link_to(context, counted(len(found), "report"), search)
         with page_column:
-            _draw_reports_with(labeling, column, cell, evidence)
+            st.metric(title, count.markdown() if is_saved else count.text, border=True)
+            st.caption(_range_of(index, column) if is_numeric else counted(index.count_patients(found), "patient"))
+            for example in index.examples(search, _MOST_EXAMPLES, hidden):
+                draw_sentence(
+                    example.sentence,
+                    highlight=example.highlight,
+                    certainty=value or "present",
+                    note=f"{cell_word(example.cell, is_numeric=is_numeric)} · report {example.report}",
+                    address=address_of(context, search if is_saved else None, report=example.report),
+                )
 
 
-def _draw_numbers(numbers: pd.Series, evidence: pd.DataFrame) -> None:
-    st.metric("With a number", counted(len(numbers), "report"), border=True)
-    if len(numbers):
-        st.caption(f"From {numbers.min():g} to {numbers.max():g}, with a median of {numbers.median():g}.")
-    for example in evidence.drop_duplicates("sentence").head(_MOST_EXAMPLES).to_dict("records"):
-        note = f"{example['value']:g} · report {example['report']}"
-        draw_sentence(example["sentence"], highlight=example["text"], note=note)
-
-
-def _draw_reports_with(labeling: Labeling, column: str, cell: int, evidence: pd.DataFrame) -> None:
-    word = CELL_WORDS[cell]
-    counts = count_reports_with(labeling, column, cell)
-    st.metric(word.capitalize(), counted(counts.reports, "report"), border=True)
-    st.caption(counted(counts.patients, "patient"))
-    examples = evidence[evidence["value"] == cell].drop_duplicates("sentence").head(_MOST_EXAMPLES)
-    draw_examples(examples.assign(certainty=word))
+def _range_of(index: ReportIndex, column: str) -> str:
+    numbers = index.labeling.labels[column].dropna()
+    return (
+        f"From {numbers.min():g} to {numbers.max():g}, with a median of {numbers.median():g}." if len(numbers) else ""
+    )

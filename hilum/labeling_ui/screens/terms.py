@@ -1,183 +1,167 @@
-"""One phrase at a time, the most pressing first, blind to what colleagues answered."""
+"""One question at a time, the one that would change most first, blind to what colleagues answered."""
 
-from typing import NamedTuple
+from dataclasses import replace
+from functools import partial
 
-import pandas as pd
 import streamlit as st
 
+from hilum.curation import Proposal, Standing, Undo
+from hilum.curation.questions import Question
+from hilum.curation.report_search import Search
 from hilum.errors import counted
 from hilum.labeling_ui.page_context import PageContext
-from hilum.labeling_ui.widgets.confirmation import (
-    ask_to_confirm,
-    changes_confirmed,
-    draw_confirmation,
-    has_change_to_confirm,
-)
+from hilum.labeling_ui.widgets.change_controls import cluster_names
 from hilum.labeling_ui.widgets.example_sentences import draw_examples
+from hilum.labeling_ui.widgets.links import link_to
 from hilum.labeling_ui.widgets.notices import run_with_notice
+from hilum.labeling_ui.widgets.proposing import Proposer
 from hilum.labeling_ui.widgets.text import escape_markdown
 from hilum.ontology.changes import UNCLASSIFIED, Action, Change
 from hilum.workspace.accounts import Role
 
+_MOST_EXAMPLES = 6
 _PHRASES_IN_A_TOOLTIP = 5
-
-
-class _Term(NamedTuple):
-    """A row of `Curation.members`."""
-
-    topic: str
-    cluster: str
-    phrase: str
-    mentions: int
-    subjects: int
-    offers: tuple[str, ...]  # the nearest other clusters
-    group: str  # shared by unknown phrases that are alike, and otherwise empty
-
-    def change(self, action: Action, target: str | None = None) -> Change:
-        return Change(action=action, cluster=self.cluster, phrases=(self.phrase,), target=target)
+_LAST = "last question"  # in the session's state: with the proposal that answered it, if any
+_GONE_BACK = "question gone back to"
 
 
 def draw(context: PageContext) -> None:
     st.title("Terms to review", anchor=False)
-    with st.spinner("Clustering the phrases…"):
-        queue = context.curation.queue(context.reviewer)
-        members = context.curation.members()
-    _draw_progress(context, waiting=len(queue))
-    term = _term_in_view(queue, members)
-    if term is None:
-        st.success("Nothing is left for you in this round.")
+    proposer = Proposer(context)
+    with st.spinner("Ranking the questions…"):
+        queue = context.curation.vocabulary.queue(context.reviewer, context.label_set_name)
+    _draw_progress(context, queue)
+    question: Question | None = st.session_state.get(_GONE_BACK) or next(iter(queue), None)
+    if question is None:
         st.page_link(context.pages["consensus"], label="Go to Consensus")
+        _draw_go_back(proposer)
         return
-    term_column, answers_column = st.columns([5, 4], gap="large")
-    with term_column:
-        _draw_term(context, term)
+    question_column, answers_column = st.columns([5, 4], gap="large")
+    with question_column:
+        _draw_question(context, question)
     with answers_column:
-        if has_change_to_confirm():
-            draw_confirmation(context)
-        else:
-            _draw_answers(context, term, members)
+        _draw_answers(proposer.telling(partial(_leave, question)), question)
+        with st.container(horizontal=True):
+            _draw_skip(context, question)
+            _draw_go_back(proposer)
 
 
-def _draw_progress(context: PageContext, waiting: int) -> None:
-    total = max(1, waiting, context.curation.count_reviewable())
-    round_number = context.curation.proposals().round
-    st.progress(1 - waiting / total, f"Round {round_number}: {waiting:,} of {total:,} terms wait for you")
+def _draw_progress(context: PageContext, queue: list[Question]) -> None:
+    worthwhile = sum(question.is_worth_the_time for question in queue)
+    if worthwhile:
+        rest = f", and {len(queue) - worthwhile:,} more would change little" if worthwhile < len(queue) else ""
+        round_number = context.curation.proposals().round
+        st.caption(f"Round {round_number} · worth your time: {counted(worthwhile, 'question')}{rest}")
+    elif queue:
+        st.info(
+            f"What is left is hardly worth your time: {counted(len(queue), 'rare phrase')}, and no answer would "
+            "change the labels of more than one report. You can stop here."
+        )
+    else:
+        st.success("Nothing is left for you in this round.")
 
 
-def _term_in_view(queue: pd.DataFrame, members: pd.DataFrame) -> _Term | None:
-    """The first of the queue. But a term that the reviewer went back to stays until another change is confirmed."""
-    topic, confirmed_by_then = st.session_state.get("back_to", (None, None))
-    rows = members[members["topic"] == topic]
-    if rows.empty or confirmed_by_then != changes_confirmed():
-        rows = queue
-    if rows.empty:
-        return None
-    return _Term._make(rows.iloc[0][list(_Term._fields)])
+def _draw_question(context: PageContext, question: Question) -> None:
+    st.header(escape_markdown(", ".join(f"“{phrase}”" for phrase in question.phrases)), anchor=False)
+    is_unknown = question.cluster == UNCLASSIFIED
+    place = "hilum does not know it" if is_unknown else f"now in {context.concept_names()[question.cluster]}"
+    reports = link_to(
+        context, counted(question.reports, "report"), Search(cluster=question.cluster, phrases=question.phrases)
+    )
+    at_stake = f" · the labels of {question.at_stake:,} may depend on your answer" if question.at_stake else ""
+    st.caption(f"{reports.markdown()} · {escape_markdown(place)}{at_stake}")
+    draw_examples(context, question.cluster, question.phrases, _MOST_EXAMPLES)
 
 
-def _draw_term(context: PageContext, term: _Term) -> None:
-    st.header(escape_markdown(f"“{term.phrase}”"), anchor=False)
-    is_unknown = term.cluster == UNCLASSIFIED
-    place = "hilum does not know it" if is_unknown else f"now in {context.concept_names()[term.cluster]}"
-    st.caption(escape_markdown(f"{counted(term.mentions, 'mention')}, {counted(term.subjects, 'patient')} · {place}"))
-    draw_examples(context.curation.snapshot().examples(term.cluster, term.phrase))
-
-
-def _draw_answers(context: PageContext, term: _Term, members: pd.DataFrame) -> None:
+def _draw_answers(proposer: Proposer, question: Question) -> None:
+    context = proposer.context
     names = context.concept_names()
+
+    def draw_answer(label: str, shortcut: str, change: Change, tooltip: str | None = None) -> None:
+        st.button(
+            escape_markdown(label),
+            shortcut=shortcut,
+            key=f"answer {shortcut} to {question.topic}",
+            width="stretch",
+            help=tooltip,
+            on_click=proposer.ask,
+            args=[change],
+        )
+
     st.subheader("What does it mean?", anchor=False)
-    if term.cluster != UNCLASSIFIED:
-        _draw_answer(f"It is right in {names[term.cluster]}", "A", term.change(Action.ACCEPT))
-    for number, offer in enumerate(term.offers, 1):
-        _draw_answer(names[offer], str(number), term.change(Action.MOVE, offer), tooltip=_tooltip_for(offer, members))
-    if term.cluster == UNCLASSIFIED:
-        _draw_answer("An abnormality that needs no cluster", "A", term.change(Action.ACCEPT))
-    _draw_answer("It is not a finding", "X", term.change(Action.EXCLUDE))
-
-    cluster_names = {cluster.id: cluster.name for cluster in context.curation.clusters()}
-    key = f"other {term.topic} {changes_confirmed()}"
-    _draw_other_cluster(term, cluster_names, key)
-    _draw_new_cluster(term, members, cluster_names, key)
-    _draw_skip_and_back(context, term, members)
+    for number, offer in enumerate(question.offers, 1):
+        draw_answer(names[offer], str(number), question.answer(Action.MOVE, offer), _tooltip_for(context, offer))
+    is_unknown = question.cluster == UNCLASSIFIED
+    keep = "An abnormality that needs no cluster" if is_unknown else f"It is right in {names[question.cluster]}"
+    draw_answer(keep, "A", question.answer(Action.ACCEPT))
+    draw_answer("It is not a finding", "X", question.answer(Action.EXCLUDE))
+    _draw_other_cluster(proposer, question)
+    _draw_new_cluster(proposer, question)
 
 
-def _tooltip_for(cluster: str, members: pd.DataFrame) -> str | None:
-    commonest = members[members["cluster"] == cluster].nlargest(_PHRASES_IN_A_TOOLTIP, "mentions")
-    if commonest.empty:
-        return None
-    return escape_markdown(f"Such as: {', '.join(commonest['phrase'])}")
+def _tooltip_for(context: PageContext, cluster: str) -> str | None:
+    commonest = context.curation.snapshot().phrases_in(cluster)[:_PHRASES_IN_A_TOOLTIP]
+    return escape_markdown(f"Such as: {', '.join(commonest)}") if commonest else None
 
 
-def _draw_answer(label: str, shortcut: str, change: Change, tooltip: str | None = None) -> None:
-    st.button(escape_markdown(label), shortcut=shortcut, width="stretch", help=tooltip, on_click=_answer, args=[change])
+def _draw_other_cluster(proposer: Proposer, question: Question) -> None:
+    names = cluster_names(proposer.context, but=question.cluster)
+    key = f"other for {question.topic}"
 
-
-def _answer(change: Change) -> None:
-    st.session_state["last_case"] = change.topics()[0]
-    ask_to_confirm(change)
-
-
-def _draw_other_cluster(term: _Term, cluster_names: dict[str, str], key: str) -> None:
-    def move_to_chosen() -> None:
-        target = st.session_state[key]
+    def ask() -> None:
+        target, st.session_state[key] = st.session_state[key], None  # so that it can be chosen again after Cancel
         if target:
-            _answer(term.change(Action.MOVE, target))
+            proposer.ask(question.answer(Action.MOVE, target))
 
     st.selectbox(
-        "Another cluster",
-        list(cluster_names),
-        index=None,
-        format_func=cluster_names.__getitem__,
-        placeholder="Type to search",
-        key=key,
-        on_change=move_to_chosen,
+        "Another cluster", list(names), None, names.__getitem__, key, on_change=ask, placeholder="Type to search"
     )
 
 
-def _draw_new_cluster(term: _Term, members: pd.DataFrame, cluster_names: dict[str, str], key: str) -> None:
-    clusters = list(cluster_names)
-    with st.expander("A new cluster", expanded=bool(term.group)):
-        name = st.text_input("Its name", term.phrase.capitalize(), key=f"name {key}")
-        parent = st.selectbox(
-            "A kind of",
-            clusters,
-            index=clusters.index("abnormality"),
-            format_func=cluster_names.__getitem__,
-            key=f"parent {key}",
+def _draw_new_cluster(proposer: Proposer, question: Question) -> None:
+    names = cluster_names(proposer.context)
+    name_key, parent_key, others_key = (f"{part} for {question.topic}" for part in ("name", "parent", "others"))
+
+    def ask() -> None:
+        split = question.answer(Action.SPLIT, st.session_state[parent_key])
+        phrases = (*question.phrases, *st.session_state.get(others_key, ()))
+        proposer.ask(replace(split, name=st.session_state[name_key], phrases=phrases))
+
+    with st.form(f"new cluster for {question.topic}"):
+        name_column, parent_column = st.columns(2)
+        name_column.text_input("Or a new cluster, called", question.phrases[0].capitalize(), key=name_key)
+        parent_column.selectbox(
+            "A kind of", list(names), list(names).index("abnormality"), names.__getitem__, parent_key
         )
-        phrases = [term.phrase]
-        similar = _similar_phrases(term, members)
+        similar = proposer.context.curation.vocabulary.spelt_like(question)
         if similar:
-            phrases += st.multiselect("With these similar phrases", similar, key=f"with {key}")
-        split = Change(action=Action.SPLIT, cluster=term.cluster, phrases=tuple(phrases), target=parent, name=name)
-        _draw_answer(f"Make the cluster “{name}”", "N", split)
+            st.multiselect("With these similar phrases", similar, key=others_key)
+        st.form_submit_button("Make the cluster", shortcut="N", on_click=ask)
 
 
-def _similar_phrases(term: _Term, members: pd.DataFrame) -> list[str]:
-    if not term.group:
-        return []
-    in_group = members.loc[members["group"] == term.group, "phrase"]
-    return [phrase for phrase in in_group if phrase != term.phrase]
+def _leave(question: Question, answer: Proposal | None = None) -> None:
+    st.session_state[_LAST] = (question, answer.id if answer else None)
+    st.session_state.pop(_GONE_BACK, None)
 
 
-def _draw_skip_and_back(context: PageContext, term: _Term, members: pd.DataFrame) -> None:
-    last_topic = st.session_state.get("last_case")
-
+def _draw_skip(context: PageContext, question: Question) -> None:
     def skip() -> None:
-        st.session_state["last_case"] = term.topic
-        st.session_state.pop("back_to", None)
-        context.curation.consensus().skip(context.reviewer, term.topic)
+        context.curation.consensus().skip(context.reviewer, question.topic)
+        _leave(question)
+
+    tooltip = "It comes back next round."
+    st.button("Skip", shortcut="S", on_click=run_with_notice, args=[Role.RADIOLOGIST, skip], help=tooltip)
+
+
+def _draw_go_back(proposer: Proposer) -> None:
+    """To the last question or, if its answer is already in force, to undoing that."""
+    question, answer_id = st.session_state.get(_LAST, (None, None))
+    answer = proposer.context.curation.proposals().by_id.get(answer_id)
 
     def go_back() -> None:
-        st.session_state["back_to"] = (last_topic, changes_confirmed())
+        if answer and answer.standing is Standing.IN_FORCE and not isinstance(answer.change, Undo):
+            proposer.ask(Undo(answer.id, answer.change))
+        else:
+            st.session_state[_GONE_BACK] = question
 
-    can_go_back = last_topic != term.topic and last_topic in set(members["topic"])
-    with st.container(horizontal=True):
-        st.button(
-            "Skip",
-            shortcut="S",
-            on_click=run_with_notice,
-            args=[Role.RADIOLOGIST, skip],
-            help="It comes back next round.",
-        )
-        st.button("Go back", shortcut="B", on_click=go_back, disabled=not can_go_back)
+    st.button("Go back", shortcut="B", on_click=go_back, disabled=not question or _GONE_BACK in st.session_state)

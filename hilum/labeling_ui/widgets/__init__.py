@@ -2,8 +2,10 @@
 
 Whatever a user or a report wrote goes through `text.escape_markdown` or `html.escape` before it is drawn.
 
-For any page:   style, text, shortcuts, notices, progress_bar, tables, example_sentences, title_with_choice
-For terms:      change_controls, confirmation, cluster_terms, cluster_suggestions, proposal_card, decision_history
+For any page:   style, text, flags, shortcuts, notices, confirm_dialog, progress_bar, tables, address, links,
+                example_sentences, title_with_choice
+For decisions:  proposing, effects, change_controls, cluster_terms, cluster_suggestions, proposal_card, decision_history
+For reports:    upload, report_view, report_cells, report_text
 For cases:      task_choice, case_view, image_viewer, cell_form, correction_form
 Charts:         patients_chart, hierarchy_chart
 """

@@ -1,6 +1,7 @@
 """A tree of disorders with their patients, drawn by Graphviz."""
 
 import json
+from html import escape
 
 import streamlit as st
 
@@ -14,8 +15,10 @@ _PLAIN_EDGE = 'color="#8a9aa1" dir=none'
 _ROLL_UP_EDGE = 'color="#8a9aa1" dir=back style=dashed'
 
 
-def draw_hierarchy_chart(patients: dict[Concept, int], label_ids: set[str], min_subjects: int) -> None:
-    """`patients` has the disorders to draw. Those among `label_ids` can be labels."""
+def draw_hierarchy_chart(
+    patients: dict[Concept, int], addresses: dict[Concept, str], label_ids: set[str], min_subjects: int
+) -> None:
+    """`patients` has the disorders to draw, and `addresses` their reports. Those among `label_ids` can be labels."""
     node_numbers = {disorder: number for number, disorder in enumerate(patients)}
     statements = [_LAYOUT]
     for disorder, number in node_numbers.items():
@@ -26,7 +29,7 @@ def draw_hierarchy_chart(patients: dict[Concept, int], label_ids: set[str], min_
         else:
             box = _GROUP_BOX
         quoted_text = json.dumps(f"{disorder.name}  {patients[disorder]:,}", ensure_ascii=False)
-        statements.append(f"{number} [label={quoted_text} {box}]")
+        statements.append(f'{number} [label={quoted_text} URL="{escape(addresses[disorder])}" {box}]')
 
         edge = _ROLL_UP_EDGE if box == _RARE_BOX else _PLAIN_EDGE
         for parent in disorder.parents:

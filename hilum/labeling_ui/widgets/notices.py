@@ -7,6 +7,7 @@ import streamlit as st
 
 from hilum.errors import HilumError
 from hilum.labeling_ui.access import authorise
+from hilum.labeling_ui.widgets.flags import without_flags
 from hilum.labeling_ui.widgets.text import escape_markdown
 from hilum.workspace.accounts import Role
 
@@ -34,7 +35,7 @@ def run_with_notice(needed: Role, action: Callable[[], str | None]) -> None:
         text = action()
         st.session_state["notice"] = _Notice(text, "check_circle", _SECONDS_OF_A_SUCCESS) if text else None
     except HilumError as error:
-        st.session_state["notice"] = _Notice(str(error), "error", _SECONDS_OF_A_FAILURE)
+        st.session_state["notice"] = _Notice(without_flags(str(error)), "error", _SECONDS_OF_A_FAILURE)
 
 
 def draw_notice() -> None:
@@ -47,4 +48,4 @@ def draw_notice() -> None:
 
 def draw_error(error: HilumError) -> None:
     """In the place of what could not be drawn."""
-    st.error(escape_markdown(str(error)))
+    st.error(escape_markdown(without_flags(str(error))))

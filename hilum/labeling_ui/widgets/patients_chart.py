@@ -13,15 +13,16 @@ _LONGEST_NAME_PIXELS = 320
 
 
 def draw_patients_chart(counts: pd.DataFrame) -> None:
-    """From the table of `Workspace.counts`, in its order."""
+    """From the table of `Workspace.counts`, in its order, with the `address` of each label's reports."""
     standing = counts["stands"].map({True: "Stands", False: "Too rare"}).fillna("Patients unknown")
     standing = standing.mask(counts["exempt"], "Rare, but kept")
-    table = counts[["label", "subjects"]].assign(standing=standing)
+    table = counts[["label", "subjects", "address"]].assign(standing=standing)
 
     label_axis = alt.Axis(labelLimit=_LONGEST_NAME_PIXELS, labelOverlap=False)
     base = alt.Chart(table).encode(
         x=alt.X("subjects:Q", title="Patients"),
         y=alt.Y("label:N", sort=None, title=None, axis=label_axis),
+        href="address:N",
     )
     bars = base.mark_bar().encode(color=_colour_by(standing))
     numbers = base.mark_text(align="left", dx=4).encode(text="subjects:Q")

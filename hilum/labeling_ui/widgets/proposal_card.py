@@ -5,12 +5,15 @@ from functools import partial
 import streamlit as st
 
 from hilum.curation import Proposal, Standing
+from hilum.curation.proposals import reports_of
 from hilum.labeling_ui.page_context import PageContext
-from hilum.labeling_ui.widgets.confirmation import describe_outcome
 from hilum.labeling_ui.widgets.example_sentences import draw_examples, draw_sentence
+from hilum.labeling_ui.widgets.links import report_links
 from hilum.labeling_ui.widgets.notices import run_with_notice
+from hilum.labeling_ui.widgets.proposing import describe_outcome
 from hilum.labeling_ui.widgets.shortcuts import digit_shortcut
 from hilum.labeling_ui.widgets.text import escape_markdown, short_time
+from hilum.ontology.changes import Change
 from hilum.workspace.accounts import Role
 
 _MOST_EXAMPLES = 3
@@ -26,9 +29,11 @@ def draw_proposal(context: PageContext, proposal: Proposal, number: int, comment
         _draw_votes(proposal, agreeing=True)
     with against_column:
         _draw_votes(proposal, agreeing=False)
-    if change.cluster and change.phrases:
+    if reports_of(change):
+        st.caption(f"Open {report_links(context, reports_of(change))}")
+    if isinstance(change, Change) and change.cluster and change.phrases:
         with st.expander("The term in the reports"):
-            draw_examples(context.curation.snapshot().examples(change.cluster, change.phrases[0], _MOST_EXAMPLES))
+            draw_examples(context, change.cluster, change.phrases, _MOST_EXAMPLES)
 
 
 def _draw_vote_buttons(context: PageContext, proposal: Proposal, number: int, comment_key: str) -> None:

@@ -79,7 +79,7 @@ def session_for(reviewers: Reviewers, claims: Mapping[str, Any], claim: str) -> 
     """A session's token, if the provider has only just given these claims and they have not been used before."""
     if not claims.get("is_logged_in") or time.time() - claims["iat"] > _SECONDS_THAT_AN_ANSWER_HOLDS:
         return None
-    remedy = "Whoever runs hilum for you can choose another claim with --oidc-claim."
+    remedy = "Whoever runs hilum for you can have it ask for something else."
     login = claims.get(claim)
     if not login or not isinstance(login, str):
         raise InputError(f"The hospital's sign-in did not give your {claim}. {remedy}")

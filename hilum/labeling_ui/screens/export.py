@@ -109,6 +109,7 @@ def _export(context: PageContext, choices: _Choices) -> str:
         copy_images=choices.copy_images,
         pseudonymise=choices.pseudonymise,
         overwrite=choices.overwrite,
+        by=context.reviewer,
         on_progress=on_progress,
     )
     return "\n".join(exported.summary())

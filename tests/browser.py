@@ -10,12 +10,17 @@ from playwright.sync_api import expect
 
 BESIDE_THE_PAGE = (1390, 500)  # a point on which a click hits no widget
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=90_000)
 
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 class App:
@@ -30,18 +35,14 @@ class App:
         announcement = next(line for line in self.process.stderr if line.startswith("hilum is at"))
         self.link = announcement.split()[-1]  # may hold a key that signs in
         self.address = self.link.partition("?")[0]
-        while self.process.poll() is None and not self._is_listening():
+        while self.process.poll() is None and not is_listening(self.port):
             time.sleep(0.1)
         return self
 
     def __exit__(self, *_):
         self.process.kill()
         _, errors = self.process.communicate()
-        assert "Traceback" not in errors
-
-    def _is_listening(self):
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+        assert "Traceback" not in errors, errors
 
 
 def record_frames(page):

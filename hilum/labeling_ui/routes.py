@@ -76,7 +76,8 @@ def _download(workspace: Workspace, request: Request) -> Response:
     check_not_blind(workspace, admin)
     dataset = dataset_named(workspace, request.path_params["dataset"])
     file = request.path_params["file"]
-    if file not in _MEDIA_TYPES:
+    is_offered = file == ZIP or (file == DATASHEET and (dataset / file).is_file())
+    if not is_offered:
         raise InputError("A dataset has no such download. Choose one on the Export page.")
     saved_as = f"{dataset.name}.zip" if file == ZIP else file
     headers = {"Content-Disposition": f"attachment; filename*=utf-8''{quote(saved_as)}", **_LEAVE_NO_COPY}

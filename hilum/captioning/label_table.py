@@ -57,8 +57,8 @@ def deniable_columns(matrix: Matrix, cells: pd.DataFrame) -> list[str]:
     A classifier never calls a label that it has not learnt, and in a file only a call shows that it has.
     """
     if not matrix.calls:
-        return list(cells)
-    return [column for column in cells if cells[column].any()]
+        return list(cells.columns)
+    return [column for column in cells.columns if cells[column].any()]
 
 
 def _candidate_sets(

@@ -16,7 +16,7 @@ def score_drafts(captioner: Captioner) -> pd.DataFrame:
     rows = []
     for method, drafts, references, fidelity in captioner.drafts_of_test_split():
         scores = score_reports(captioner.labeler, _reports("drafted", drafts), _reports("reference", references))
-        f1s = scores.per_report[_F1S].mean().to_dict()
+        f1s = {name: scores.per_report[name].mean() for name in _F1S}
         rows.append(
             {"method": method, "reports": len(drafts), **text_scores(drafts, references), "fidelity": fidelity, **f1s}
         )

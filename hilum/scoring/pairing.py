@@ -49,4 +49,4 @@ def in_order_of(reference: Reports, generated: Reports) -> pd.DataFrame:
             f"Missing from {generated.name}: the reference's reports {some(ids[rows < 0])}. "
             "Give each a row, with an empty text if none was generated, or take them out of the reference."
         )
-    return generated.table.iloc[rows]
+    return generated.table.take(rows)

@@ -110,4 +110,4 @@ def _as_maps(layer: Tensor) -> Tensor:
         return layer
     side = math.isqrt(layer.shape[1])
     patches = layer[:, -(side**2) :]
-    return patches.transpose(1, 2).unflatten(2, (side, side))
+    return patches.transpose(1, 2).reshape(len(layer), -1, side, side)

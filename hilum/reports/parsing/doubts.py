@@ -4,7 +4,10 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from hilum.reports.parsing.blanking import HL7_SEGMENT, JSON_START, UNTICKED, blank_out
+from hilum.reports.parsing.blanking import blank_out
+from hilum.reports.parsing.blanking.hl7 import is_hl7
+from hilum.reports.parsing.blanking.json_object import is_json
+from hilum.reports.parsing.blanking.tick_boxes import UNTICKED
 from hilum.reports.parsing.records import Role, Sentence
 
 # Signs of a format whose order's diagnosis would be read as a finding, each with what it is and what to do.
@@ -31,7 +34,7 @@ def is_code(given: str) -> bool:
     """Whether it is a message or a document whose words could not be picked out."""
     if _NOT_PROSE.search(given):
         return True
-    if ("|" in given and HL7_SEGMENT.search(given)) or JSON_START.match(given):
+    if is_hl7(given) or is_json(given):
         return blank_out(given) == given
     return given.startswith("{\\rtf") and bool(_RTF_STRIKE.search(given))
 

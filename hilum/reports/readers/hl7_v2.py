@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from hilum.files import lines_of, plain_name
 from hilum.reports.dates import age_in_years, iso_from_timestamp
+from hilum.reports.hl7_observations import STUDY_UID_CODE, is_report_text
 from hilum.reports.parsing.headings import SECTION_NAMED
 from hilum.reports.readers.attachments import NO_READABLE_TEXT, attached_text, from_base64
 from hilum.reports.readers.hl7_messages import Message, Segment, messages_in
@@ -18,10 +19,8 @@ from hilum.reports.stages import FULL_ID_COLUMN, ISSUED_COLUMN, NAMESPACE_COLUMN
 
 _START = re.compile(rb"\s*(?:MSH|FHS|BHS)[^\w\s]{5}")
 _FIELD_NAME = re.compile(r"(?P<segment>[A-Z][A-Z0-9]{2})[-_](?P<field>\d+)(?:\.(?P<component>[1-9]\d*))?", re.I)
-_TEXT_TYPES = ("TX", "FT", "ST", "")
 _TEXT_SUBTYPES = {"plain", "text", "txt", "html", "xhtml", "rtf"}
 _SECTION_OF_SUFFIX = {"GDT": "findings", "IMP": "impression", "ADT": "addendum", "REC": "recommendation"}
-_STUDY_UID_CODE = "113014"
 _ORDER_MESSAGES = ("ORM", "OMG", "OMI")
 _ENDING_CONTROLS = ("CA", "OC", "CR", "DC", "OD", "DR")  # in ORC-1: the order is cancelled or discontinued
 _ENDED_ORDER = ("CA", "DC")  # in ORC-5
@@ -164,7 +163,7 @@ def _patient_id(message: Message, patient: Segment) -> str:
 
 def _study_uid(message: Message, order: _Order) -> str:
     for segment in order.observations:
-        if len(segment) > 3 and segment[3].startswith(_STUDY_UID_CODE):
+        if len(segment) > 3 and segment[3].startswith(STUDY_UID_CODE):
             return message.value(segment, 5)
     return message.value(order["ZDS"], 1)
 
@@ -207,7 +206,7 @@ def _lines(message: Message, order: _Order) -> list[_Line]:
             continue
         value_type = message.value(segment, 2)
         is_deleted = stage_of(message.value(segment, 11)) is Stage.WITHDRAWN
-        is_text = value_type in _TEXT_TYPES and not is_deleted and message.value(segment, 3) != _STUDY_UID_CODE
+        is_text = is_report_text(value_type, message.value(segment, 3)) and not is_deleted
         if is_text:
             if " " in message.value(segment, 6):  # the units, which text does not have
                 raise message.error("has a field separator inside the text of an OBX. Write it as \\F\\.")

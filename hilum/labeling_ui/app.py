@@ -11,6 +11,8 @@ from hilum.labeling_ui import signing_in
 from hilum.labeling_ui.access import served_workspace
 from hilum.labeling_ui.menu import MENU, Screen
 from hilum.labeling_ui.page_context import PageContext
+from hilum.labeling_ui.widgets.address import choose_label_set
+from hilum.labeling_ui.widgets.links import FOLLOW_LINKS
 from hilum.labeling_ui.widgets.notices import draw_error, draw_notice
 from hilum.labeling_ui.widgets.style import RELEASE_FOCUS, STYLE
 from hilum.labeling_ui.widgets.text import escape_markdown
@@ -18,15 +20,15 @@ from hilum.workspace import CURATED
 from hilum.workspace.accounts import Role
 
 _LOGO = Path(__file__).with_name("icon.svg").read_text(encoding="utf-8")
-_LABEL_SET_KEY = "label_set"
 _SCREENS = [screen for screens in MENU.values() for screen in screens]
 
 
 def _main() -> None:
     workspace = served_workspace()
     reviewer = signing_in.current_reviewer(workspace)
-    label_set_name = st.session_state.get(_LABEL_SET_KEY, CURATED)
     role = workspace.reviewers.role_of(reviewer) if reviewer else Role.READER
+    # A reader's cases bring their own labels.
+    label_set_name = choose_label_set(workspace.storage) if role.covers(Role.RADIOLOGIST) else CURATED
     context = PageContext(
         workspace=workspace, reviewer=reviewer or "", role=role, label_set_name=label_set_name, pages={}
     )
@@ -68,12 +70,9 @@ def _draw_screen(screen: Screen, context: PageContext) -> None:
 
 
 def _draw_sidebar(context: PageContext) -> None:
-    if context.may(Role.RADIOLOGIST):  # a reader's cases bring their own labels
-        curated_first = sorted(context.storage.label_set_names(), key=lambda name: name != CURATED)
-        st.sidebar.selectbox("Label set", curated_first, key=_LABEL_SET_KEY)
     st.sidebar.caption(f"Signed in as {escape_markdown(context.reviewer)} ({context.role})")
     st.sidebar.button("Sign out", on_click=signing_in.sign_out, args=[context.workspace])
-    st.sidebar.html(RELEASE_FOCUS, unsafe_allow_javascript=True)
+    st.sidebar.html(RELEASE_FOCUS + FOLLOW_LINKS, unsafe_allow_javascript=True)
 
 
 if __name__ == "__main__":

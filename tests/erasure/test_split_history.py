@@ -9,8 +9,9 @@ import pytest
 import hilum
 
 SEED = 0
-ROUNDS = 4
-PEOPLE_A_ROUND = 12
+ROUNDS = 3
+PEOPLE_A_ROUND = 60
+CHANGES_A_STEP = 12
 SPELLINGS = ["{}", "00{}", "{}.0"]
 TEXTS = ["Cardiomegaly.", "Small left pleural effusion.", "The lungs are clear."]
 
@@ -29,18 +30,22 @@ class Hospital:
         self.people = range(1, 1)
         self.stored = {}  # each report's patient
         self.removed = {}
+        self.tested = []  # the people in the last export's test split
         self.given_a_report = set()  # the people who have had one of somebody else's
 
     def add(self):
         self.people = range(1, self.people.stop + PEOPLE_A_ROUND)
-        self._send({f"r{next(self.numbers)}": self._any_patient() for _ in range(3 * PEOPLE_A_ROUND)})
+        self._send({f"r{next(self.numbers)}": self._one_of(self.people) for _ in range(3 * PEOPLE_A_ROUND)})
 
     def correct(self):
-        self._send({report: self._other_patient() for report in self.random.sample(sorted(self.stored), 4)})
+        self._send({report: self._other_patient() for report in self._some(self.stored)})
 
     def remove(self):
-        patients = self.random.sample(sorted(set(self.stored.values())), 6)
-        reports = self.random.sample(sorted(self.stored), 4)
+        """Some people go under all of their ids, and others under one."""
+        people = self._some(self.people)
+        patients = self._some(set(self.stored.values()))
+        patients += [patient for patient in self.stored.values() if person_of(patient) in people]
+        reports = self._some(self.stored)
         self.site.remove(patients=patients, reports=reports)
         for report, patient in list(self.stored.items()):
             if report in reports or patient in patients:
@@ -52,11 +57,15 @@ class Hospital:
         returning = {report: self.removed.pop(report) for report in reports}
         self._send(returning | {report: self._other_patient() for report in reports[::2]})
 
-    def _any_patient(self):
-        return self.random.choice(SPELLINGS).format(self.random.choice(self.people))
+    def _some(self, choices):
+        return self.random.sample(sorted(choices), CHANGES_A_STEP)
+
+    def _one_of(self, people):
+        return self.random.choice(SPELLINGS).format(self.random.choice(people))
 
     def _other_patient(self):
-        patient = self._any_patient()
+        """Often one in test, where a report that was trained on would do harm."""
+        patient = self._one_of(self.random.choice([self.people, self.tested]))
         self.given_a_report.add(person_of(patient))
         return patient
 
@@ -79,6 +88,7 @@ def test_no_report_and_no_person_crosses_a_split(tmp_path):
         labels = pd.read_parquet(tmp_path / "set" / "labels.parquet")
         assert dict(zip(labels["report_id"], labels["subject_id"], strict=True)) == hospital.stored
         exports.append(labels.assign(person=labels["subject_id"].map(person_of), export=number))
+        hospital.tested = sorted(set(exports[-1].query("split == 'test'")["person"]))
 
     history = pd.concat(exports, ignore_index=True).fillna({"fold": -1})
     assert history["split"].nunique() == 3

@@ -41,6 +41,20 @@ def list_(workspace: options.Workspace = None) -> None:
 
 
 @app.command()
+def release(name: str, reader: str, workspace: options.Workspace = None) -> None:
+    """Let a study end without a reader's unfinished cases. Those that they signed still count."""
+    count = open_workspace(workspace).studies.release(name, reader)
+    note(f"The study {name} no longer waits for {counted(count, 'case')} of {reader}.")
+
+
+@app.command()
+def replace(name: str, reader: str, successor: str, workspace: options.Workspace = None) -> None:
+    """Give a reader's unfinished cases to another reviewer."""
+    count = open_workspace(workspace).studies.replace(name, reader, successor)
+    note(f"{successor} takes over {counted(count, 'case')} from {reader}.")
+
+
+@app.command()
 def analyse(
     name: str,
     workspace: options.Workspace = None,
@@ -56,7 +70,7 @@ def analyse(
         write_table(analysis.regression, output)
     if cases:
         write_table(analysis.cases, cases)
-    show_table(analysis.arms)
+    show_table(analysis.arms_table())
     if len(analysis.regression):
-        show_table(analysis.regression)
+        show_table(analysis.regression_table())
     note("\n".join(analysis.notes))

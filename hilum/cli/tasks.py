@@ -99,6 +99,13 @@ def release(name: str, reader: str, workspace: options.Workspace = None) -> None
 
 
 @app.command()
+def replace(name: str, reader: str, successor: str, workspace: options.Workspace = None) -> None:
+    """Give a reader's unread cases to another reviewer. The answers so far stand."""
+    count = open_workspace(workspace).review.replace(name, reader, successor)
+    note(f"{successor} takes over {counted(count, 'case')} from {reader}.")
+
+
+@app.command()
 def withdraw(name: str, workspace: options.Workspace = None) -> None:
     """Withdraw a task. Its answers stay in the log, and no longer count."""
     open_workspace(workspace).review.withdraw(name)

@@ -1,7 +1,11 @@
-"""The colours of the app, as Streamlit's settings."""
+"""The colours of the app, as Streamlit's settings. The browser chooses light or dark, as its system does."""
 
 THEME = {
-    "theme.base": "light",
-    "theme.primaryColor": "#0f6e84",
-    "theme.secondaryBackgroundColor": "#f1f5f7",
+    "theme.light.primaryColor": "#0f6e84",
+    "theme.light.secondaryBackgroundColor": "#f1f5f7",
+    "theme.dark.primaryColor": "#1a869e",
+    "theme.dark.backgroundColor": "#11171b",
+    "theme.dark.secondaryBackgroundColor": "#1d272d",
+    "theme.dark.textColor": "#dfe6e9",
+    "theme.dark.linkColor": "#5cc0d6",
 }

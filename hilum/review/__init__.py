@@ -1,10 +1,11 @@
 """Review tasks: who reads which cases, what they settle, and how that overrides the machine's cells.
 
 tasks.py         a task, and what its answers add up to
-task_log.py      what may be written to the log
+task_log.py      what may be written to the log; replay.py applies each entry to its task
 review_tasks.py  `Workspace.review`, which makes and opens tasks; sampling.py draws their cases
 session.py       an open task, with its cases as a reader sees them; form.py groups its labels
-overrides.py     where a settled answer overrides a cell
+queues.py        which case a reader or an adjudicator gets next
+settled.py       the cells that all the tasks have settled; overrides.py puts them over the machine's
 audit.py         the readers' agreement, and the labeler's accuracy
 corrections.py   the sentences that readers corrected, on which finetuning.py trains
 """

@@ -14,9 +14,11 @@ from hilum.labeling.checking import check_labels
 from hilum.progress import Progress, no_progress
 from hilum.review.audit import Audit, audit
 from hilum.review.cell_corrections import CellCorrection, corrections_in_force
+from hilum.review.form import LabelForm
 from hilum.review.overrides import with_settled_answers
-from hilum.review.sampling import Sampler
+from hilum.review.sampling import Sampler, spoilt_for
 from hilum.review.session import ReviewSession
+from hilum.review.settled import without_contradicted_normals
 from hilum.review.task_log import TaskLog
 from hilum.review.tasks import Mode, Task
 from hilum.workspace import Storage
@@ -80,7 +82,7 @@ class ReviewTasks:
         label_set = self._answerable_labels(self._named_set(labels))
         sample = sample or _implied_sample(query, model)
         suspects = real_report_ids(self.storage, self._suspects_of(Path(model))) if model else None
-        sampler = Sampler(self.storage, self.log, label_set, Mode(mode))
+        sampler = Sampler(self.storage, self.log, label_set, Mode(mode), [*readers, *compared])
         cases = sampler.draw(sample, size, query=query, suspects=suspects, seed=seed)
         task = Task(
             name=name,
@@ -91,6 +93,7 @@ class ReviewTasks:
             cases=cases,
             readers=list(readers),
             compared={reader: cases[turn :: len(compared)] if share else cases for turn, reader in enumerate(compared)},
+            is_fair=sampler.is_fair,
         )
         self.log.create(who or getpass.getuser(), task)
         return self.log.task(name)
@@ -116,15 +119,22 @@ class ReviewTasks:
         """The same, from the machine's cells. A preview gives other `corrections` than those in force."""
         if corrections is None:
             corrections = corrections_in_force(self.storage.decision_log.entries())
-        return with_settled_answers(machine, label_set, self.log, corrections)
+        labeling = with_settled_answers(machine, label_set, self.log, corrections)
+        if labeling.reviewed.empty:
+            return labeling
+        return without_contradicted_normals(labeling, LabelForm(label_set, self.storage.ontology))
 
     def blind_in(self, reviewer: str) -> list[str]:
         """The tasks in which there are colleagues' answers that this reviewer must not yet see."""
         shared = [task for task in self.log.tasks() if reviewer in task.everyone and len(task.everyone) > 1]
         return [task.name for task in shared if task.is_blind(reviewer, self.open(task.name).digests)]
 
-    def progress(self) -> pd.DataFrame:
-        """A row a task: how many of its cases are read, disputed and settled."""
+    def progress(self, viewer: str | None = None) -> pd.DataFrame:
+        """A row a task: how many of its cases are read, disputed and settled.
+
+        Args:
+            viewer: A reviewer. Where they still read blind, the last two are left empty: they tell who matched whom.
+        """
         rows = []
         for task in self.log.tasks():
             now = self.open(task.name).digests
@@ -132,10 +142,13 @@ class ReviewTasks:
             for reader in task.everyone:
                 total = len(task.cases_of(reader))
                 read.append(f"{reader} {total - len(task.waiting(reader, now))}/{total}")
-            settled = sum(task.is_settled(report, now) for report in task.cases)
+            outcomes: tuple[int | None, int | None] = (None, None)
+            if not viewer or not task.is_blind(viewer, now):
+                outcomes = (len(task.disputed(now)), sum(task.is_settled(report, now) for report in task.cases))
             described = (task.name, task.sample, str(task.mode), task.labels, len(task.cases))
-            rows.append((*described, ", ".join(read), len(task.disputed(now)), settled))
-        return pd.DataFrame(rows, columns=["task", "sample", "mode", "labels", "cases", "read", "disputed", "settled"])
+            rows.append((*described, ", ".join(read), *outcomes))
+        table = pd.DataFrame(rows, columns=["task", "sample", "mode", "labels", "cases", "read", "disputed", "settled"])
+        return table.astype({"disputed": "Int64", "settled": "Int64"})
 
     def audit(self, name: str, *, uncertain: str = "positive", seed: int = 0) -> Audit:
         """The readers' agreement, and the labeler's accuracy against what they settled.
@@ -145,11 +158,25 @@ class ReviewTasks:
             uncertain: How -1 counts: "positive", "negative" or "ignore".
             seed: Of the bootstrap intervals.
         """
-        return audit(self.open(name), uncertain, seed)
+        return audit(self.open(name), self.log.tasks(), uncertain, seed)
 
     def release(self, name: str, reader: str, *, who: str | None = None) -> None:
         """Let a task go on without one of its readers."""
-        self.log.release(who or getpass.getuser(), self.log.task(name), reader, self.open(name).digests)
+        self.log.release(who or getpass.getuser(), self.log.task(name), reader)
+
+    def replace(self, name: str, reader: str, successor: str, *, who: str | None = None) -> int:
+        """Give a reader's unread cases to another reviewer, and return their number. The answers so far stand."""
+        self.storage.reviewers.check([successor])
+        task = self.log.task(name)
+        now = self.open(name).digests
+        unread = set(task.waiting(reader, now))
+        for other, reports in spoilt_for(self.log, [successor], task.mode):
+            if reports & unread:
+                raise InputError(
+                    f"{successor} also has some of these cases in the task {other.name}, and would read their images "
+                    "knowing their reports. Choose someone else."
+                )
+        return self.log.replace(who or getpass.getuser(), task, reader, successor, now)
 
     def withdraw(self, name: str, *, who: str | None = None) -> None:
         """The task's answers stay in the log, and no longer count."""

@@ -1,7 +1,7 @@
 """Which reports a review task is given."""
 
 import random
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, zip_longest
 from pathlib import Path
 
@@ -12,8 +12,8 @@ from hilum.labeling import LabelSet
 from hilum.labeling.tables import patients_of
 from hilum.review.cell_corrections import corrections_in_force
 from hilum.review.overrides import with_settled_answers
-from hilum.review.task_log import TaskLog
-from hilum.review.tasks import Mode
+from hilum.review.task_log import RANDOM_SAMPLES, TaskLog
+from hilum.review.tasks import Mode, Task
 from hilum.workspace import Storage
 from hilum.workspace.batches import Batch
 from hilum.workspace.splits import is_trained_on
@@ -38,8 +38,24 @@ def evaluation_patients(log: TaskLog, reports: pd.DataFrame) -> set[str]:
     return set(patients_of(reports)[reports["report_id"].isin(evaluation_cases(log))]) - {""}
 
 
+def spoilt_for(log: TaskLog, readers: Sequence[str], mode: Mode) -> Iterator[tuple[Task, set[str]]]:
+    """The cases that these readers have in the other mode, by task. Nobody reads an image knowing its report."""
+    for task in log.tasks(with_withdrawn=True):
+        if task.mode is mode:
+            continue
+        reports: set[str] = set()
+        for reader in readers:
+            if mode is Mode.IMAGE:
+                reports.update(report for who, report in [*task.reads, *task.skipped] if who == reader)
+            if not task.is_withdrawn and reader not in task.finished:
+                reports.update(task.cases_of(reader))
+        yield task, reports
+
+
 class Sampler:
-    def __init__(self, storage: Storage, log: TaskLog, label_set: LabelSet, mode: Mode) -> None:
+    def __init__(self, storage: Storage, log: TaskLog, label_set: LabelSet, mode: Mode, readers: Sequence[str]) -> None:
+        self.is_fair = True  # after a draw: no task that chose its cases kept any report out of it
+        self._readers = readers
         self._storage = storage
         self._log = log
         self._label_set = label_set
@@ -57,7 +73,8 @@ class Sampler:
             )
         pool = self._pool(sample)
         shuffled = sorted(pool["report_id"])
-        random.Random(f"{sample} {seed}").shuffle(shuffled)
+        salt = sample if self._mode is Mode.REPORT else f"{sample} {self._mode}"  # or both would begin with the same
+        random.Random(f"{salt} {seed}").shuffle(shuffled)
 
         candidates: Iterable[str] = shuffled
         if sample == "rare":
@@ -87,17 +104,21 @@ class Sampler:
             reports = reports[reports["text"].str.strip() != ""]
         if sample == "evaluation":
             reports = reports[~is_trained_on(self._storage.folder, patients_of(reports))]
-        return reports[~reports["report_id"].isin(self._taken(sample))]
+        for task, taken in [*self._repeats(sample), *spoilt_for(self._log, self._readers, self._mode)]:
+            is_taken = reports["report_id"].isin(taken)
+            if is_taken.any() and task.sample not in RANDOM_SAMPLES:
+                self.is_fair = False
+            reports = reports[~is_taken]
+        return reports
 
-    def _taken(self, sample: str) -> set[str]:
-        """Only a query draws a report twice in one mode. An evaluation draws none that was shown with its labels."""
-        taken: set[str] = set()
+    def _repeats(self, sample: str) -> Iterator[tuple[Task, set[str]]]:
+        """The cases of this mode that are not drawn again, by task.
+
+        An evaluation may draw those of ordinary tasks, since without them it would lack the rare and the difficult.
+        """
         for task in self._log.tasks():
-            would_repeat = task.mode is self._mode and (task.is_evaluation or sample != "query")
-            would_bias = sample == "evaluation" and task.shows_machine
-            if would_repeat or would_bias:
-                taken.update(task.cases)
-        return taken
+            if task.mode is self._mode and (task.is_evaluation or sample not in ("query", "evaluation")):
+                yield task, set(task.cases)
 
     def _one_of_each_label(self, report_ids: list[str]) -> Iterable[str]:
         """A positive report of each label in turn, the rarest label first."""

@@ -1,13 +1,14 @@
 """An open review task: its cases as a reader sees them, and their answers."""
 
 import threading
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import pandas as pd
 
-from hilum.errors import InputError
+from hilum.errors import InputError, some
 from hilum.extraction import Extraction
 from hilum.extraction.formats.corrections import as_record, from_record
 from hilum.labeling import Labeling, LabelSet
@@ -21,6 +22,8 @@ from hilum.workspace import Storage
 from hilum.workspace.batches import PARSED, Batch
 from hilum.workspace.images import images_of
 from hilum.workspace.relabeling import Relabeler
+
+_NOT_CORRECTABLE = "Only the sentences of a report that is shown with its findings can be corrected."
 
 
 class Prefill(NamedTuple):
@@ -87,29 +90,58 @@ class ReviewSession:
         """What this reader is shown: the images alone, or the text and, except in an evaluation, its machine cells."""
         task = self.task
         if task.mode is Mode.IMAGE:
-            return Case(report=report, text=None, images=images_of(self._images, report), prefill=None)
-        with self._lock:
-            prefill = self._prefill(report, reader) if task.shows_machine else None
+            return Case(report=report, text=None, images=self.images(report), prefill=None)
+        prefill = self._prefill(report, self._corrections(report, reader)) if task.shows_machine else None
         return Case(report=report, text=str(self._reports.at[report, "text"]), images=[], prefill=prefill)
 
-    def starting_cells(self, case: Case, reader: str) -> Cells:
-        """The reader's earlier answer, as far as it still holds, over the machine's if that is shown."""
-        machine_cells = case.prefill.cells if case.prefill else {}
-        earlier = self.task.reads.get((reader, case.report))
-        return machine_cells | (earlier.valid_cells(self.digests) if earlier else {})
+    def images(self, report: str) -> list[tuple[str, str]]:
+        """Their paths and views. A task that reads reports shows none."""
+        return images_of(self._images, report) if self.task.mode is Mode.IMAGE else []
 
-    def answer(self, reader: str, report: str, cells: Cells) -> None:
+    def sentence(self, report: str, reader: str, position: int, *, version: str) -> Extraction:
+        """One of the sentences that the reader was shown with its findings."""
+        self._log.check_version(self.task, report, reader, self.digests, version)
+        prefill = self.case(report, reader).prefill
+        if not prefill or position not in range(len(prefill.sentences)):
+            raise InputError(_NOT_CORRECTABLE)
+        return prefill.sentences[position][1]
+
+    def version(self, report: str, reader: str) -> str:
+        """What a reader's page passes back with a save, so that it is refused if the case has changed meanwhile."""
+        return self._log.version(self.task, report, reader, self.digests)
+
+    def starting_cells(self, case: Case, reader: str) -> Cells:
+        """The reader's draft over their earlier answer, as far as those still hold, over the machine's if shown."""
+        task = self.task
+        cells = dict(case.prefill.cells) if case.prefill else {}
+        answers = [task.reads.get((reader, case.report))]
+        if not task.is_locked(reader, case.report, self.digests):
+            answers.append(task.drafts.get((reader, case.report)))
+        for answer in filter(None, answers):
+            cells |= answer.valid_cells(self.digests)
+        return cells
+
+    def answer(self, reader: str, report: str, cells: Cells, *, version: str | None = None) -> None:
         """Labels that are left out are not mentioned or, on an image, absent."""
         self._check(cells)
-        if self.task.mode is Mode.IMAGE:
-            cells = {label: cells.get(label) or 0 for label in (*self.label_set.columns, *cells)}
-        self._log.read(reader, self.task, report, cells, self.digests)
+        self._log.read(reader, self.task, report, cells, self.digests, version)
 
-    def correct(self, reader: str, report: str, sentence: Extraction) -> None:
-        prefill = self.case(report, reader).prefill if report in self.digests.texts else None
-        if not prefill or all(shown.text != sentence.text for shown, _ in prefill.sentences):
-            raise InputError("Only the sentences of a report that is shown with its findings can be corrected.")
-        self._log.correct(reader, self.task, report, as_record(sentence))
+    def keep_draft(self, reader: str, report: str, cells: Cells, *, version: str | None = None) -> None:
+        """It counts for nothing, and is there when the reader comes back to the case."""
+        self._log.draft(reader, self.task, report, cells, self.digests, version)
+
+    def correct(self, reader: str, report: str, sentence: Extraction, *, version: str | None = None) -> None:
+        """The cells that it changes go into the reader's draft or, if the case is answered, into the answer."""
+        case = self.case(report, reader) if report in self.digests.texts else None
+        if not case or not case.prefill or all(shown.text != sentence.text for shown, _ in case.prefill.sentences):
+            raise InputError(_NOT_CORRECTABLE)
+        version = version or self.version(report, reader)
+        before = case.prefill.cells
+        after = self._prefill(report, (*self._corrections(report, reader), sentence)).cells
+        changes = {label: after[label] for label in self.form.finding_columns if after[label] != before[label]}
+        cells = self.form.changed(self.starting_cells(case, reader), changes)
+        self._check(cells)
+        self._log.correct(reader, self.task, report, as_record(sentence), cells, self.digests, version)
 
     def skip(self, reader: str, report: str) -> None:
         self._log.skip(reader, self.task, report)
@@ -117,10 +149,53 @@ class ReviewSession:
     def finish(self, reader: str) -> None:
         self._log.finish(reader, self.task, self.digests)
 
-    def adjudicate(self, who: str, report: str, cells: Cells, why: str = "") -> None:
+    def settled(self, report: str) -> Cells:
+        """The cells that have a final answer, as an export has them."""
+        task = self.task
+        return self.form.consistent(task.settled(report, self.digests), task.mode)
+
+    def final_version(self, report: str) -> str:
+        """As `version`, for an adjudicator's page."""
+        return self._log.final_version(self.task, report, self.digests)
+
+    def starting_final(self, report: str, who: str) -> tuple[Cells, str]:
+        """An adjudicator's draft over what is settled, over the readers' majorities; and the draft's reason."""
+        task = self.task
+        cells = task.majorities(report, self.digests) | self.settled(report)
+        draft = task.final_drafts.get(report, {}).get(who)
+        return (cells | draft.valid_cells(self.digests), draft.why) if draft else (cells, "")
+
+    def adjudicate(self, who: str, report: str, cells: Cells, why: str = "", *, version: str | None = None) -> None:
+        """Give the final answer for these labels, whether or not they are settled already."""
         self._storage.reviewers.check([who])
-        self._check(self.task.settled(report, self.digests) | cells)
-        self._log.adjudicate(who, self.task, report, cells, self.digests, why)
+        self._check(self.settled(report) | cells)
+        self._log.decide("adjudicate", who, self.task, report, cells, self.digests, why, version)
+
+    def settle(self, who: str, report: str, shown: Cells, why: str, *, version: str) -> None:
+        """Adjudicate a case as a page shows it: every label that is open or disputed, and any that was changed."""
+        settled = self.task.settled(report, self.digests)
+        missing = [label.name for column, label in self.form.labels.items() if column not in shown]
+        if missing:
+            raise InputError(f"Give a final answer for {some(missing)}.")
+        disputed = self.task.disagreements(report, self.digests)
+        final = {}
+        for label, cell in shown.items():
+            if label in disputed or label not in settled or cell != settled[label]:
+                final[label] = cell
+        self.adjudicate(who, report, final, why, version=version)
+
+    def keep_final_draft(self, who: str, report: str, cells: Cells, why: str, *, version: str | None = None) -> None:
+        self._log.decide("draft_final", who, self.task, report, cells, self.digests, why, version)
+
+    def reopen(
+        self, who: str, report: str, labels: Iterable[str], why: str = "", *, version: str | None = None
+    ) -> None:
+        """Unsettle these labels, unanimous or not. They stop counting, and wait for a final answer."""
+        self._storage.reviewers.check([who])
+        cells: Cells = dict.fromkeys(labels)
+        if self.form.normal and not self.form.abnormal.isdisjoint(cells):  # which may depend on the new answer
+            cells[self.form.normal.column] = None
+        self._log.decide("reopen", who, self.task, report, cells, self.digests, why, version)
 
     def _check(self, cells: Cells) -> None:
         if self.form.normal and self.form.contradicts(cells):
@@ -135,23 +210,24 @@ class ReviewSession:
     def _prefills(self) -> dict[str, Prefill]:
         return _prefills_of(self.batch, self.machine)
 
-    def _prefill(self, report: str, reader: str) -> Prefill:
-        """With this reader's corrections, and nobody else's."""
-        corrections = tuple(
-            from_record(entry.body)
-            for entry in self._log.corrections()
-            if entry.who == reader and entry.body["task"] == self._name and entry.body["report"] == report
-        )
-        if not corrections:
-            return self._prefills[report]
-        if (report, corrections) not in self._corrected:
-            batch = replace(
-                self.batch,
-                reports=self.batch.reports[self.batch.reports["report_id"] == report],
-                extractions=self.batch.extractions | {sentence.text: sentence for sentence in corrections},
-            )
-            self._corrected[report, corrections] = _prefills_of(batch, self.label(batch))[report]
-        return self._corrected[report, corrections]
+    def _corrections(self, report: str, reader: str) -> tuple[Extraction, ...]:
+        """This reader's, and nobody else's."""
+        return tuple(from_record(entry.body) for entry in self._log.corrections_of(self.task, reader, report))
+
+    def _prefill(self, report: str, corrections: tuple[Extraction, ...]) -> Prefill:
+        by_text = {sentence.text: sentence for sentence in corrections}
+        key = (report, tuple(by_text.values()))
+        with self._lock:
+            if not corrections:
+                return self._prefills[report]
+            if key not in self._corrected:
+                batch = replace(
+                    self.batch,
+                    reports=self.batch.reports[self.batch.reports["report_id"] == report],
+                    extractions=self.batch.extractions | by_text,
+                )
+                self._corrected[key] = _prefills_of(batch, self.label(batch))[report]
+            return self._corrected[key]
 
 
 def _prefills_of(batch: Batch, labeling: Labeling) -> dict[str, Prefill]:

@@ -17,12 +17,14 @@ def settled_cells(labeling: Labeling, label_set: LabelSet, log: TaskLog, mode: M
     now = Digests.of(mode, labeling.texts({report for _, report in cases}), label_set)
     denied = _denied_by_machine(labeling, {report for task, report in cases if task.is_evaluation})
     latest: dict[tuple[str, str], tuple[int, int | None]] = {}  # the entry that settled it, and the cell
-    for task, report in cases:
+    for task, report in sorted(cases, key=lambda case: case[0].is_evaluation):
         entries = {label: answer.entry for answer in task.settlements(report) for label in answer.valid_cells(now)}
         for label, cell in task.settled(report, now).items():
             # An evaluation's readers mark only what is present, and so do not contradict a denial.
-            keeps_denial = cell is None and task.is_evaluation and (report, label) in denied
-            if (report, label) not in latest or latest[report, label][0] < entries[label]:
+            earlier = latest.get((report, label))
+            was_denied = earlier[1] == 0 if earlier else (report, label) in denied
+            keeps_denial = cell is None and task.is_evaluation and was_denied
+            if not earlier or earlier[0] < entries[label]:
                 latest[report, label] = (entries[label], 0 if keeps_denial else cell)
     return cell_table((report, label, latest[report, label][1]) for report, label in sorted(latest))
 

@@ -40,11 +40,22 @@ class Answer(NamedTuple):
     cells: dict[str, int]  # those of them that are not empty
 
     def valid_cells(self, now: Digests) -> Cells:
+        """A label is known by its review key, so the answer holds in every set that has it, under any column."""
         if now.texts.get(self.report) != self.text:
             return {}
-        return {
-            label: self.cells.get(label) for label, query in self.queries.items() if now.queries.get(label) == query
-        }
+        column_of_key = {key: label for label, key in self.queries.items()}
+        cells = {}
+        for label, key in now.queries.items():
+            answered = label if self.queries.get(label) == key else column_of_key.get(key)
+            if answered is not None:
+                cells[label] = self.cells.get(answered)
+        return cells
+
+    def is_whole(self, now: Digests) -> bool:
+        """Whether it still holds, and for every label."""
+        if self.queries == now.queries:
+            return now.texts.get(self.report) == self.text
+        return len(self.valid_cells(now)) == len(now.queries)
 
 
 @dataclass(slots=True, kw_only=True)
@@ -57,9 +68,15 @@ class Task:
     cases: list[str]
     readers: list[str]  # who make the reference
     compared: dict[str, list[str]]  # who are compared with it, and their cases
+    maker: str = ""
+    is_fair: bool = True  # no task that chose its cases kept any report out of the draw
+    shares: dict[str, set[str]] = field(default_factory=dict)  # of the readers who handed cases over, or took them
     reads: dict[tuple[str, str], Answer] = field(default_factory=dict)  # by reader and report, the latest
     agreed: dict[str, Answer] = field(default_factory=dict)  # by report, once all its readers have answered
     adjudicated: dict[str, list[Answer]] = field(default_factory=dict)
+    reopened: dict[str, set[str]] = field(default_factory=dict)  # by report, the review keys that are open again
+    drafts: dict[tuple[str, str], Answer] = field(default_factory=dict)  # by reader and report
+    final_drafts: dict[str, dict[str, Answer]] = field(default_factory=dict)  # by report, then adjudicator
     skipped: dict[tuple[str, str], int] = field(default_factory=dict)  # the entry of the latest skip
     finished: set[str] = field(default_factory=set)
     is_withdrawn: bool = False
@@ -76,28 +93,33 @@ class Task:
     def everyone(self) -> list[str]:
         return [*self.readers, *self.compared]
 
+    def readers_of(self, report: str) -> list[str]:
+        """Those who make this case's reference."""
+        return [reader for reader in self.readers if reader not in self.shares or report in self.shares[reader]]
+
     def cases_of(self, reader: str) -> list[str]:
-        return self.cases if reader in self.readers else self.compared.get(reader, [])
+        if reader not in self.readers:
+            return self.compared.get(reader, [])
+        if reader in self.shares:
+            return [report for report in self.cases if report in self.shares[reader]]
+        return self.cases
+
+    def has_read(self, reader: str, report: str, now: Digests) -> bool:
+        """Whether the reader's answer is whole and still holds."""
+        answer = self.reads.get((reader, report))
+        return answer is not None and answer.is_whole(now)
 
     def read_by(self, reader: str, report: str, now: Digests) -> Cells | None:
-        """The reader's answer, if it is whole and still holds."""
-        answer = self.reads.get((reader, report))
-        if answer is None:
-            return None
-        cells = answer.valid_cells(now)
-        return cells if len(cells) == len(now.queries) else None
+        return self.reads[reader, report].valid_cells(now) if self.has_read(reader, report, now) else None
 
     def waiting(self, reader: str, now: Digests) -> list[str]:
         """The reader's unread cases, with the skipped ones last."""
-        unread = [report for report in self.cases_of(reader) if not self.read_by(reader, report, now)]
+        unread = [report for report in self.cases_of(reader) if not self.has_read(reader, report, now)]
         return sorted(unread, key=lambda report: self.skipped.get((reader, report), 0))
 
-    def seen_by(self, reader: str) -> list[str]:
-        """The cases that the reader has answered or skipped, the earliest first. An answer counts over a skip."""
-        # The items are copied first, since a colleague's thread may add to them meanwhile.
-        entries = {report: entry for (who, report), entry in list(self.skipped.items()) if who == reader}
-        entries |= {report: answer.entry for (who, report), answer in list(self.reads.items()) if who == reader}
-        return sorted(entries, key=lambda report: entries[report])
+    def is_locked(self, reader: str, report: str, now: Digests) -> bool:
+        """A finished reader's answers stand."""
+        return reader in self.finished and self.has_read(reader, report, now)
 
     def is_blind(self, reviewer: str, now: Digests) -> bool:
         """Until they have finished, and again while they have answers to renew."""
@@ -107,26 +129,30 @@ class Task:
             return True
         return any((reviewer, report) in self.reads for report in self.waiting(reviewer, now))
 
+    def is_answered(self, report: str, now: Digests) -> bool:
+        """By all its reference readers: a missing read is no agreement."""
+        return report in self.agreed and all(self.has_read(reader, report, now) for reader in self.readers_of(report))
+
     def answers(self, report: str, now: Digests) -> dict[str, Cells]:
-        """Each reference reader's answer, or nothing until all have one: a missing read is no agreement."""
-        answers = {}
-        for reader in self.readers:
-            cells = self.read_by(reader, report, now)
-            if not cells:
-                return {}
-            answers[reader] = cells
-        return answers
+        """Each reference reader's answer, or nothing until all have one."""
+        if not self.is_answered(report, now):
+            return {}
+        return {reader: self.reads[reader, report].valid_cells(now) for reader in self.readers_of(report)}
+
+    def vote(self, cell: int | None) -> int | None:
+        """An evaluation's form starts empty and asks what is present, so a denial there says no more than silence."""
+        return None if cell == 0 and self.is_evaluation and self.mode is Mode.REPORT else cell
 
     def disagreements(self, report: str, now: Digests) -> list[str]:
         answers = self.answers(report, now).values()
-        return [label for label in now.queries if len({cells[label] for cells in answers}) > 1]
+        return [label for label in now.queries if len({self.vote(cells[label]) for cells in answers}) > 1]
 
     def majorities(self, report: str, now: Digests) -> Cells:
         """Of the labels on which the readers differ, those on which more than half of them agree."""
         answers = self.answers(report, now).values()
         majorities = {}
         for label in self.disagreements(report, now):
-            cell, votes = Counter(cells[label] for cells in answers).most_common(1)[0]
+            cell, votes = Counter(self.vote(cells[label]) for cells in answers).most_common(1)[0]
             if votes > len(answers) / 2:
                 majorities[label] = cell
         return majorities
@@ -140,24 +166,17 @@ class Task:
         cells: Cells = {}
         for settlement in self.settlements(report):
             cells |= settlement.valid_cells(now)
+        reopened = self.reopened.get(report)
+        if reopened:
+            return {label: cell for label, cell in cells.items() if now.queries[label] not in reopened}
         return cells
 
     def is_settled(self, report: str, now: Digests) -> bool:
-        return report in self.agreed and len(self.settled(report, now)) == len(now.queries)
+        if report not in self.agreed:
+            return False
+        is_unanimous = self.agreed[report].is_whole(now) and not self.reopened.get(report)
+        return is_unanimous or len(self.settled(report, now)) == len(now.queries)
 
     def disputed(self, now: Digests) -> list[str]:
         """The cases that wait for a final answer."""
-        answered = [report for report in self.cases if report in self.agreed]
-        return [report for report in answered if not self.is_settled(report, now) and self.answers(report, now)]
-
-    def resolved_disputes(self, now: Digests) -> list[str]:
-        """The cases on which the readers differ and that have their final answer, in the order in which they got it."""
-        adjudicated = [report for report in self.cases if report in self.adjudicated]
-        resolved = [
-            report for report in adjudicated if self.disagreements(report, now) and self.is_settled(report, now)
-        ]
-        return sorted(resolved, key=lambda report: self.adjudicated[report][-1].entry)
-
-    def unanswered(self, now: Digests) -> list[str]:
-        """The cases that some reference reader has yet to answer."""
-        return [report for report in self.cases if not self.answers(report, now)]
+        return [report for report in self.cases if self.is_answered(report, now) and not self.is_settled(report, now)]

@@ -17,11 +17,12 @@ from hilum.evaluation.bleu import paper_bleu
 from hilum.evaluation.matrices import Table
 from hilum.studies.analysis import Analysis, analyse
 from hilum.studies.assignment import assign
-from hilum.studies.study_log import StudyCase, StudyLog
+from hilum.studies.study_log import BLANKS, StudyCase, StudyLog
 from hilum.workspace import Storage
 from hilum.workspace.columns import column_named
 
 LONGEST_SITTING_SECONDS = 1_800  # past which the reader has left without pausing
+_BLANK_AS_A_WORD = " xblankx "  # BLEU would count each underscore as a token
 
 
 class ReaderStudies:
@@ -84,6 +85,17 @@ class ReaderStudies:
         ]
         return pd.DataFrame(rows, columns=["study", "cases", "done"])
 
+    def release(self, name: str, reader: str, *, who: str | None = None) -> int:
+        """Let a study end without a reader's unfinished cases, and return their number. The signed ones count."""
+        return self.log.hand_over(who or getpass.getuser(), name, reader, None)
+
+    def replace(self, name: str, reader: str, successor: str, *, who: str | None = None) -> int:
+        """Give a reader's unfinished cases to another, who starts each from its draft. Returns their number."""
+        self._storage.reviewers.check([successor])
+        if successor == reader:
+            raise InputError(f"Name someone other than {reader} to take over.")
+        return self.log.hand_over(who or getpass.getuser(), name, reader, successor)
+
     def analyse(self, name: str) -> Analysis:
         """Time and BLEU of the signed cases by arm, and their multiple regressions."""
         study = self.log.study(name)
@@ -93,7 +105,9 @@ class ReaderStudies:
         reports = self._storage.reports()
         details = reports.reindex(columns=["report_id", "age", "sex"])
         details["source"] = reports.get(study.source, math.nan)
-        return analyse(pd.DataFrame(rows).merge(details.replace("", None)).astype({"age": float}))
+        signed = pd.DataFrame(rows).merge(details.replace("", None)).astype({"age": float})
+        unsigned = [(case.method, case.outcome) for case in study.cases.values() if case.outcome != "sign"]
+        return analyse(signed, unsigned)
 
     def _usable_reports(self, captioner: Captioner, dataset: str | Path | None) -> set[str]:
         usable = set(self._storage.images()["report_id"]).intersection(captioner.codes) - captioner.unknown
@@ -113,7 +127,7 @@ def _signed_row(report: str, case: StudyCase) -> dict[str, object]:
         "reader": case.reader,
         "method": case.method,
         "seconds": sum(case.intervals) if max(case.intervals) <= LONGEST_SITTING_SECONDS else math.nan,
-        "bleu": paper_bleu(case.draft, case.text),
+        "bleu": paper_bleu(BLANKS.sub(_BLANK_AS_A_WORD, case.draft), case.text),
         "signs": case.signs,
         "draft": case.draft,
         "final": case.text,

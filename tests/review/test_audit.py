@@ -19,6 +19,8 @@ def test_an_evaluation_is_blind_and_untrained(site, tmp_path):
 
     all_others = site.review.create("r", readers=["Ana"], size=500)
     assert len(all_others.cases) == 110
+    the_rest = site.review.create("rest", readers=["Ana"], sample="evaluation")
+    assert set(the_rest.cases) == set(splits.index[splits == "test"]) - set(task.cases)
     with pytest.raises(InputError, match="No report fits"):
         site.review.create("seen", readers=["Ana"], sample="evaluation")
 
@@ -79,3 +81,46 @@ def test_no_answer_makes_another_examination_a_chest_radiograph(site):
 
     site.add(reports, exams="any")
     assert len(site.evidence().query("report_id == 'ct' and section == 'reviewed'")) == 1
+
+
+def test_an_evaluation_keeps_the_denials_and_has_no_dispute_about_them(site, tmp_path):
+    cases = site.review.create("e", readers=["Ana", "Ben"], sample="evaluation", size=30).cases
+    session = site.review.open("e")
+    machine = site.labels().set_index("report_id")
+    for report in cases:
+        present = {label: 1 for label, cell in machine.loc[report].dropna().items() if cell == 1}
+        session.answer("Ana", report, present)
+        session.answer("Ben", report, present | {"mass": 0})
+    assert session.task.disputed(session.digests) == []
+    site.export(tmp_path / "set", min_subjects=0)
+    exported = pd.read_csv(tmp_path / "set" / "labels.csv", index_col="report_id")
+    assert (machine.loc[cases] == 0).any(axis=None)
+    assert exported.loc[cases, machine.columns].astype("Int8").equals(machine.loc[cases].astype("Int8"))
+
+
+def test_an_evaluations_silence_keeps_what_an_earlier_task_denied(site):
+    site.review.create("all", readers=["Ana"], size=120)
+    (report,) = site.review.create("e", readers=["Ben"], sample="evaluation", size=1).cases
+    read(site.review.open("all"), "Ana", report, mass=0, nodule=1)
+    site.review.open("e").answer("Ben", report, {})
+    cells = site.labels().set_index("report_id").loc[report]
+    assert (cells["mass"], pd.isna(cells["nodule"])) == (0, True)
+
+
+def test_an_evaluation_after_a_rare_task_draws_from_all_the_reports(site):
+    def evaluation(name):
+        task = site.review.create(name, readers=["Ben"], sample="evaluation", size=30)
+        site.review.withdraw(name)
+        return task.cases, task.is_fair
+
+    before = evaluation("before")
+    site.review.create("rare", readers=["Ana"], sample="rare", size=100)
+    assert evaluation("after") == before == (before[0], True)
+
+
+def test_nobody_reads_an_image_knowing_its_report(site):
+    reports = site.review.create("reports", readers=["Ana", "Ben"], sample="rare", size=40).cases
+    images = site.review.create("images", readers=["Ana"], mode="image", sample="evaluation", size=60)
+    assert set(images.cases).isdisjoint(reports)
+    assert "not a fair sample" in site.review.audit("images").scope
+    assert set(site.review.create("more", readers=["Ana"]).cases).isdisjoint(images.cases)

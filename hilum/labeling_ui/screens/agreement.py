@@ -25,7 +25,7 @@ def draw(context: PageContext) -> None:
         _draw_pooled_kappas(audit)
         _draw_kappas_by_label(audit, label_names)
     with labeler_tab:
-        _draw_accuracy(audit, label_names, is_evaluation=session.task.is_evaluation)
+        _draw_accuracy(audit, label_names)
 
 
 def _draw_pooled_kappas(audit: Audit) -> None:
@@ -58,8 +58,8 @@ def _format_kappa(kappa: float) -> str:
     return f"{kappa:z.2f}"  # z drops the sign of -0.00
 
 
-def _draw_accuracy(audit: Audit, label_names: dict[str, str], *, is_evaluation: bool) -> None:
-    if is_evaluation:
+def _draw_accuracy(audit: Audit, label_names: dict[str, str]) -> None:
+    if audit.is_estimate:
         st.success(escape_markdown(audit.scope))
     else:
         st.warning(escape_markdown(audit.scope))

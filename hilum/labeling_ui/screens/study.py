@@ -1,96 +1,106 @@
 """The reader study: turn a draft into a signed report, against the clock."""
 
-from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 
+from hilum.api.workspace import Workspace
 from hilum.captioning import NOTICE
-from hilum.captioning.wording import BLANK
-from hilum.errors import counted
+from hilum.errors import InputError, counted
+from hilum.files.digests import digest
 from hilum.labeling_ui.page_context import PageContext
-from hilum.labeling_ui.widgets.image_viewer import draw_images, preload_first_image
-from hilum.labeling_ui.widgets.notices import run_with_notice
+from hilum.labeling_ui.widgets.case_component import Event, View, draw_component, films_of
+from hilum.labeling_ui.widgets.reader_change import draw_reader_change
 from hilum.labeling_ui.widgets.tables import draw_table
 from hilum.labeling_ui.widgets.text import escape_markdown
 from hilum.labeling_ui.widgets.title_with_choice import draw_title_with_choice
-from hilum.studies.study_log import MAX_REPORT_CHARACTERS, Study
+from hilum.studies.study_log import MAX_REPORT_CHARACTERS, TICK_SECONDS, Study
 from hilum.workspace.accounts import Role
 from hilum.workspace.images import images_of
 
 
 def draw(context: PageContext) -> None:
+    workspace = context.workspace
     reader = context.reviewer
-    studies = {study.name: study for study in context.workspace.studies.log.studies()}
+    is_lead = context.may(Role.RADIOLOGIST)
+    studies = {study.name: study for study in workspace.studies.log.studies() if is_lead or study.cases_of(reader)}
     unfinished_first = sorted(studies, key=lambda name: not studies[name].waiting(reader))
     name = draw_title_with_choice("Reader study", "study", unfinished_first)
     if not name:
-        st.info("There is no study yet. Whoever runs hilum makes one with `hilum studies create`.")
+        st.info("There is no study for you yet. Whoever runs hilum can make one.")
         return
     study = studies[name]
-    waiting = study.waiting(reader)
-    total = study.count_cases_of(reader)
-    if total:
-        done = total - len(waiting)
-        st.progress(done / total, escape_markdown(f"{study.name}: {done:,} of {total:,} done"))
-    if waiting:
-        _draw_case(context, study, waiting[0])
+    unfinished = study.count_unfinished()
+    if study.waiting(reader):
+        draw_component("studying", Role.READER, partial(view_for, workspace, name), partial(act, workspace))
+    elif unfinished:
+        st.success(f"Nothing is left for you. The study waits for {counted(unfinished, 'case')} of other readers.")
     else:
+        st.success("The study is complete.")
+    if is_lead and unfinished:
+        _draw_reader_change(context, study)
+    elif is_lead:
         _draw_results(context, study)
 
 
-def _draw_case(context: PageContext, study: Study, report: str) -> None:
-    case = study.cases[report]
-    images = images_of(context.workspace.images(), report)
-    key = f"{study.name} {report}"
+def view_for(workspace: Workspace, name: str, reader: str) -> View:
+    """It names neither the report nor the method, and holds no draft until the clock has started."""
+    study = workspace.studies.log.study(name)
+    waiting = study.waiting(reader)
+    total = len(study.cases_of(reader))
+    done = total - len(waiting)
+    data = {
+        "page": "study",
+        "study": name,
+        "progress": {"done": done, "total": total, "text": f"{done:,} of {total:,} done"},
+        "notice": NOTICE,
+        "longestText": MAX_REPORT_CHARACTERS,
+        "tickSeconds": TICK_SECONDS,
+    }
+    if not waiting:
+        return View(data)
+    case = study.cases[waiting[0]]
+    data["case"] = {
+        "id": digest(waiting[0]),
+        "number": done + 1,
+        "opening": case.opening,
+        "isRunning": case.is_running,
+        "isPaused": bool(case.opening),
+        "text": case.text if case.is_running else None,
+    }
+    images = workspace.images()
+    next_films = films_of(images_of(images, waiting[1]))[:1] if len(waiting) > 1 else []
+    return View(data, films_of(images_of(images, waiting[0])), next_films)
 
-    def log_step(action: str) -> None:
-        text = None if action == "start" else st.session_state.get(f"text {key}")
-        run_with_notice(
-            Role.READER, partial(context.workspace.studies.log.step, context.reviewer, study.name, report, action, text)
+
+def act(workspace: Workspace, reader: str, event: Event) -> None:
+    log = workspace.studies.log
+    study = log.study(event["study"])
+    report = next((report for report in study.waiting(reader) if digest(report) == event["case"]), None)
+    if report is None:
+        raise InputError("Nothing was saved: that case has been closed, or given to another reader.")
+    log.step(reader, study.name, report, event["action"], event["text"], opening=event["opening"])
+    if not study.waiting(reader):
+        st.rerun()  # for what takes the component's place
+
+
+def _draw_reader_change(context: PageContext, study: Study) -> None:
+    studies = context.workspace.studies
+    with st.expander("Release or replace a reader"):
+        draw_reader_change(
+            study.readers_at_work(),
+            context.workspace.reviewers.names(),
+            release=partial(studies.release, study.name, who=context.reviewer),
+            replace=partial(studies.replace, study.name, who=context.reviewer),
+            effect_of_release="Their unfinished cases leave the study for good. Those that they signed still count.",
         )
-
-    if not case.is_running:
-        is_paused = bool(case.intervals)
-        st.info("Paused." if is_paused else "The clock starts when you open the case.")
-        label = "Go on" if is_paused else "Open the case"
-        st.button(label, type="primary", shortcut="O", on_click=log_step, args=["start"])
-        preload_first_image(images)
-        return
-    image_column, report_column = st.columns(2, gap="large")
-    with image_column:
-        draw_images(images, key)
-    with report_column:
-        _draw_report_editor(case.text, key, log_step)
-
-
-def _draw_report_editor(text: str, key: str, log_step: Callable[[str], None]) -> None:
-    st.caption(escape_markdown(f"{NOTICE} Fill each {BLANK}, and change whatever is wrong."))
-    st.text_area(
-        "Your report",
-        text,
-        height=420,
-        max_chars=MAX_REPORT_CHARACTERS,
-        key=f"text {key}",
-        on_change=log_step,
-        args=["edit"],
-    )
-    with st.container(horizontal=True):
-        st.button("Sign", type="primary", key=f"sign {key}", on_click=log_step, args=["sign"])
-        st.button("Pause", on_click=log_step, args=["pause"])
-        st.button("It cannot be read", key=f"drop {key}", on_click=log_step, args=["drop"])
 
 
 def _draw_results(context: PageContext, study: Study) -> None:
-    unfinished = study.count_unfinished()
-    if unfinished:
-        other_cases = counted(unfinished, "case")
-        st.success(f"Nothing is left for you. The results appear when the other {other_cases} are done.")
-        return
     analysis = context.workspace.studies.analyse(study.name)
-    st.success("The study is complete.")
-    draw_table(analysis.arms.round(3))
+    by_measure = analysis.arms_table().astype(object).set_index("Method").T
+    draw_table(by_measure.rename_axis("Method").reset_index())
     st.caption(escape_markdown(" ".join(analysis.notes)))
     if not analysis.regression.empty:
         st.subheader("Multiple regression", anchor=False)
-        draw_table(analysis.regression.round(4))
+        draw_table(analysis.regression_table())

@@ -7,7 +7,9 @@ import streamlit as st
 
 from hilum.errors import counted
 from hilum.labeling_ui.page_context import PageContext
+from hilum.labeling_ui.widgets.confirm_dialog import confirm
 from hilum.labeling_ui.widgets.notices import run_with_notice
+from hilum.labeling_ui.widgets.reader_change import draw_reader_change
 from hilum.labeling_ui.widgets.tables import draw_table
 from hilum.labeling_ui.widgets.text import escape_markdown
 from hilum.review import Task
@@ -40,15 +42,42 @@ def draw(context: PageContext) -> None:
 
 def _draw_tasks(context: PageContext) -> None:
     review = context.workspace.review
-    progress = review.progress()
+    progress = review.progress(context.reviewer)
     if progress.empty:
         return
-    draw_table(progress.rename(columns=str.capitalize))
+    shown = progress.astype(object).fillna("hidden")
+    draw_table(shown.rename(columns=str.capitalize))
+    if progress["settled"].isna().any():
+        st.caption("Until you finish a task, you are not told how often its readers agree.")
     st.page_link(context.pages["read_cases"], label="Read your cases")
-    with st.expander("Withdraw a task"):
-        name = st.selectbox("Its answers stay in the log, and no longer count.", list(progress["task"]), index=None)
-        withdraw = partial(review.withdraw, name or "", who=context.reviewer)
-        st.button("Withdraw", disabled=not name, on_click=run_with_notice, args=[Role.RADIOLOGIST, withdraw])
+    with st.expander("Release or replace a reader, or withdraw a task"):
+        name = st.selectbox("Task", list(progress["task"]), index=None)
+        if name:
+            _draw_changes(context, review.log.task(name))
+
+
+def _draw_changes(context: PageContext, task: Task) -> None:
+    review = context.workspace.review
+    needed = Role.RADIOLOGIST if task.maker == context.reviewer else Role.ADMIN  # to make answers stop counting
+    have_answered = {reader for reader, _ in list(task.reads)}
+    draw_reader_change(
+        task.everyone,
+        [name for name in context.workspace.reviewers.names() if name not in task.everyone],
+        release=partial(review.release, task.name, who=context.reviewer),
+        replace=partial(review.replace, task.name, who=context.reviewer),
+        effect_of_release="The task stops waiting for them, and none of their answers counts. This cannot be undone.",
+        role_to_release=lambda reader: needed if reader in have_answered else Role.RADIOLOGIST,
+    )
+
+    def withdraw() -> str:
+        review.withdraw(task.name, who=context.reviewer)
+        return f"The task {task.name} is withdrawn."
+
+    if not context.may(needed):
+        st.caption("Only the one who made this task, or an admin, can withdraw it or release a reader's answers.")
+    elif st.button("Withdraw the task"):
+        effect = f"Its {counted(len(task.reads), 'answer')} will stay in the log, and never count again."
+        confirm(f"Withdraw the task {task.name}?", effect, needed, withdraw)
 
 
 def _draw_task_form(context: PageContext) -> Callable[[], Task]:

@@ -1,25 +1,46 @@
-"""The style sheet and the script that every page has."""
+"""The style sheet and the script that every page has, and colours for charts. All suit both light and dark."""
+
+TEAL = "#1a869e"
+AMBER = "#e08a1e"
+GREY = "#8a9aa1"
+FAINT_GREY = "rgba(138, 154, 161, 0.35)"
 
 STYLE = """<style>
-.block-container { padding: 3rem 2.5rem 5rem; max-width: 100rem; }
-[class*="st-key-row-"] > :last-child { flex-shrink: 0; }
-.sentence { border-left: 3px solid #c9d6db; padding: .1rem 0 .1rem .7rem; margin: 0 0 .55rem; }
-.sentence small { color: #5b6b73; display: block; }
-mark { border-radius: 3px; padding: 0 .15em; background: #ffe2a8; font-weight: 600; }
-mark.absent { background: #dde6ea; font-weight: 400; }
-mark.uncertain { background: #e6dcf7; font-style: italic; }
+:root {
+    --present: rgba(255, 176, 20, .36);
+    --uncertain: rgba(150, 100, 240, .3);
+    --absent: rgba(125, 155, 170, .27);
+    --rule: rgba(138, 154, 161, .42);
+    --muted: color-mix(in srgb, currentColor 68%, transparent);
+}
+.block-container { padding: 3rem clamp(1rem, 2.5vw, 2.5rem) 5rem; max-width: 100rem; }
+.sentence { border-left: 3px solid var(--rule); padding: .1rem 0 .1rem .7rem; margin: 0 0 .55rem; }
+.sentence small { color: var(--muted); display: block; }
+mark { border-radius: 3px; padding: 0 .15em; color: inherit; background: var(--present); font-weight: 600; }
+mark.absent { background: var(--absent); font-weight: 400; }
+mark.uncertain { background: var(--uncertain); font-style: italic; }
 mark.hypothetical { background: none; font-weight: 400; outline: 1px dashed #8a9aa1; }
-u { text-decoration: underline dotted #5b6b73; text-underline-offset: 3px; }
-.report { white-space: pre-wrap; line-height: 1.75; padding: .8rem; border: 1px solid #c9d6db; border-radius: 8px; }
-.aside { color: #6b7a82; font-style: italic; }
-.relations { font-size: .85rem; line-height: 1.7; color: #5b6b73; }
-.cell { line-height: 1.25; }
-.cell abbr { text-decoration: none; font-weight: 600; }
-.cell small { display: block; color: #5b6b73; }
+u { text-decoration: underline dotted #8a9aa1; text-underline-offset: 3px; }
+.report { white-space: pre-wrap; line-height: 1.75; padding: .8rem; border: 1px solid var(--rule); border-radius: 8px; }
+.aside { color: var(--muted); font-style: italic; }
 .table { overflow-x: auto; }
 .table table { border-collapse: collapse; font-size: .9rem; }
-.table :is(th, td) { padding: .3rem .8rem; border-bottom: 1px solid #e3e9ec; text-align: left; }
-.table th { background: #f1f5f7; }
+.table :is(th, td) { padding: .3rem .8rem; border-bottom: 1px solid var(--rule); text-align: left; }
+.table th { background: rgba(138, 154, 161, .14); }
+
+/* A page with a case gives it all the room that there is. */
+.block-container:has(.st-key-reading, .st-key-adjudicating, .st-key-studying) {
+    --above-title: .75rem;
+    --above-case: calc(var(--above-title) + 3.25rem);
+    padding: var(--above-title) 1rem 0;
+    max-width: none;
+    > .stVerticalBlock { gap: .75rem; }
+    .stApp:has(.stSidebar[aria-expanded=false]) & { --above-title: 3.5rem; }
+}
+.stApp:has(.st-key-reading, .st-key-adjudicating, .st-key-studying):has(.stSidebar[aria-expanded=true]) .stAppHeader {
+    display: none;
+}
+.st-key-title h1 { padding: 0; font-size: 1.6rem; }
 </style>"""
 
 # Streamlit ignores a shortcut while an input has the focus, which a slider or a list keeps after it has been used.

@@ -14,8 +14,8 @@ def draw_title_with_choice(title: str, kind: str, names: Sequence[str], *, resum
         names: The choices. The first is the default.
         resume: If the address names none, choose the one that was last in view on any page.
     """
-    title_column, choice_column = st.columns([3, 1], vertical_alignment="center")
-    title_column.header(title, anchor=False)
+    row = st.container(horizontal=True, wrap=False, vertical_alignment="center", key="title")
+    row.title(title, anchor=False)
     if not names:
         return None
     wanted = st.query_params.get(kind)
@@ -26,10 +26,12 @@ def draw_title_with_choice(title: str, kind: str, names: Sequence[str], *, resum
 
     def put_in_address() -> None:
         st.query_params[kind] = st.session_state[key]
+        st.query_params.pop("case", None)  # which was one of the other's
 
-    name = choice_column.selectbox(
-        kind.capitalize(), sorted(names), key=key, on_change=put_in_address, label_visibility="collapsed"
+    name = row.selectbox(
+        kind.capitalize(), sorted(names), key=key, on_change=put_in_address, label_visibility="collapsed", width=240
     )
-    st.query_params[kind] = name
+    if st.query_params.get(kind) != name:
+        put_in_address()
     st.session_state[f"last {kind}"] = name
     return name

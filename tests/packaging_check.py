@@ -24,7 +24,7 @@ runpy.run_path(sys.argv.pop(1), run_name="__main__")
 """
 OTHER_LIBRARIES = """
 import authlib.integrations.starlette_client, hilum.labeling_ui.routes, hilum.labeling_ui.server
-import pydicom.pixels, gdcm, openjpeg, neo4j, plotly.graph_objects, sacrebleu, scipy.stats, streamlit
+import pydicom.pixels, gdcm, openjpeg, neo4j, sacrebleu, scipy.stats, streamlit
 """
 
 
@@ -57,6 +57,8 @@ def use(environment):
         )
         assert b"needs the `train` extra" in refused.stderr
         assert any(environment.glob("lib/*/site-packages/hilum/py.typed"))
+        assert any(environment.glob("lib/*/site-packages/hilum/labeling_ui/widgets/case_component/js/main.js"))
+        assert any(environment.glob("lib/*/site-packages/hilum/labeling_ui/widgets/case_component/case.css"))
         Path(folder, "imports.py").write_text(OTHER_LIBRARIES)
         run(python, "-c", OFFLINE, "imports.py", cwd=folder)
         return hilum("label", EXAMPLES)

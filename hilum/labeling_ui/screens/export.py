@@ -14,6 +14,7 @@ from hilum.labeling_ui.downloads import DATASHEET, ZIP, check_not_blind, exporte
 from hilum.labeling_ui.page_context import PageContext
 from hilum.labeling_ui.routes import download_address
 from hilum.labeling_ui.widgets.confirm_dialog import confirm
+from hilum.labeling_ui.widgets.flags import CONTROLS, without_flags
 from hilum.labeling_ui.widgets.notices import run_with_notice
 from hilum.labeling_ui.widgets.progress_bar import draw_progress_bar
 from hilum.labeling_ui.widgets.tables import draw_table
@@ -73,7 +74,7 @@ def _draw_form(context: PageContext) -> _Choices | None:
         split = right.selectbox(
             "Split", available, index=None, placeholder="70/10/20 by patient, or choose your own column"
         )
-        with_text = right.checkbox("Include the reports' text, which captioning needs")
+        with_text = right.checkbox(CONTROLS["--with-text"], help="Captioning needs it.")
         copy_images = image_count > 0 and right.checkbox(
             f"Include the reports' images (at most {image_count:,})",
             value=True,
@@ -84,7 +85,7 @@ def _draw_form(context: PageContext) -> _Choices | None:
             help="Each id always gets the same one, and the images are always included. "
             "Text, columns and pixels may still identify a patient.",
         )
-        overwrite = right.checkbox("Replace a dataset of this name")
+        overwrite = right.checkbox(CONTROLS["--overwrite"])
         st.caption(escape_markdown(f"Its labels are those of the set {context.label_set_name}, chosen on the left."))
         is_submitted = st.form_submit_button("Export", type="primary")
     if not is_submitted:
@@ -112,7 +113,7 @@ def _export(context: PageContext, choices: _Choices) -> str:
         by=context.reviewer,
         on_progress=on_progress,
     )
-    return "\n".join(exported.summary())
+    return "\n".join(without_flags(line) for line in exported.summary())
 
 
 def _draw_datasets(datasets: list[Path]) -> None:

@@ -10,7 +10,14 @@ _HEADING = (
     r"|(?:amendment|correction|erratum) ?:"
 )
 _READERS_HEADINGS = r"(?:\W*(?:findings?|impressions?|conclusions?|report|narrative|text):){0,2}"
-_OPENING = re.compile(rf"{_READERS_HEADINGS}[\W_]*(?:{_HEADING})", re.IGNORECASE)
+_HEADER_FIELD = (
+    r"acc(?:ession)?|patient|name|mrn|dob|sex|age|date|time|exam\w*|procedure|study|order\w*|referring|requested"
+    r"|location|status|(?:clinical )?(?:history|indications?)|reason|technique|comparisons?"
+)
+_TITLE = r"(?:xr|cr|dx|cxr|chest|portable)(?: (?:chest|x-?ray|radiograph|portable|views?|pa|ap|and|lat\w*|\d))*+[ \r]*"
+_HEADER_LINE = rf"(?!.*(?:findings?|impressions?):)(?:{_HEADER_FIELD})\b[^:\n]{{0,20}}:.{{0,120}}|{_TITLE}"
+_HEADER_LINES = rf"(?:[\W_]*+(?:{_HEADER_LINE})\n){{0,12}}"
+_OPENING = re.compile(rf"{_READERS_HEADINGS}{_HEADER_LINES}[\W_]*(?:{_HEADING})", re.IGNORECASE)
 _BEFORE_AN_ADDENDUM = re.compile(rf"\n(?=[^\w\n]*(?:{_HEADING}))", re.IGNORECASE)
 _SECTION_HEADING = re.compile(r"\b(?:findings?|impressions?|conclusions?):", re.IGNORECASE)
 _ORIGINAL = re.compile(
@@ -26,7 +33,8 @@ _MARKUP = re.compile(r"[<&]|\{\\rtf")
 
 
 def starts_as_addendum(text: str) -> bool:
-    """
+    """Only a header, with the patient and the examination, may stand above its heading.
+
     >>> [starts_as_addendum(text) for text in ("<p>** Addendum 1 **</p>", "Clear. Addendum: a mass.")]
     [True, False]
     """

@@ -23,6 +23,7 @@ _TEXT_COLUMNS = (
 _FALLBACK_TEXT_COLUMNS = (
     "narrative", "note", "note_text", "body", "content", "result_text", "description", "result", "caption",
 )  # fmt: skip
+_NARRATIVE_COLUMNS = ("narrative", "note_text", "result_text", "body", "content")  # beside an impression, the rest
 _PATIENT_COLUMNS = (
     "patient_id", "patientid", "subject_id", "subjectid", "mrn", "patient", "subject", "pid", "patient_mrn",
     "pat_mrn_id", "pat_mrn", "pat_id", "person_id", "deid_patient_id", "medical_record_number",
@@ -165,7 +166,7 @@ def _find_sections(header: _Header, chosen_text: str | None) -> dict[str, str]:
     read_columns = {column: section for column, section in section_columns.items() if section in FILM_SECTIONS}
     text_column = _find_text_column(header, chosen_text, is_required=not read_columns)
     if text_column is None and "findings" not in read_columns.values():
-        text_column = next(iter(header.find(["narrative"])), None)  # Epic's name for all but the impression
+        text_column = next(iter(header.find(_NARRATIVE_COLUMNS)), None)
     if text_column is None:
         return section_columns
     section = SECTION_NAMED.get(plain_name(text_column), "findings")

@@ -6,6 +6,7 @@ from hilum.files import plain_name
 from hilum.reports.columns import ID_COLUMNS, Columns
 
 _CHEXPERT_STUDY = r"(patient\d+)[/\\](study\d+)"
+_EPIC_IDS = ("accession_num", "order_proc_id", "acc_num")
 _MIMIC_STUDY = r"s\d{8}"
 
 
@@ -19,6 +20,8 @@ def in_usual_columns(table: pd.DataFrame, columns: Columns) -> pd.DataFrame:
         return _from_chexpert_plus(table.rename(columns=plain_name), columns, has_id=has_id)
     if "study" in column_of and not has_id and table[column_of["study"]].str.fullmatch(_MIMIC_STUDY).any():
         table = table.rename(columns={column_of["study"]: "study_id"})
+    if "note_id" in column_of and not columns.id:
+        table = _with_accession_for_notes(table, column_of)
     if column_of.keys() >= {"findings", "impression", "last_paragraph"}:
         return _with_last_paragraph(table.rename(columns=plain_name))
     if column_of.keys() >= {"note_date", "note_datetime"}:
@@ -41,6 +44,13 @@ def _from_chexpert_plus(table: pd.DataFrame, columns: Columns, *, has_id: bool) 
             columns=[name for name in table.columns if name.startswith("section_") and name not in chosen]
         )
     return table
+
+
+def _with_accession_for_notes(table: pd.DataFrame, column_of: dict[str, str]) -> pd.DataFrame:
+    """In Epic, each version of a report is a note of its own."""
+    epic_ids = [column_of[name] for name in _EPIC_IDS if name in column_of]
+    has_better_id = not column_of.keys().isdisjoint(ID_COLUMNS[: ID_COLUMNS.index("note_id")])
+    return table.rename(columns={epic_ids[0]: "report_id"}) if epic_ids and not has_better_id else table
 
 
 def _with_last_paragraph(table: pd.DataFrame) -> pd.DataFrame:

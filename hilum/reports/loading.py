@@ -23,6 +23,7 @@ from hilum.reports.repeated_ids import merge_image_rows, one_row_a_report
 from hilum.reports.sources import Source, tables_of
 from hilum.reports.stages import ISSUED_COLUMN, STAGE_COLUMN
 from hilum.reports.status_columns import with_one_status, without_false_status_column
+from hilum.reports.withdrawals import OTHER_ID_COLUMNS, with_withdrawals_matched
 
 _RESERVED_NAMES = (
     "report_id", "id", "status", "text", "sections", "sentences", "patient_id", "age", "sex", "date", "time",
@@ -67,10 +68,15 @@ def read_reports(
         parts.append(NamedTable(table_name, table, holds_messages))
         version_count += len(table) + left_out
 
-    reports = one_row_a_report(parts, with_history=with_history).assign(**scope)
+    reports = one_row_a_report(_with_withdrawals_matched(parts), with_history=with_history).assign(**scope)
     reports.attrs["superseded"] = version_count - len(reports)
     reports.attrs["numbered"] = is_numbered
     return reports
+
+
+def _with_withdrawals_matched(parts: list[NamedTable]) -> list[NamedTable]:
+    ids = pd.concat([part.table.filter(["report_id", "patient_id", *OTHER_ID_COLUMNS]) for part in parts])
+    return [part._replace(table=with_withdrawals_matched(part.table, ids)) for part in parts]
 
 
 def _standardise(table: pd.DataFrame, layout: Layout, table_name: str, *, join_rows: bool) -> pd.DataFrame:

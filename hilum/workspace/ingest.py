@@ -11,6 +11,7 @@ from hilum.labeling.labeler import in_batches
 from hilum.labeling.result import flagged_reports
 from hilum.progress import Progress, part_of
 from hilum.reports.parsing import parser_digest
+from hilum.reports.withdrawals import with_withdrawals_matched
 from hilum.workspace.batches import batches_without, load_texts, read_stored_reports
 from hilum.workspace.changed_reports import new_or_changed
 from hilum.workspace.columns import count_without_patient
@@ -59,7 +60,7 @@ def add_reports(
             stored = read_stored_reports(folder, state.batches, with_history=True)
             if pending and if_removed != IfRemoved.RESTORE and were_removed(folder, reports, stored).any():
                 pending.discard()  # a removal came while they were being extracted
-            reports = admitted(folder, reports, stored, if_removed)
+            reports = admitted(folder, with_withdrawals_matched(reports, stored), stored, if_removed)
             incoming, merged_ids, superseded = merge_versions(stored, reports, may_replace=may_replace)
             changed = new_or_changed(stored, incoming, may_replace=may_replace, merged_ids=merged_ids)
             pending = PendingBatches(folder, site, state, in_batches(changed))

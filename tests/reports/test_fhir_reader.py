@@ -54,6 +54,9 @@ def test_a_bulk_export_with_files_of_other_resources(caplog):
     {"presentedForm": [attachment(EFFUSION, "text/plain; charset=UTF-16LE", "utf-16-le")]},
     {"presentedForm": [attachment("%PDF", "application/pdf"), attachment(EFFUSION)]},
     {"presentedForm": [attachment("%PDF", "application/pdf")], "conclusion": EFFUSION},
+    {"presentedForm": [attachment("FINDINGS: Normal heart.")], "conclusion": EFFUSION},
+    {"presentedForm": [attachment("Pneumonia.", title="Preliminary report"), attachment(EFFUSION, title="Final")]},
+    {"contained": [{"id": "o", "valueString": EFFUSION}], "result": [{"reference": "#o"}], "conclusion": "No mass."},
     {"text": narrative(f"<p>{EFFUSION}</p>")},
     {"text": narrative("<p>Normal heart.</p>"), "conclusion": EFFUSION},
     {"text": narrative("<p><b>Generated Narrative</b></p><p>reason: Pneumonia</p>"), "conclusion": EFFUSION},
@@ -113,3 +116,13 @@ def test_a_broken_resource_is_named_and_not_quoted(content, message):
     with pytest.raises(InputError, match=f"a.json.*{message}") as error:
         read("a.json", content)
     assert "Secret" not in str(error.value)
+
+
+def test_the_newest_version_in_a_servers_history_stands():
+    def amended(text, day):
+        meta = {"lastUpdated": f"2024-01-0{day}T00:00:00Z"}
+        return diagnostic_report("A1", text, status="amended", issued="2024-01-01T00:00:00Z", meta=meta)
+
+    assert read("a.ndjson", ndjson(amended("New.", 3), amended("Old.", 2)))["text"].item() == "New."
+    history = json.loads(bundle(diagnostic_report("A1", "New."), diagnostic_report("A1", "Old."))) | {"type": "history"}
+    assert read("a.json", json.dumps(history))["text"].item() == "New."

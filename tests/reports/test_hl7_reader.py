@@ -69,7 +69,11 @@ def encapsulated(subtype, text):
     ([obx("A mass.", status="D"), obx("Clear.")], "Clear."),
     ([encapsulated("HTML", "<p>Clear.</p>")], "<p>Clear.</p>"),
     ([obx("Clear."), encapsulated("RTF", r"{\rtf1 Clear.}")], "Clear."),
+    ([obx("Normal.", "&IMP"), encapsulated("plain", "A mass. Normal.")], "A mass. Normal."),
+    ([obx("Signed by Roe.", "SIG"), encapsulated("plain", "A mass.")], "A mass.\nSigned by Roe."),
     ([encapsulated("PDF", "%PDF")], ""),
+    (["OBX|10|TX|||mass.||||||F", "NTE|1||End.", "OBX|9|TX|||There is no||||||F"], "There is no\nmass.\nEnd."),
+    ([obx("Mass", "18785-6^^LN"), obx("Clear.", "19005-8^^LN")], "INDICATION: Mass\n\nIMPRESSION: Clear."),
 ])  # fmt: skip
 def test_the_text(observations, text):
     assert read("a.hl7", oru("A1", *observations))["text"].item() == text
@@ -119,6 +123,8 @@ def test_a_message_with_several_orders():
     ("F", obx(CLEAR, "&ADT"), "addendum"),
     ("A", obx(f"{CLEAR} Addendum: a mass."), "addendum"),
     ("A", obx(CLEAR), "preliminary"),
+    ("A", obx(CLEAR, status="A"), "addendum"),
+    ("C", "OBX|2|TX|&IMP||A mass.||||||C", "addendum"),
     ("I", obx("", status=""), "pending"),
     ("M", obx(CLEAR, status="C"), "preliminary"),
     ("", obx(CLEAR, status="S"), "preliminary"),

@@ -214,3 +214,19 @@ def test_more_than_ids_and_texts_with_no_header_is_refused():
 @pytest.mark.parametrize("cell", ["".join(MESSAGES), bundle(*RESOURCES), '<Bundle xmlns="http://hl7.org/fhir"/> Mass.'])
 def test_an_odd_cell_of_another_format_is_flagged_and_stops_nothing(cell):
     assert hilum.label([cell, CLEAR, EFFUSION]).attrs["flagged"] == {"1": "unrecognised"}
+
+
+def test_epics_notes_are_the_versions_of_their_accession():
+    rows = "ACCESSION_NUM,NOTE_ID,NOTE_STATUS,NOTE_TEXT,IMPRESSION\nA1,9,Draft,Mass.,Mass.\nA1,10,Final,Clear.,Normal."
+    assert read("a.csv", rows)[["report_id", "text"]].to_numpy().tolist() == [
+        ["A1", "FINDINGS: Clear.\n\nIMPRESSION: Normal."]
+    ]
+
+
+@pytest.mark.parametrize(("content", "report_ids"), [
+    ("007;Right pneumothorax.\n008;No effusion.\n", ["007", "008"]),
+    ("A07\tRight pneumothorax.\nA08\tNo effusion.\n", ["A07", "A08"]),
+    ("1\tRight pneumothorax.\n2\tNo effusion.\n", ["a"]),
+])  # fmt: skip
+def test_a_text_file_whose_lines_start_with_ids_is_a_table(content, report_ids):
+    assert read("a.txt", content)["report_id"].tolist() == report_ids

@@ -4,13 +4,14 @@ from itertools import permutations
 
 import pandas as pd
 import pytest
-from hospital_files import CLEAR, EFFUSION, obx, oru, read
+from hospital_files import CLEAR, EFFUSION, diagnostic_report, ndjson, obx, oru, read, written
 
 import hilum
 from hilum.api.labeling import run_labeling
 from hilum.errors import InputError
 from hilum.labeling.result import cell_table
 from hilum.reports import read_reports
+from hilum.reports.stages import Stage, stage_of
 
 pytestmark = pytest.mark.usefixtures("empty_folder")
 
@@ -33,6 +34,7 @@ def table(*versions, **columns):
     ([("preliminary", "a"), ("final", "")], "final", ""),
     ([("preliminary", "a"), ("U", "")], "U", "a"),
     ([("registered", ""), ("partial", "a")], "partial", "a"),
+    ([("In process", ""), ("final", "a", EARLY), ("Pending", "", LATE)], "final", "a"),
     ([("corrected", "a"), ("entered-in-error", "")], "entered-in-error", ""),
     ([("cancelled", "", EARLY), ("final", "b", LATE)], "final", "b"),
     ([("final", "Clear."), ("Addendum", "A mass.")], "Addendum", "Clear.\n\nADDENDUM: A mass."),
@@ -155,3 +157,52 @@ def test_reviewed_cells_do_not_bring_a_withdrawn_report_back():
     labeling = run_labeling(reports, extractor="lexicon").labeling
     reviewed = labeling.with_reviewed(cell_table([("A1", "pleural_effusion", 1)]))
     assert reviewed.labels["pleural_effusion"].isna().all()
+
+
+def test_each_stage_is_known_by_the_name_that_the_readers_give_it():
+    assert [stage_of(str(stage)) for stage in Stage] == list(Stage)
+
+
+@pytest.mark.parametrize("header", [
+    "Accession: 123\n\n",
+    "XR CHEST 2 VIEWS\r\n-----\r\n",
+    "Patient: Roe, J   MRN: 5\nEXAM: Chest\nClinical history: Cough.\n",
+])  # fmt: skip
+@pytest.mark.parametrize("status", ["final", "corrected"])
+def test_an_addendum_below_a_header_adds_to_its_report(header, status):
+    addendum = (status, f"{header}ADDENDUM: No pneumothorax.", LATE)
+    both = hilum.label(table(("final", EFFUSION, EARLY), addendum), labels="chexpert")
+    assert both[["Pleural Effusion", "Pneumothorax"]].to_numpy().tolist() == [[1, 0]]
+    assert hilum.label(table(addendum)).attrs["flagged"] == {"A1": "not_reported"}
+
+
+@pytest.mark.parametrize("text", ["Lungs: clear\nADDENDUM: None.", "Exam: Chest. Findings: Clear.\nADDENDUM: None."])
+def test_a_correction_with_a_reading_above_its_addendum_replaces_its_report(text):
+    assert read_reports(table(("final", EFFUSION), ("corrected", text)))["text"].item() == text
+
+
+def cancellation(order, patient="P1"):
+    return f"MSH|^~\\&|E|H|R|H|20240302||ORM^O01|9|P|2.3\rPID|1||{patient}\rORC|CA|{order}\r"
+
+
+ORDERED = oru("A1", obx(EFFUSION), f2="O1")
+ACCESSION = {"type": {"coding": [{"code": "ACSN"}]}, "value": "A1"}
+
+
+@pytest.mark.parametrize(("report", "withdrawal", "statuses"), [
+    (ORDERED, cancellation("|A1"), {"A1": "withdrawn"}),
+    (ORDERED, cancellation("O1"), {"A1": "withdrawn"}),
+    (ORDERED + ORDERED.replace("A1", "A2"), cancellation("O1"), {"A1": "withdrawn", "A2": "withdrawn"}),
+    (ORDERED, cancellation("O1", patient="P2"), {"A1": "final", "O1": "withdrawn"}),
+    (
+        ndjson(diagnostic_report("r7", EFFUSION, identifier=[ACCESSION])),
+        ndjson(diagnostic_report("r7", status="entered-in-error")),
+        {"A1": "entered-in-error"},
+    ),
+])  # fmt: skip
+def test_a_withdrawal_finds_its_report_by_any_of_its_ids(workspace, report, withdrawal, statuses):
+    files = [written("1.txt", report), written("2.txt", withdrawal)]
+    for path in files:
+        workspace.add(path)
+    for reports in (read("both.txt", report + withdrawal), read_reports(files), workspace.reports()):
+        assert dict(zip(reports["report_id"], reports["report_status"], strict=True)) == statuses

@@ -10,22 +10,16 @@ from pathlib import PurePath
 from typing import Any
 
 from hilum.errors import InputError
-from hilum.files import lines_of, plain_name
-from hilum.reports.addenda import holds, without_rtf
-from hilum.reports.parsing.headings import SECTION_NAMED
-from hilum.reports.parsing.plain_text import plain_text
-from hilum.reports.readers.attachments import NO_READABLE_TEXT, attached_text, from_base64
+from hilum.files import lines_of
+from hilum.reports.readers.attachments import NO_READABLE_TEXT
+from hilum.reports.readers.fhir_text import Json, report_text, text_type_of
 from hilum.reports.readers.interface import RecordFile, ReportFields, id_with_namespace
 from hilum.reports.readers.service_sections import MODALITY_OF_SECTION
 from hilum.reports.stages import FULL_ID_COLUMN, ISSUED_COLUMN, NAMESPACE_COLUMN, STAGE_COLUMN
 
 _START = re.compile(rb'\s*(?:\[\s*)?\{.*?"resourceType"\s*:', re.DOTALL)
-_TEXT_TYPES = ("text/plain", "text/html", "application/xhtml+xml", "text/rtf", "application/rtf")  # the best first
-_CHARSET = re.compile(r'charset="?([\w-]+)', re.IGNORECASE)
-_LIST_OF_FIELDS = "Generated Narrative"  # how the standard's tools head a narrative that only lists the other fields
+_CHANGED_STATUSES = ("amended", "corrected", "appended", "cancelled", "entered-in-error")
 _DAY_CHARACTERS = len("2024-01-31")
-
-Json = dict[str, Any]
 
 
 def is_fhir(start: bytes) -> bool:
@@ -75,7 +69,7 @@ def _reports_in(value: Any, place: str, file: RecordFile, address: str = "") -> 
         fields = _report(value, place, address)
         if not fields["text"] and value.get("presentedForm"):
             file.not_read[NO_READABLE_TEXT] += 1
-        elif not all(_text_type(attachment) for attachment in value.get("presentedForm") or []):
+        elif not all(text_type_of(attachment) for attachment in value.get("presentedForm") or []):
             file.not_read["links, PDFs or images attached to a report that has other text"] += 1
         if file.columns.id == FULL_ID_COLUMN:
             fields[FULL_ID_COLUMN] = id_with_namespace(fields)
@@ -83,7 +77,10 @@ def _reports_in(value: Any, place: str, file: RecordFile, address: str = "") -> 
     elif resource_type == "Bundle":
         if any(link.get("relation") == "next" for link in value.get("link") or []):
             file.not_read["links to a Bundle's next page"] += 1
-        for number, entry in enumerate(value.get("entry") or [], 1):
+        entries = list(enumerate(value.get("entry") or [], 1))
+        if value.get("type") == "history":  # which has the newest version first
+            entries.reverse()
+        for number, entry in entries:
             if entry.get("resource"):
                 yield from _reports_in(entry["resource"], f"{place}, entry {number}", file, entry.get("fullUrl", ""))
     elif resource_type:
@@ -106,7 +103,7 @@ def _report(report: Json, place: str, address: str) -> ReportFields:
     return {
         "report_id": str(report_id),
         NAMESPACE_COLUMN: accession.get("system") or "",
-        "text": _presented_text(report, place) or _narrative_and_conclusion(report),
+        "text": report_text(report, place),
         "patient_id": _patient_id(report),
         "date": date if len(date) >= _DAY_CHARACTERS else "",
         "modality": next((MODALITY_OF_SECTION[known] for known in categories if known in MODALITY_OF_SECTION), ""),
@@ -114,8 +111,15 @@ def _report(report: Json, place: str, address: str) -> ReportFields:
         "study_uid": _study_uid(report),
         "resource_id": resource_id,
         STAGE_COLUMN: report.get("status") or "",
-        ISSUED_COLUMN: report.get("issued") or (report.get("meta") or {}).get("lastUpdated") or "",
+        ISSUED_COLUMN: _issued(report),
     }
+
+
+def _issued(report: Json) -> str:
+    """Servers often leave `issued` as it was when they change a report."""
+    issued: str = report.get("issued") or ""
+    updated: str = (report.get("meta") or {}).get("lastUpdated") or ""
+    return (updated or issued) if report.get("status") in _CHANGED_STATUSES else (issued or updated)
 
 
 def _listed(value: Any) -> list[Json]:
@@ -163,52 +167,3 @@ def _patient_id(report: Json) -> str:
         if reference == f"#{resource.get('id')}":
             identifiers += resource.get("identifier") or []
     return str(identifiers[0].get("value", "")) if identifiers else ""
-
-
-def _presented_text(report: Json, place: str) -> str:
-    """Attachments of one type are the parts of a report. Those of another type are read if they say something else."""
-    text = ""
-    for text_type in _TEXT_TYPES:
-        parts = [part for part in report.get("presentedForm") or [] if _text_type(part) == text_type]
-        if len(parts) == 1 and not text:
-            text = _attachment_text(parts[0], place)
-            continue
-        titled = dict.fromkeys(_titled(part, _attachment_text(part, place)) for part in parts)
-        new_parts = [part for part in titled if not holds(text, part)]
-        if new_parts:
-            form = "\n\n".join(titled)
-            text = form if holds(form, text) else "\n\n".join([without_rtf(text), *new_parts])
-    return text
-
-
-def _text_type(attachment: Json) -> str:
-    """Nothing for an attachment that cannot be read."""
-    content_type = attachment.get("contentType", "text/plain").lower()
-    return next((known for known in _TEXT_TYPES if attachment.get("data") and content_type.startswith(known)), "")
-
-
-def _attachment_text(attachment: Json, place: str) -> str:
-    content = from_base64(place, attachment["data"])
-    charset = _CHARSET.search(attachment.get("contentType", ""))
-    return content.decode(charset[1]) if charset else attached_text(PurePath(place), content)
-
-
-def _titled(attachment: Json, text: str) -> str:
-    text = without_rtf(text)
-    section = SECTION_NAMED.get(plain_name(attachment.get("title", "")))
-    return f"{section.upper()}: {text}" if section and not text.lstrip().lower().startswith(section) else text
-
-
-def _narrative_and_conclusion(report: Json) -> str:
-    narrative = report.get("text") or {}
-    html: str = narrative.get("div") or ""
-    conclusion: str = report.get("conclusion") or ""
-    if not html or narrative.get("status") == "empty" or _LIST_OF_FIELDS in html:
-        return f"IMPRESSION: {conclusion}" if conclusion.strip() else ""
-    if not conclusion.strip() or _words(conclusion) in _words(html):
-        return html
-    return f"{html}\n\nIMPRESSION: {conclusion}"
-
-
-def _words(text: str) -> str:
-    return " ".join(plain_text(text).text.split())

@@ -3,30 +3,25 @@
 import re
 from collections.abc import Iterator
 from dataclasses import astuple, dataclass, field
-from itertools import groupby
-from pathlib import PurePath
-from typing import NamedTuple
 
-from hilum.files import lines_of, plain_name
+from hilum.files import lines_of
 from hilum.reports.dates import age_in_years, iso_from_timestamp
-from hilum.reports.hl7_observations import STUDY_UID_CODE, is_report_text
-from hilum.reports.parsing.headings import SECTION_NAMED
-from hilum.reports.readers.attachments import NO_READABLE_TEXT, attached_text, from_base64
+from hilum.reports.hl7_observations import STUDY_UID_CODE
+from hilum.reports.readers.attachments import NO_READABLE_TEXT
 from hilum.reports.readers.hl7_messages import Message, Segment, messages_in
+from hilum.reports.readers.hl7_text import Line, composed, lines_in
 from hilum.reports.readers.interface import RecordFile, ReportFields, id_with_namespace
 from hilum.reports.readers.service_sections import MODALITY_OF_SECTION
 from hilum.reports.stages import FULL_ID_COLUMN, ISSUED_COLUMN, NAMESPACE_COLUMN, STAGE_COLUMN, Stage, stage_of
 
 _START = re.compile(rb"\s*(?:MSH|FHS|BHS)[^\w\s]{5}")
 _FIELD_NAME = re.compile(r"(?P<segment>[A-Z][A-Z0-9]{2})[-_](?P<field>\d+)(?:\.(?P<component>[1-9]\d*))?", re.I)
-_TEXT_SUBTYPES = {"plain", "text", "txt", "html", "xhtml", "rtf"}
-_SECTION_OF_SUFFIX = {"GDT": "findings", "IMP": "impression", "ADT": "addendum", "REC": "recommendation"}
 _ORDER_MESSAGES = ("ORM", "OMG", "OMI")
 _ENDING_CONTROLS = ("CA", "OC", "CR", "DC", "OD", "DR")  # in ORC-1: the order is cancelled or discontinued
 _ENDED_ORDER = ("CA", "DC")  # in ORC-5
 _NO_RESULTS = ("S", "N", "Y", "Z")  # in OBR-25: scheduled, not yet reported, no such order, no such patient
+_AMENDING = ("A", "B")  # in OBX-11: amended, or appended
 _NOT_FINAL = ("S", "M")  # partial, or corrected but not final
-_HAS_HEADING_OR_MARKUP = re.compile(r"\s*(?:[<{]|[A-Za-z /]{3,30}:|(?i:findings?|impressions?|addendum)\b)")
 
 
 @dataclass(slots=True)
@@ -36,11 +31,6 @@ class _Order:
 
     def __getitem__(self, name: str) -> Segment:
         return self.segments.get(name, [name])
-
-
-class _Line(NamedTuple):
-    heading: str  # a section, or what else its observation is called
-    text: str
 
 
 def is_hl7(start: bytes) -> bool:
@@ -77,10 +67,14 @@ def read_hl7(file: RecordFile) -> Iterator[ReportFields]:
 
 def _cancelled_orders(message: Message, message_type: str) -> list[_Order]:
     """An order's own message can cancel it. Its observations are no report."""
-    if not message_type.startswith(_ORDER_MESSAGES) or not any(segment[0] == "OBR" for segment in message.segments):
+    if not message_type.startswith(_ORDER_MESSAGES):
         return []
-    orders = [order for order in _orders_in(message) if _is_cancelled(message, order) and _accession(message, order)]
-    return [_Order(order.segments) for order in orders]
+    if any(segment[0] == "OBR" for segment in message.segments):
+        orders = [_Order(order.segments) for order in _orders_in(message)]
+    else:  # a cancellation need not repeat what was ordered
+        others = {segment[0]: segment for segment in message.segments}
+        orders = [_Order(others | {"ORC": segment}) for segment in message.segments if segment[0] == "ORC"]
+    return [order for order in orders if _is_cancelled(message, order) and _accession(message, order)]
 
 
 def _is_cancelled(message: Message, order: _Order) -> bool:
@@ -120,8 +114,8 @@ def _orders_in(message: Message) -> list[_Order]:
 def _report(message: Message, order: _Order) -> ReportFields:
     value = message.value
     request, patient = order["OBR"], order["PID"]
-    lines = _lines(message, order)
-    text = _compose(lines)
+    lines = lines_in(message, order.observations)
+    text = composed(lines)
     date = iso_from_timestamp(value(request, 7) or value(request, 27, 4) or value(request, 6))
     section = value(request, 24)
     sex = value(patient, 8)
@@ -136,6 +130,7 @@ def _report(message: Message, order: _Order) -> ReportFields:
         "modality": MODALITY_OF_SECTION.get(section, section),
         "procedure_name": value(request, 4, 2) or value(request, 4, 5) or value(request, 4),
         "study_uid": _study_uid(message, order),
+        "order_id": _order_id(message, order),
         STAGE_COLUMN: _status(message, order, lines),
         ISSUED_COLUMN: iso_from_timestamp(value(request, 22) or value(order["MSH"], 7)),
     }
@@ -144,7 +139,12 @@ def _report(message: Message, order: _Order) -> ReportFields:
 def _accession(message: Message, order: _Order) -> str:
     """IHE puts it in OBR-18, but some systems keep a room or a department there, which many reports would share."""
     value = message.value
-    return value(order["OBR"], 3) or value(order["ORC"], 3) or value(order["OBR"], 18) or value(order["OBR"], 2)
+    return value(order["OBR"], 3) or value(order["ORC"], 3) or value(order["OBR"], 18) or _order_id(message, order)
+
+
+def _order_id(message: Message, order: _Order) -> str:
+    """The number that the order was placed under."""
+    return message.value(order["OBR"], 2) or message.value(order["ORC"], 2)
 
 
 def _namespace(message: Message, order: _Order) -> str:
@@ -168,7 +168,7 @@ def _study_uid(message: Message, order: _Order) -> str:
     return message.value(order["ZDS"], 1)
 
 
-def _status(message: Message, order: _Order, lines: list[_Line]) -> str:
+def _status(message: Message, order: _Order, lines: list[Line]) -> str:
     """The order's status, unless its observations say more."""
     status = message.value(order["OBR"], 25)
     statuses = {message.value(segment, 11) for segment in order.observations if segment[0] == "OBX"} - {""}
@@ -181,8 +181,11 @@ def _status(message: Message, order: _Order, lines: list[_Line]) -> str:
     if lines and all(line.heading == "addendum" for line in lines):
         return Stage.ADDENDUM
     if status == "A":  # "some results are available" in the standard, but an addendum in dictation systems
-        is_addendum = any("addend" in f"{line.heading} {line.text}".lower() for line in lines)
+        says_addendum = any("addend" in f"{line.heading} {line.text}".lower() for line in lines)
+        is_addendum = says_addendum or not statuses.isdisjoint(_AMENDING)
         return Stage.ADDENDUM if is_addendum else Stage.PRELIMINARY
+    if Stage.CORRECTED in (stage, *stages) and _lacks_first_observations(message):
+        return Stage.ADDENDUM
     if status in _NO_RESULTS and not lines:
         return Stage.PENDING
     if stage is Stage.FINAL and Stage.CORRECTED in stages:
@@ -194,68 +197,7 @@ def _status(message: Message, order: _Order, lines: list[_Line]) -> str:
     return stage or next(by_observations, "") or status or "".join(unknown[:1])
 
 
-def _lines(message: Message, order: _Order) -> list[_Line]:
-    """The text of the observations. An attached document is read only if they have none, since it repeats them."""
-    lines: list[_Line] = []
-    attachments = []
-    is_text = False
-    for segment in order.observations:
-        if segment[0] == "NTE":
-            if is_text:
-                lines.append(_Line(lines[-1].heading, _text_of(message, segment, 3)))
-            continue
-        value_type = message.value(segment, 2)
-        is_deleted = stage_of(message.value(segment, 11)) is Stage.WITHDRAWN
-        is_text = is_report_text(value_type, message.value(segment, 3)) and not is_deleted
-        if is_text:
-            if " " in message.value(segment, 6):  # the units, which text does not have
-                raise message.error("has a field separator inside the text of an OBX. Write it as \\F\\.")
-            lines.append(_Line(_heading(message, segment), _text_of(message, segment, 5)))
-        elif value_type == "ED" and not is_deleted:
-            attachments.append(segment)
-    if any(line.text.strip() for line in lines):
-        return lines
-    texts = (_attachment(message, segment) for segment in attachments)
-    return [_Line("", text) for text in texts if text]
-
-
-def _text_of(message: Message, segment: Segment, field_number: int) -> str:
-    """Each repeat is a line. Text has no components, so a ^ or an & that was not escaped is kept."""
-    return "\n".join(map(message.unescaped, message.repeats(segment, field_number)))
-
-
-def _heading(message: Message, observation: Segment) -> str:
-    code, name = message.value(observation, 3), message.value(observation, 3, 2)
-    suffix = code.rpartition(message.separators.subcomponent)[2]
-    if suffix in _SECTION_OF_SUFFIX:
-        return _SECTION_OF_SUFFIX[suffix]
-    return SECTION_NAMED.get(plain_name(name or code), name)
-
-
-def _attachment(message: Message, observation: Segment) -> str:
-    kind = message.value(observation, 5, 3) or message.value(observation, 5, 2)
-    if _TEXT_SUBTYPES.isdisjoint(kind.lower().split("/")):
-        return ""
-    data = message.value(observation, 5, 5)
-    match message.value(observation, 5, 4).lower():
-        case "base64":
-            return attached_text(PurePath(message.place), from_base64(message.place, data))
-        case "a":
-            return data
-    return ""
-
-
-def _compose(lines: list[_Line]) -> str:
-    """Observations of different kinds each get their heading, unless the text has it. Addenda go last."""
-    lines = sorted(lines, key=lambda line: line.heading == "addendum")
-    parts = [
-        _Line(heading, "\n".join(line.text for line in group).strip())
-        for heading, group in groupby(lines, key=lambda line: line.heading)
-    ]
-    parts = [part for part in parts if part.text]
-    paragraphs: list[str] = []
-    for heading, text in parts:
-        opens_the_report = not paragraphs and (heading == "findings" or (len(parts) == 1 and not heading.islower()))
-        needs_heading = heading and not opens_the_report and not _HAS_HEADING_OR_MARKUP.match(text)
-        paragraphs.append(f"{heading.upper()}: {text}" if needs_heading else text)
-    return "\n\n".join(paragraphs)
+def _lacks_first_observations(message: Message) -> bool:
+    """A correction may send only the observations that it changes, under their old numbers."""
+    numbers = [message.value(segment, 1) for segment in message.segments if segment[0] == "OBX"]
+    return bool(numbers) and all(number.isdecimal() and number.lstrip("0") not in ("", "1") for number in numbers)

@@ -9,6 +9,7 @@ from hilum.files import parse_table, plain_name, read_text
 from hilum.reports.columns import Columns
 
 _MAX_HEADER_CHARACTERS = 1_000
+_ID_AND_TEXT = re.compile(r"[\w-]*\d[\w-]*;\S|(?=[\w-]{3})[\w-]*\d[\w-]*\t\S")  # "1" and a tab may number a list
 
 
 def read_table_file(path: PurePath, content: bytes, columns: Columns) -> pd.DataFrame:
@@ -18,11 +19,15 @@ def read_table_file(path: PurePath, content: bytes, columns: Columns) -> pd.Data
 
 
 def is_table_saved_as_text(path: Path, columns: Columns) -> bool:
-    """Whether this is a .txt file that starts with several column names, as Excel's "Unicode Text" does."""
+    """Whether this is a .txt file that starts with several column names, or whose lines each start with an id."""
     if path.suffix.lower() != ".txt":
         return False
     start = read_text(path).lstrip()[:_MAX_HEADER_CHARACTERS]
-    first_line = start.partition("\n")[0]
+    first_line, *other_lines = start.splitlines() or [""]
+    whole_lines = other_lines[:-1] if len(start) == _MAX_HEADER_CHARACTERS else other_lines
+    rows = [line for line in (first_line, *whole_lines) if line.strip()]
+    if len(rows) > 1 and all(map(_ID_AND_TEXT.match, rows)):
+        return True
     # With a colon, a name such as "Findings" is a report's heading.
     names = {plain_name(cell) for cell in re.split("[\t,;]", first_line) if ":" not in cell}
     return len(names & columns.usual_names()) > 1

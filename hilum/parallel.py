@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from contextlib import contextmanager
+from functools import cache
 from signal import SIG_IGN, SIGINT, signal
 from typing import TypeVar
 
@@ -26,6 +27,14 @@ _WORKER_ENVIRONMENT = {
 }
 
 
+@cache
+def usable_cores() -> int:
+    """Those that this process may use, which a container or a scheduler can make far fewer than the machine has."""
+    import loky
+
+    return int(loky.cpu_count())
+
+
 @contextmanager
 def executor_for(report_count: int, cluster: str | None = None) -> Iterator[Executor | None]:
     """None stands for this process."""
@@ -38,7 +47,7 @@ def executor_for(report_count: int, cluster: str | None = None) -> Iterator[Exec
         return
     import loky  # whose workers, unlike the standard library's, need no guard in the user's script
 
-    processes = min(loky.cpu_count(), _MOST_PROCESSES, 2 * report_count // REPORTS_WORTH_PROCESSES)
+    processes = min(usable_cores(), _MOST_PROCESSES, 2 * report_count // REPORTS_WORTH_PROCESSES)
     if processes < 2:
         yield None
         return

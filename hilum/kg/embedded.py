@@ -12,6 +12,7 @@ from hilum.errors import QueryError, StoreError, reason_of
 from hilum.kg.limits import MAX_ROWS, QUERY_SECONDS, too_long, too_many_rows
 from hilum.kg.openssl import load_store_library
 from hilum.kg.schema import EDGE_TYPES, EDGES, TIME, Edge, Properties, Tables, in_loading_order, node_properties
+from hilum.parallel import usable_cores
 
 _COLUMN_TYPES = {
     pa.string(): "STRING",
@@ -35,7 +36,7 @@ class EmbeddedGraph:
     Args:
         path: The graph's file, or None to keep it in memory.
         seconds: The time limit of each query.
-        threads: The most threads that a query uses, or 0 for one on each core.
+        threads: The most threads that a query uses, or 0 for one on each usable core.
         memory_bytes: The most memory that the store takes for its pages.
     """
 
@@ -59,7 +60,7 @@ class EmbeddedGraph:
                 buffer_pool_size=memory_bytes,
                 read_only=read_only,
                 max_db_size=file_bytes,
-                max_num_threads=threads,
+                max_num_threads=threads or usable_cores(),
             )
         except (RuntimeError, ValueError, IndexError, MemoryError) as error:
             raise _opening_error(path, error) from error

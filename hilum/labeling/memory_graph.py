@@ -11,7 +11,9 @@ from hilum.labeling.result import Labeling
 from hilum.labeling.shortcuts import labels_known_empty, without_unused_edges
 from hilum.ontology import Ontology
 
-_BATCHES_A_GRAPH = 12  # a load that is rolled back keeps about 35 MB until its graph is closed
+# A load that is rolled back keeps 35 MB or more until its graph is closed.
+_BATCHES_A_GRAPH = 12
+_REPORTS_A_GRAPH = 2_500
 
 
 class MemoryGraph:
@@ -22,6 +24,7 @@ class MemoryGraph:
         self._graph: EmbeddedGraph | None = None
         self._schema = pa.schema([])
         self._batches = 0
+        self._reports = 0
 
     def label(self, tables: Tables, label_set: LabelSet) -> Labeling:
         known_empty = labels_known_empty(label_set, tables, self._ontology)
@@ -32,7 +35,8 @@ class MemoryGraph:
                 graph.load(without_unused_edges(tables, label_set, known_empty))
                 labeling = run_label_queries(graph, tables, label_set, self._catalogue, known_empty=known_empty)
             self._batches += 1
-            if self._batches < _BATCHES_A_GRAPH:
+            self._reports += len(tables["Report"])
+            if self._batches < _BATCHES_A_GRAPH and self._reports < _REPORTS_A_GRAPH:
                 self._graph = graph
             else:
                 graph.close()
@@ -50,4 +54,5 @@ class MemoryGraph:
         self._catalogue = Catalogue.of(self._ontology, schema)
         self._schema = schema
         self._batches = 0
+        self._reports = 0
         return graph

@@ -1,6 +1,5 @@
 """Run one of a model's networks with ONNX Runtime, on a GPU if it has one."""
 
-import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 from hilum.batching import batches_of_one_length
 from hilum.extraction.bert.encoding import Encoded, padded
 from hilum.onnx_sessions import open_session
+from hilum.parallel import usable_cores
 
 Scores = NDArray[np.float32]
 ScoredBatch = tuple[list[int], list[Scores]]  # the positions of its texts, and an array for each output
@@ -33,7 +33,7 @@ class Runtime:
 
     def __init__(self, path: Path, threads: int = 0, *, one_by_one: bool = False) -> None:
         self._one_by_one = one_by_one
-        self._threads = threads or min(os.cpu_count() or 1, _MAX_THREADS)
+        self._threads = threads or min(usable_cores(), _MAX_THREADS)
         self._session = open_session(path, may_use_gpu=True)
 
     def run(self, texts: Sequence[Encoded], outputs: list[str]) -> Iterator[ScoredBatch]:

@@ -17,7 +17,7 @@ DEFAULT_THRESHOLD = 0.5
 _CALL_SUFFIX = "_call"
 _ID_COLUMNS = ("report_id", "study_id", "id")
 TEXT_COLUMNS = ("reports", "report_impression", "text")
-PATH_COLUMNS = ("path", "image", "path_to_image")
+PATH_COLUMNS = ("path", "image", "path_to_image", "study")  # CheXpert's test set has the path of each study
 _DETAIL_COLUMNS = ("subject_id", "patient_id", "split", "fold", "view", "sex", "age", "frontal_lateral", "ap_pa")
 _NOT_LABELS = {*_ID_COLUMNS, *TEXT_COLUMNS, *PATH_COLUMNS, *_DETAIL_COLUMNS}
 
@@ -51,7 +51,7 @@ class Matrix:
         if len(self.names) < len(self.table.columns):
             raise InputError(f"{self.source} has two columns with the same name. Rename or remove one.")
 
-        ids = self.column(*_ID_COLUMNS)
+        ids = self._given_ids()
         if (needs_ids and ids is None) or self.table.empty:
             raise InputError(f"{self.source} has no report_id column, or has no rows. Give a label matrix.")
         self.has_ids = ids is not None
@@ -61,6 +61,14 @@ class Matrix:
         self.calls = {name: self.names[name + _CALL_SUFFIX] for name in self.names if name + _CALL_SUFFIX in self.names}
         not_labels = _NOT_LABELS | {name + _CALL_SUFFIX for name in self.calls}
         self.labels = {name: heading for name, heading in self.names.items() if name not in not_labels}
+
+    def _given_ids(self) -> pd.Series | None:
+        """A column called `study` holds ids, as MIMIC-CXR's does, unless it holds paths or repeats itself."""
+        ids = self.column(*_ID_COLUMNS)
+        studies = self.column("study")
+        if ids is None and studies is not None and studies.is_unique and not studies.str.contains(r"[/\\]").any():
+            return studies
+        return ids
 
     def with_ids(self, ids: Iterable[str]) -> "Matrix":
         changed = copy(self)

@@ -1,6 +1,6 @@
 """Give report ids to a table in one of CheXpert's layouts, which have none, so that its rows pair with another's.
 
-The labeler's layout has each report's text, and the dataset's layout has each image's path.
+The labeler's layout has each report's text, and the dataset's layout has each image's path, or each study's.
 """
 
 import re
@@ -14,7 +14,8 @@ from hilum.errors import InputError
 from hilum.evaluation.matrices import PATH_COLUMNS, TEXT_COLUMNS, Matrix, shared_labels
 from hilum.files import undefused
 
-_CHEXPERT_STUDY = r"(patient\d+)/(study\d+)/[^/]+$"
+_CHEXPERT_STUDY = r"(patient\d+)/(study\d+)(?:/[^/]*)?$"
+_MIMIC_PREFIX = r"^s(?=\d{8}$)"  # of a study in MIMIC-CXR's paths, but not in its tables
 _WORD = re.compile(r"[^\W_]+")
 _REWRITTEN_WORDS = ("and", "or")  # the labeler writes "or" for "and/or", and for a slash
 
@@ -28,7 +29,7 @@ class Paired(NamedTuple):
 def pair_rows(predicted: Matrix, reference: Matrix, images: pd.DataFrame | None = None) -> Paired:
     """Both tables with ids. `images` has the report_id and image of a reference that is a dataset."""
     if predicted.has_ids and reference.has_ids:
-        return Paired(predicted, reference)
+        return Paired(_spelt_as(predicted, reference), reference)
     named, unnamed = (predicted, reference) if predicted.has_ids else (reference, predicted)
     for matrix in (predicted, reference):
         if not matrix.has_ids:
@@ -45,6 +46,21 @@ def pair_rows(predicted: Matrix, reference: Matrix, images: pd.DataFrame | None 
         key = "their order, which must be the same in both tables"
     note = f"Rows are paired by {key}."
     return Paired(named, unnamed, (note,)) if predicted.has_ids else Paired(unnamed, named, (note,))
+
+
+def _spelt_as(matrix: Matrix, other: Matrix) -> Matrix:
+    """With the other table's spelling of each study of MIMIC-CXR or CheXpert that it spells in another way."""
+    is_shared = matrix.ids.isin(other.ids)
+    if is_shared.all():
+        return matrix
+    unpaired = other.ids.difference(matrix.ids)
+    spelling_of = dict(zip(_plain_ids(unpaired), unpaired, strict=True))
+    rows = zip(matrix.ids, _plain_ids(matrix.ids), is_shared, strict=True)
+    return matrix.with_ids(id_ if shared else spelling_of.get(plain, id_) for id_, plain, shared in rows)
+
+
+def _plain_ids(ids: pd.Index) -> pd.Series:
+    return _studies(_with_slashes(pd.Series(ids, dtype=str))).str.replace(_MIMIC_PREFIX, "", regex=True)
 
 
 def _by_order(named: Matrix, unnamed: Matrix) -> Matrix:

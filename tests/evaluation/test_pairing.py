@@ -86,3 +86,31 @@ def test_an_exports_own_layout_scores_as_its_folder_does_and_flagged_reports_are
     assert by_layout.scores["auc"].item() == without_ids.scores["auc"].item() == by_folder.scores["auc"].item()
     assert "because they are flagged: 1 (" in by_folder.notes[-1]
     assert "because they are flagged: 1 (" in hilum.evaluate(dataset / "labels.csv", dataset).notes[-1]
+
+
+STUDIES = pd.DataFrame({"Study": [f"CheXpert-v1.0/test/patient{n}/study1" for n in (1, 2)], "Edema": [1, 1]})
+
+
+@pytest.mark.parametrize("other", [
+    {"report_id": ["patient2_study1", "patient1_study1"]},
+    {"Study": ["patient2_study1", "patient1_study1"]},
+    {"Study": ["test/patient2/study1/", "test\\patient1\\study1"]},
+    {"Path": [PATHS[3], PATHS[0]]},
+    {"report_id": "view1_frontal", "image": [PATHS[3], PATHS[0]]},
+])  # fmt: skip
+def test_chexperts_test_set_is_keyed_by_the_path_of_each_study(other):
+    table = pd.DataFrame(other).assign(Edema=[0, 1])
+    assert differing(table, STUDIES) == differing(STUDIES, table) == ["patient2_study1"]
+
+
+@pytest.mark.parametrize("column", ["report_id", "study"])
+def test_mimics_studies_pair_with_or_without_their_s(column):
+    with_s = pd.DataFrame({column: ["s50000001", "s50000002"], "Edema": [1, 0]})
+    without = pd.DataFrame({"study_id": [50000002, 50000001], "Edema": [1, 1]})
+    assert differing(with_s, without) == ["50000002"]
+    assert differing(without, with_s) == ["s50000002"]
+
+
+def test_ids_that_pair_as_they_are_keep_their_spelling():
+    both = pd.DataFrame({"id": ["s50000001", "50000001"], "Edema": [1, 0]})
+    assert differing(both.assign(Edema=1), both) == ["50000001"]

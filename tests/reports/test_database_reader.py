@@ -41,7 +41,7 @@ def postgresql():
     installed = [str(folder) for folder in Path("/usr/lib/postgresql").glob("*/bin")]
     with pytest.MonkeyPatch.context() as patch, tempfile.TemporaryDirectory() as folder:
         patch.setenv("PATH", os.pathsep.join([*installed, os.environ["PATH"]]))
-        need("initdb", "pg_ctl", "psql")
+        need("initdb", "pg_ctl", "psql", "openssl")
         user = "postgres" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
         if user:
             shutil.chown(folder, user)
@@ -54,6 +54,10 @@ def postgresql():
 
         Path(folder, "password").write_text(PASSWORD)
         call("initdb", "data", "-U", "reader", "--pwfile=password", "--auth=scram-sha-256", "-E", "UTF8", "--no-sync")
+        certificate = "-subj /CN=db -addext subjectAltName=IP:127.0.0.1 -keyout data/server.key -out data/server.crt"
+        call("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", *certificate.split())
+        with Path(folder, "data", "postgresql.conf").open("a") as settings:
+            settings.write("ssl = on\n")
         call("pg_ctl", "-D", "data", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k {folder}", "-t", "300", "start")
         try:
             call("psql", address, "-c", TABLES)
@@ -106,11 +110,12 @@ def everything_said(database):
     return "".join(traceback.format_exception(error.value)) + repr(database)
 
 
-def test_a_failed_query_names_a_wrong_column_but_no_value(address):
+def test_a_failed_query_names_a_wrong_column_but_no_value(address, caplog):
     assert "nonesuch" in everything_said(hilum.Database(address, "SELECT nonesuch FROM note"))
     fails_on_text = "CAST(note_text AS integer)" if "://" in address else "json_extract('{}', note_text)"
     said = everything_said(hilum.Database(address, f"SELECT {fails_on_text} FROM note"))
     assert "effusion" not in said
+    assert not caplog.records
     assert PASSWORD not in said
 
 
@@ -141,6 +146,58 @@ def test_no_failure_shows_the_password(postgresql, old, new, cause):
     said = everything_said(hilum.Database(postgresql.replace(old, new)))
     assert cause in said
     assert PASSWORD not in said
+
+
+@pytest.mark.parametrize("arguments", [
+    [f"host=127.0.0.1 port=1 password={PASSWORD}"],
+    ["host=127.0.0.1", f"password={PASSWORD}"],
+    [f"postgresql:/reader:{PASSWORD}@127.0.0.1:1/ris"],
+    [f"postgresql//reader:{PASSWORD}@127.0.0.1:1/ris"],
+    [f"postgresql://127.0.0.1:1/ris;password={PASSWORD}"],
+    [f"postgresql://127.0.0.1:1/ris?password=a&{PASSWORD}=b"],
+    [f"Server=127.0.0.1;Pwd={PASSWORD}"],
+])  # fmt: skip
+def test_the_command_never_echoes_a_malformed_address(run, arguments):
+    said = run("label", *arguments).stderr
+    assert "address" in said
+    assert PASSWORD not in said
+
+
+def test_a_file_may_be_named_like_an_address(run):
+    assert (
+        run("label", written("me@ward.csv", f"id,text\n7,{CLEAR}\n"), "--extractor", "lexicon").stdout.count("\n") == 2
+    )
+
+
+def answer(address, query):
+    return read_reports(hilum.Database(address, query))["text"].item()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("options", "encrypted"), [
+    ("sslmode=disable", "false"),
+    ("sslmode=prefer", "true"),
+    ("sslmode=require&application_name=hilum", "true"),
+    ("sslmode=verify-full&sslrootcert={data}/server.crt", "true"),
+])  # fmt: skip
+def test_sslmode_decides_the_encryption(postgresql, options, encrypted):
+    data = answer(postgresql, "SELECT current_setting('data_directory') AS text")
+    query = "SELECT ssl::text AS text FROM pg_stat_ssl WHERE pid = pg_backend_pid()"
+    assert answer(f"{postgresql}?{options.format(data=data)}", query) == encrypted
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("options", "cause"), [
+    ("sslmode=verify-full", "Check the address's sslmode and sslrootcert"),
+    ("sslmode=verify-ca", "CERTIFICATE_VERIFY_FAILED"),
+    ("sslmode=verify-ca&sslrootcert=gone.pem", "Give PEM files as sslrootcert"),
+    ("sslmode=yes", "unknown sslmode"),
+    ("keepalives=1", "has an option other than"),
+])  # fmt: skip
+def test_an_option_that_cannot_be_met_is_not_blamed_on_the_password(postgresql, options, cause):
+    said = everything_said(hilum.Database(f"{postgresql}?{options}"))
+    assert cause in said
+    assert "HILUM_DATABASE_PASSWORD" not in said
 
 
 @pytest.mark.parametrize("name", ["a.sqlite", "a.txt", "a b#?.db"])

@@ -1,5 +1,6 @@
 """A SQLite file, or a query on a database server. No message holds the password, or a value from a row."""
 
+import logging
 import os
 import re
 import sqlite3
@@ -17,6 +18,7 @@ from hilum.files import explaining_read_errors
 from hilum.reports.columns import Columns, find_layout
 from hilum.reports.readers.attachments import attached_text
 from hilum.reports.readers.interface import NamedTable
+from hilum.reports.readers.postgresql_options import pg8000_arguments
 
 if TYPE_CHECKING:
     from sqlalchemy import Connection, Engine
@@ -24,7 +26,11 @@ if TYPE_CHECKING:
 SQLITE_SUFFIXES = (".sqlite", ".sqlite3", ".db")
 PASSWORD_VARIABLE = "HILUM_DATABASE_PASSWORD"
 _ADDRESS = re.compile(r"[a-z][a-z0-9_+]+://", re.IGNORECASE)
-_PART_OF_AN_ADDRESS = re.compile(r"://|@|(?:password|pwd) *=", re.IGNORECASE)
+_PASSWORD_OPTION = re.compile(r"(?:password|passwd|pwd) *=", re.IGNORECASE)
+_PART_OF_AN_ADDRESS = re.compile(
+    rf"://|@|^postgres\w*[:+]|\b(?:host|dbname) *=|{_PASSWORD_OPTION.pattern}", re.IGNORECASE
+)
+_POOL_NAME = "hilum"
 _ROWS_A_FETCH = 5_000
 _OMOP_TABLE = "note"
 # A server's own words are passed on only for these failures, since others may quote a value.
@@ -55,11 +61,14 @@ def is_address(text: str) -> bool:
     return bool(_ADDRESS.match(text))
 
 
+def may_be_address(text: str) -> bool:
+    """Even a mistyped address must not be taken for a file, whose name an error would show."""
+    return bool(_PART_OF_AN_ADDRESS.search(text)) and not os.path.exists(text)  # noqa: PTH110 (it never raises)
+
+
 def read_database(database: Database, columns: Columns) -> NamedTable:
     address = str(database.address)
-    # Even a mistyped address must not be taken for a file, whose name an error would show.
-    is_server = _PART_OF_AN_ADDRESS.search(address) and not os.path.isfile(address)  # noqa: PTH113 (it never raises)
-    name, engine = _server(address) if is_server else (address, _sqlite(Path(address)))
+    name, engine = _server(address) if may_be_address(address) else (address, _sqlite(Path(address)))
     with _connected(engine, name) as connection:
         try:
             table = _fetch(connection, database.sql or _whole_table(connection, name, columns), name)
@@ -92,13 +101,15 @@ def _server(address: str) -> tuple[str, "Engine"]:
     from sqlalchemy.exc import ArgumentError
 
     unreadable = InputError(
-        "The database's address cannot be read. Write it as postgresql://USER@HOST:PORT/DATABASE, "
-        f"and put the password in {PASSWORD_VARIABLE}."
+        "No file has that name, and the database's address cannot be read. "
+        f"Write it as postgresql://USER@HOST:PORT/DATABASE, and put the password in {PASSWORD_VARIABLE}."
     )
     try:
         url = make_url(address)
     except (ArgumentError, ValueError):
         raise unreadable from None
+    if any(_PASSWORD_OPTION.search(part or "") for part in (url.username, url.host, url.database)):
+        raise unreadable
     if url.get_backend_name() == "sqlite":
         return url.database or "", _sqlite(Path(url.database or ""))
     has_stray_at_sign = address.count("@") > (url.username is not None) or "password=" in (url.password or "")
@@ -109,8 +120,14 @@ def _server(address: str) -> tuple[str, "Engine"]:
         url = url.set(drivername="postgresql+pg8000")
     if url.password is None and PASSWORD_VARIABLE in os.environ:
         url = url.set(password=os.environ[PASSWORD_VARIABLE])
+    arguments = {}
+    if url.drivername == "postgresql+pg8000":
+        arguments = pg8000_arguments({option: values[-1] for option, values in url.normalized_query.items()})
+        url = url.difference_update_query(url.query.keys() - {"password"})  # which an error must still hide
+    # After a failed query the cursor cannot be closed, which the pool logs with the server's words about a row.
+    logging.getLogger(f"{NullPool.__module__}.{NullPool.__name__}.{_POOL_NAME}").disabled = True
     try:
-        return name, create_engine(url, poolclass=NullPool)
+        return name, create_engine(url, poolclass=NullPool, pool_logging_name=_POOL_NAME, connect_args=arguments)
     except ImportError as error:
         raise InputError(f"{name} needs the driver '{error.name}'. Install it with pip.") from None
     except ArgumentError:
@@ -130,10 +147,11 @@ def _connected(engine: "Engine", name: str) -> Iterator["Connection"]:
         reason = _server_fields(cause).get("M") or str(cause)
         for secret in (engine.url.password, *engine.url.normalized_query.get("password", ())):
             reason = reason.replace(secret, "***") if secret else reason
-        raise InputError(
-            f"{name} cannot be opened ({' '.join(reason.split())}). "
-            f"Check the address, and the password in it or in {PASSWORD_VARIABLE}."
-        ) from None
+        if "SSL" in reason:
+            remedy = "Check the address's sslmode and sslrootcert against the server's TLS settings."
+        else:
+            remedy = f"Check the address, and the password in it or in {PASSWORD_VARIABLE}."
+        raise InputError(f"{name} cannot be opened ({' '.join(reason.split())}). {remedy}") from None
     with connection:
         if engine.name == "postgresql":
             connection.execution_options(postgresql_readonly=True)

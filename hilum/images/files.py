@@ -8,6 +8,9 @@ IMAGE_SUFFIXES = (*PICTURE_SUFFIXES, *_DICOM_SUFFIXES)
 
 _DICOM_PREAMBLE_BYTES = 128
 _DICOM_MARKER = b"DICM"
+_FIRST_DICOM_GROUPS = (b"\x02\x00", b"\x08\x00")
+_DICOM_UID_ROOT = b"1.2.840.10008."
+_START_BYTES = 512
 
 
 def is_image(path: Path) -> bool:
@@ -15,11 +18,11 @@ def is_image(path: Path) -> bool:
     if path.suffix.lower() in IMAGE_SUFFIXES:
         return True
     has_extension = path.suffix.removeprefix(".").isalpha()  # the last number of a DICOM UID is not one
-    return not has_extension and _has_dicom_marker(path)
+    return not has_extension and _has_dicom_start(path)
 
 
 def is_dicom(path: Path) -> bool:
-    return path.suffix.lower() in _DICOM_SUFFIXES or _has_dicom_marker(path)
+    return path.suffix.lower() in _DICOM_SUFFIXES or _has_dicom_start(path)
 
 
 def images_in(folder: Path) -> list[Path]:
@@ -28,10 +31,16 @@ def images_in(folder: Path) -> list[Path]:
     return sorted(path for path in paths if path.is_file() and is_image(path))
 
 
-def _has_dicom_marker(path: Path) -> bool:
+def starts_as_dicom(start: bytes) -> bool:
+    """An old system's file has no preamble and no marker. It starts with its elements, of which one names its class."""
+    if start.startswith(_DICOM_MARKER, _DICOM_PREAMBLE_BYTES):
+        return True
+    return start.startswith(_FIRST_DICOM_GROUPS) and _DICOM_UID_ROOT in start[:_START_BYTES]
+
+
+def _has_dicom_start(path: Path) -> bool:
     try:
         with path.open("rb") as file:
-            start = file.read(_DICOM_PREAMBLE_BYTES + len(_DICOM_MARKER))
+            return starts_as_dicom(file.read(_START_BYTES))
     except OSError:
         return False
-    return start[_DICOM_PREAMBLE_BYTES:] == _DICOM_MARKER

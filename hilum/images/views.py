@@ -20,7 +20,7 @@ class ViewKind(StrEnum):
 SPECIAL_KINDS = (ViewKind.DECUBITUS, ViewKind.AXIAL, ViewKind.OBLIQUE)
 
 
-def _any_of(patterns: list[str]) -> re.Pattern[str]:
+def any_of(patterns: list[str]) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{'|'.join(patterns)})\b")
 
 
@@ -28,9 +28,9 @@ _FILE = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="ut
 VIEW_OF_CODE: dict[str, str] = {code: view for view, codes in _FILE["codes"].items() for code in codes}
 NOT_VIEWS_IN_NAMES: frozenset[str] = frozenset(_FILE["file_names"]["not_views"])
 
-_KINDS = {ViewKind(kind): _any_of(patterns) for kind, patterns in _FILE["kinds"].items()}
-_PROJECTIONS = {name: _any_of(patterns) for name, patterns in _FILE["projections"].items()}
-_VIEW_WORD = _any_of([pattern.pattern for pattern in (*_KINDS.values(), *_PROJECTIONS.values())])
+_KINDS = {ViewKind(kind): any_of(patterns) for kind, patterns in _FILE["kinds"].items()}
+_PROJECTIONS = {name: any_of(patterns) for name, patterns in _FILE["projections"].items()}
+_VIEW_WORD = any_of([pattern.pattern for pattern in (*_KINDS.values(), *_PROJECTIONS.values())])
 _LETTERS = re.compile(r"[^\W\d_]+")
 
 
@@ -41,7 +41,7 @@ def kind_of(view: str) -> ViewKind:
     >>> [str(kind_of(view)) for view in ("postero-anterior", "LL", "AP LLD", "PA and lateral")]
     ['frontal', 'lateral', 'decubitus', 'unknown']
     """
-    words = _plain(view)
+    words = plain_words(view)
     for kind in SPECIAL_KINDS:
         if _KINDS[kind].search(words):
             return kind
@@ -55,7 +55,7 @@ def kind_of(view: str) -> ViewKind:
 @lru_cache(maxsize=1_000)
 def projection_of(view: str) -> str | None:
     """AP or PA, if the view is frontal and says which."""
-    named = [name for name, pattern in _PROJECTIONS.items() if pattern.search(_plain(view))]
+    named = [name for name, pattern in _PROJECTIONS.items() if pattern.search(plain_words(view))]
     return named[0] if len(named) == 1 and kind_of(view) is ViewKind.FRONTAL else None
 
 
@@ -65,7 +65,7 @@ def view_in(description: str) -> str:
     >>> [view_in(description) for description in ("Chest, antero-posterior", "W CHEST LAT", "Erect")]
     ['AP', 'LAT', '']
     """
-    view = " ".join(found[0] for found in _VIEW_WORD.finditer(_plain(description)))
+    view = " ".join(found[0] for found in _VIEW_WORD.finditer(plain_words(description)))
     return "" if kind_of(view) is ViewKind.UNKNOWN else projection_of(view) or view
 
 
@@ -76,5 +76,5 @@ def most_exact(*views: str) -> str:
     return next(filter(None, [*special, *known, *views]), "")
 
 
-def _plain(words: str) -> str:
+def plain_words(words: str) -> str:
     return " ".join(_LETTERS.findall(words.upper()))

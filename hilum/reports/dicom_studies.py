@@ -1,40 +1,55 @@
 """Which report a DICOM image belongs to, by the accession number or the study UID in its header."""
 
-import logging
-import warnings
 from collections.abc import Collection
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
+
+from hilum.images.contents import CONTENT_ELEMENTS, Content, content_of
+from hilum.images.headers import from_header, text_of
+
+if TYPE_CHECKING:
+    from pydicom import Dataset
 
 _KEY_COLUMNS = [
     "accession", "accession_number", "accession_no", "accession_num", "study_uid", "study_instance_uid",
 ]  # fmt: skip
-_PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg")
-# Structured reports, presentation states and PDF documents, which a PACS exports beside a study's images.
-_NOT_IMAGES = tuple(f"1.2.840.10008.5.1.4.1.1.{number}." for number in (88, 11, 104))
+_ELEMENTS = ("StudyInstanceUID", "AccessionNumber", "PatientID", *CONTENT_ELEMENTS)
+# Structured reports and presentation states, which a PACS exports beside a study's images.
+_NOT_IMAGES = tuple(f"1.2.840.10008.5.1.4.1.1.{number}." for number in (88, 11))
 
 
 class StudyHeader(NamedTuple):
     is_image: bool = True
-    keys: tuple[str, ...] = ()  # its study's UID and accession number, as far as it has them
+    content: Content = Content.CHEST_RADIOGRAPH
+    study_uid: str = ""
+    accession: str = ""
+    patient_id: str = ""
+
+    @property
+    def keys(self) -> list[str]:
+        return [key for key in (self.study_uid, self.accession) if key]
 
 
 def study_header(path: Path) -> StudyHeader:
-    if path.suffix.lower() in _PICTURE_SUFFIXES:
-        return StudyHeader()
-    import pydicom
+    return from_header(path, _ELEMENTS, _study_header) or StudyHeader()
 
-    keywords = ["SOPClassUID", "StudyInstanceUID", "AccessionNumber"]
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            header = pydicom.dcmread(path, stop_before_pixels=True, specific_tags=[*keywords], force=True)
-            sop_class, *keys = (str(header.get(keyword) or "").strip() for keyword in keywords)
-    except Exception:  # pydicom has no common error class; reading its pixels will say what is wrong
-        logging.getLogger("hilum").debug("The header of %s cannot be read.", path, exc_info=True)
-        return StudyHeader()
-    return StudyHeader(not sop_class.startswith(_NOT_IMAGES), tuple(filter(None, keys)))
+
+def _study_header(header: "Dataset") -> StudyHeader:
+    return StudyHeader(
+        is_image=not text_of(header, "SOPClassUID").startswith(_NOT_IMAGES),
+        content=content_of(header),
+        study_uid=text_of(header, "StudyInstanceUID"),
+        accession=text_of(header, "AccessionNumber"),
+        patient_id=text_of(header, "PatientID"),
+    )
+
+
+def study_keys_by_report(reports: pd.DataFrame) -> dict[str, set[str]]:
+    """Each report's id, accession number and study UID."""
+    rows = reports[["report_id", *reports.columns.intersection(_KEY_COLUMNS)]].to_numpy()
+    return {row[0]: set(row) for row in rows}
 
 
 def report_by_study_key(reports: pd.DataFrame, report_ids: Collection[str]) -> dict[str, str]:

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,9 +12,10 @@ import pandas as pd
 
 from hilum.errors import InputError, some
 from hilum.files import plain_name, read_table
-from hilum.images import images_in, most_exact, view_in, view_of
+from hilum.images import ViewKind, images_in, kind_of, most_exact, view_in, view_of
 from hilum.reports.columns import ID_COLUMNS, IMAGE_COLUMNS, VIEW_COLUMNS
-from hilum.reports.dicom_studies import study_header
+from hilum.reports.dicom_studies import StudyHeader, report_by_study_key, study_header
+from hilum.reports.image_checks import Link, faults_of
 
 _LINK_COLUMNS = ["report_id", "image", "view"]
 _LIST_SEPARATOR = re.compile(r"\s*[|;\n]\s*")  # between the images, or the views, of one cell
@@ -28,6 +30,7 @@ class ImageLinks:
     table: pd.DataFrame  # report_id, image, view; a row an image
     strays: int  # images of reports that are not among those asked for
     missing: list[str]  # named, but not found
+    left_out: dict[str, int]  # images whose headers speak against them, by cause
 
 
 def read_image_table(path: Path) -> pd.DataFrame:
@@ -60,7 +63,12 @@ def _usual_column(table: pd.DataFrame, usual_names: Sequence[str]) -> pd.Series 
 
 
 def link_listed(
-    table: pd.DataFrame, folders: Sequence[Path], report_ids: Collection[str], *, search: bool = True
+    table: pd.DataFrame,
+    folders: Sequence[Path],
+    reports: pd.DataFrame,
+    report_ids: Collection[str],
+    *,
+    search: bool = True,
 ) -> ImageLinks:
     """The images that a table names: by a path from one of the folders, or else by a `search` of the first."""
     id_by_spelling = _id_by_spelling(report_ids)
@@ -76,13 +84,16 @@ def link_listed(
         if path is None:
             missing.append(name)
         else:
-            links.append((id_by_spelling[spelling], path, view))
-    return ImageLinks(table=_links_as_table(links), strays=strays, missing=missing)
+            # A row that gives the view is taken at its word, which is how to link an image whose header is wrong.
+            header = study_header(path) if kind_of(view) is ViewKind.UNKNOWN else StudyHeader()
+            links.append(Link(id_by_spelling[spelling], path, view, header, is_listed=True))
+    return _checked(links, reports, strays=strays, missing=missing)
 
 
-def link_by_name(folder: Path, report_ids: Collection[str], report_by_study: Mapping[str, str]) -> ImageLinks:
+def link_by_name(folder: Path, reports: pd.DataFrame, report_ids: Collection[str]) -> ImageLinks:
     """An image is a report's if it is named ID or ID_ANYTHING, lies in a folder named ID, or is of its DICOM study."""
     id_by_spelling = _id_by_spelling(report_ids)
+    report_by_study = report_by_study_key(reports, report_ids)
     headers = {path: study_header(path) for path in images_in(folder)}
     images = [path for path, header in headers.items() if header.is_image]
     if not images:
@@ -94,8 +105,15 @@ def link_by_name(folder: Path, report_ids: Collection[str], report_by_study: Map
         by_header = next((report_by_study[key] for key in headers[path].keys if key in report_by_study), None)
         report_id = _the_one_report(name, by_header, _report_of(name, id_by_spelling))
         if report_id is not None:
-            links.append((report_id, path, views.get(path.stem, "")))
-    return ImageLinks(table=_links_as_table(links), strays=len(images) - len(links), missing=[])
+            links.append(Link(report_id, path, views.get(path.stem, ""), headers[path]))
+    return _checked(links, reports, strays=len(images) - len(links), missing=[])
+
+
+def _checked(links: Sequence[Link], reports: pd.DataFrame, *, strays: int, missing: list[str]) -> ImageLinks:
+    faults = faults_of(links, reports)
+    kept = [link for link, fault in zip(links, faults, strict=True) if fault is None]
+    left_out = Counter(fault for fault in faults if fault is not None)
+    return ImageLinks(table=_links_as_table(kept), strays=strays, missing=missing, left_out=dict(left_out))
 
 
 def _mimic_views(folder: Path) -> dict[str, str]:
@@ -157,12 +175,12 @@ def _listed_images(table: pd.DataFrame) -> Iterator[tuple[str, str, str]]:
                 yield report_id, name, view
 
 
-def _links_as_table(links: Iterable[tuple[str, Path, str]]) -> pd.DataFrame:
+def _links_as_table(links: Iterable[Link]) -> pd.DataFrame:
     rows = []
-    for report_id, path, view in links:
+    for link in links:
         # Not resolved: a symbolic link that is followed may lose the name that tells its format.
-        absolute_path = os.path.abspath(path)  # noqa: PTH100
-        rows.append((report_id, absolute_path, view_of(path, view)))
+        absolute_path = os.path.abspath(link.path)  # noqa: PTH100
+        rows.append((link.report_id, absolute_path, view_of(link.path, link.view)))
     return pd.DataFrame(rows, columns=_LINK_COLUMNS, dtype=str)
 
 

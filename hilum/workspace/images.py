@@ -1,5 +1,6 @@
 """Which images belong to which report. The workspace keeps their paths, and never copies them."""
 
+import logging
 import os
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -9,12 +10,12 @@ import pandas as pd
 
 from hilum.errors import InputError, some
 from hilum.reports import Source
-from hilum.reports.dicom_studies import report_by_study_key
 from hilum.reports.image_links import ImageLinks, link_by_name, link_listed, read_image_table
 from hilum.workspace.folder import Folder
 
 IMAGE_TABLE = "images"
 _COLUMNS = ["report_id", "image", "view"]
+_IF_HEADERS_ARE_WRONG = "If their headers are wrong, link them with a table of report_id, image and view."
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -23,13 +24,14 @@ class LinkedImages:
     reports: int
     strays: int  # of reports that are not in the workspace
     missing: list[str]
+    left_out: dict[str, int]  # not chest radiographs, or not their reports', by cause
 
 
 def images_named_by(reports: pd.DataFrame, source: Source) -> ImageLinks | None:
     """By the reports' own column. Only its paths are tried, since nobody asked for a search of the folders around."""
     if not _names_images(reports):
         return None
-    return link_listed(reports, _folders_beside(source), set(reports["report_id"]), search=False)
+    return link_listed(reports, _folders_beside(source), reports, set(reports["report_id"]), search=False)
 
 
 def images_at(images: Path, reports: pd.DataFrame, source: Source, report_ids: Collection[str]) -> ImageLinks:
@@ -38,11 +40,15 @@ def images_at(images: Path, reports: pd.DataFrame, source: Source, report_ids: C
         table = read_image_table(images)
         if (table["report_id"] == "").all():
             raise InputError(f"{images} has no report_id column. Give a table with the columns report_id and image.")
-        links = link_listed(table, [images.parent, Path()], report_ids)
+        links = link_listed(table, [images.parent, Path()], reports, report_ids)
     elif _names_images(reports):
-        links = link_listed(reports, [images, *_folders_beside(source)], report_ids)
+        links = link_listed(reports, [images, *_folders_beside(source)], reports, report_ids)
     else:
-        links = link_by_name(images, report_ids, report_by_study_key(reports, report_ids))
+        links = link_by_name(images, reports, report_ids)
+    if links.table.empty and links.left_out:
+        raise InputError(
+            f"No image of {images} was linked ({_causes(links)}). Nothing was added. {_IF_HEADERS_ARE_WRONG}"
+        )
     if links.table.empty:
         cause = f"{some(links.missing, 3)} cannot be found" if links.missing else "none has the id of a report"
         raise InputError(
@@ -62,7 +68,19 @@ def store_images(folder: Folder, links: ImageLinks) -> LinkedImages:
         both = pd.concat([old.drop(gone), new]).replace("", None)  # so that a known view is kept
         table = both.groupby(["report_id", "image"], as_index=False).last().fillna("")
         folder.write_table(IMAGE_TABLE, table.assign(image=_relative_if_inside(table["image"], folder.path)))
-    return LinkedImages(images=len(new), reports=new["report_id"].nunique(), strays=links.strays, missing=links.missing)
+    if links.left_out:
+        logging.getLogger("hilum").warning("Images left out (%s). %s", _causes(links), _IF_HEADERS_ARE_WRONG)
+    return LinkedImages(
+        images=len(new),
+        reports=new["report_id"].nunique(),
+        strays=links.strays,
+        missing=links.missing,
+        left_out=links.left_out,
+    )
+
+
+def _causes(links: ImageLinks) -> str:
+    return "; ".join(f"{cause}: {count:,}" for cause, count in links.left_out.items())
 
 
 def read_images(folder: Folder) -> pd.DataFrame:

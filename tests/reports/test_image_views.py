@@ -71,6 +71,17 @@ def lying(value, meaning):
     ({"SeriesDescription": "Chest PA and lateral"}, ""),
     ({"ViewPosition": "PA", "SeriesDescription": "Ribs with obliques, oblique"}, "PA"),
     ({"ViewCodeSequence": [pydicom.Dataset()]}, ""),
+    ({"ViewPosition": "AP", "SeriesDescription": "Chest decubitus left"}, "DECUBITUS"),
+    ({"ViewPosition": "AP", "SeriesDescription": "RIBS OBLIQUE"}, "OBLIQUE"),
+    ({"ViewPosition": "AP", "SeriesDescription": "Chest lateral"}, "LATERAL"),
+    ({"ViewPosition": "LL", "SeriesDescription": "Chest PA"}, "LL"),
+    ({"ViewPosition": "PA", "SeriesDescription": "Chest PA + decubitus"}, "PA"),
+    ({"ViewPosition": "PA", "SeriesDescription": "Chest PA/LAT"}, "PA"),
+    ({"PatientOrientation": ["A", "F"]}, "LATERAL"),
+    ({"PatientOrientation": ["H", "P"]}, "LATERAL"),
+    ({"PatientOrientation": ["LP", "F"]}, "OBLIQUE"),
+    ({"PatientOrientation": ["L", "F"]}, ""),
+    ({"PatientOrientation": ""}, ""),
     ({"ViewCodeSequence": []}, ""),
 ])  # fmt: skip
 def test_a_view_in_a_dicom_header(tmp_path, tags, view):

@@ -1,9 +1,11 @@
 """DICOM structured reports, and the images of their studies."""
 
+import io
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pydicom
 import pytest
 from dicom_files import RAMP, write_dicom
 from hospital_files import CLEAR, EFFUSION, coded, dataset, item, read, section, structured_report, written
@@ -11,6 +13,7 @@ from pydicom import uid
 
 import hilum
 from hilum.errors import InputError
+from hilum.reports import read_reports
 from hilum.workspace.images import read_images
 
 pytestmark = pytest.mark.usefixtures("empty_folder")
@@ -60,6 +63,38 @@ def test_what_is_refused(content, message):
     with pytest.raises(InputError, match=f"a.dcm.*({message})") as error:
         read("a.dcm", content)
     assert "Secret" not in str(error.value)
+
+
+def observer(meaning, value="1"):
+    return item("CODE", "Observer Type", "HAS OBS CONTEXT", ConceptCodeSequence=coded(meaning, value))
+
+
+@pytest.mark.parametrize(("context", "elements", "skipped_as"), [
+    ([observer("Device")], {"ConceptNameCodeSequence": coded("Radiology Report")}, "written by software"),
+    ([observer("Gerät", "121007")], {}, "written by software"),
+    ([], {"AuthorObserverSequence": [dataset(ObserverType="DEV")]}, "written by software"),
+    ([], {"ConceptNameCodeSequence": coded("AI Results")}, "written by software"),
+    ([], {"SeriesDescription": "Chest CAD"}, "written by software"),
+    ([observer("Person")], {"ConceptNameCodeSequence": coded("Technologist Notes")}, "a technologist's"),
+    ([observer("Device"), observer("Person")], {}, None),
+    ([observer("Device")], {"VerifyingObserverSequence": [dataset(VerifyingObserverName="Doe")]}, None),
+    ([], {"ConceptNameCodeSequence": coded("Befundbericht")}, None),
+])  # fmt: skip
+def test_only_a_radiologists_document_supersedes_the_report(caplog, context, elements, skipped_as):
+    written("pacs/1", structured_report("A1", FINDINGS, ContentDate="20240101"))
+    later = structured_report("A1", *context, section("Findings", EFFUSION), ContentDate="20240102", **elements)
+    written("pacs/2", later)
+    assert read_reports(Path("pacs"))["text"].item() == f"Findings: {CLEAR if skipped_as else EFFUSION}"
+    assert f"{skipped_as}: 1" in caplog.text if skipped_as else "Not read" not in caplog.text
+
+
+@pytest.mark.parametrize("name", ["a.dcm", "SR0", "a.txt"])
+def test_a_file_with_no_preamble_under_any_name(name):
+    bare = io.BytesIO()
+    document = pydicom.Dataset(pydicom.dcmread(io.BytesIO(structured_report("A1", FINDINGS))))
+    document.save_as(bare, implicit_vr=True, little_endian=True)
+    assert b"DICM" not in bare.getvalue()
+    assert read(name, bare.getvalue())["text"].item() == f"Findings: {CLEAR}"
 
 
 def film(name, **tags):

@@ -5,23 +5,21 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from hilum.errors import InputError
+from hilum.images.files import starts_as_dicom
 from hilum.reports.addenda import starts_as_addendum
 from hilum.reports.dates import age_in_years, iso_from_timestamp
+from hilum.reports.readers.dicom_sr_kinds import is_text_document, kind_if_not_report
 from hilum.reports.readers.interface import RecordFile, ReportFields
 from hilum.reports.stages import ISSUED_COLUMN, STAGE_COLUMN, Stage
 
 if TYPE_CHECKING:
     from pydicom import Dataset
 
-_PREAMBLE_BYTES = 128
-# Basic Text, Enhanced, Comprehensive and Comprehensive 3D. The other classes hold doses, key images or CAD marks.
-_REPORT_CLASSES = tuple(f"1.2.840.10008.5.1.4.1.1.88.{number}" for number in (11, 22, 33, 34))
-_MACHINE_REPORT_TITLES = ("113701", "126000")  # the codes of a dose report and of a measurement report
 _UNDEFINED_LENGTH = 0xFFFFFFFF
 
 
 def is_dicom(start: bytes) -> bool:
-    return start.startswith(b"DICM", _PREAMBLE_BYTES)
+    return starts_as_dicom(start)
 
 
 def read_dicom_sr(file: RecordFile) -> Iterator[ReportFields]:
@@ -30,29 +28,32 @@ def read_dicom_sr(file: RecordFile) -> Iterator[ReportFields]:
     try:
         with warnings.catch_warnings(action="ignore"):  # they quote values
             document = pydicom.dcmread(file.stream, stop_before_pixels=True, force=True)
-            fields = _report(document) if _is_report(document) else None
+            fields = _report_in(document, file)
     except MemoryError:
         raise
     except Exception as error:  # pydicom has no common error class
         raise InputError(f"{file.path} is not a whole DICOM file. Remove it, or export it again.") from error
     if fields is None:
-        file.not_read["DICOM files that are not text reports"] += 1
-    elif not fields["report_id"]:
+        return
+    if not fields["report_id"]:
         raise InputError(f"{file.path} has no accession number and no study UID. Export it again with one of them.")
-    else:
-        yield fields
+    yield fields
 
 
-def _is_report(document: "Dataset") -> bool:
-    if (document.get("SOPClassUID") or document.file_meta.get("MediaStorageSOPClassUID")) not in _REPORT_CLASSES:
-        return False
-    titles = document.get("ConceptNameCodeSequence")
-    return not titles or titles[0].get("CodeValue") not in _MACHINE_REPORT_TITLES
+def _report_in(document: "Dataset", file: RecordFile) -> ReportFields | None:
+    """Any other kind of document is only counted."""
+    if not is_text_document(document):
+        file.not_read["DICOM files that are not text reports"] += 1
+        return None
+    _check_whole(document)  # first, since it needs the content before that is parsed
+    other_kind = kind_if_not_report(document)
+    if other_kind:
+        file.not_read[other_kind] += 1
+        return None
+    return _report(document)
 
 
 def _report(document: "Dataset") -> ReportFields:
-    _check_whole(document)
-
     def value(keyword: str) -> str:
         return str(document.get(keyword) or "").strip()
 

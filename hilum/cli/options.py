@@ -95,9 +95,8 @@ def split_off_sections(paths: list[str], sections: list[str] | None) -> tuple[li
 def source_of(reports: list[str], sql: str | None) -> "list[Path] | hilum.Database":
     """The files that the arguments name, or the database."""
     from hilum.files import read_text
-    from hilum.reports.readers.database import may_be_address
 
-    if sql is None and not any(map(may_be_address, reports)):
+    if sql is None and not any(map(hilum.Database.may_be_address, reports)):
         return [Path(given) for given in reports]
     if len(reports) != 1:
         raise InputError("A database is read by itself. Give one SQLite file or one address, and no other reports.")

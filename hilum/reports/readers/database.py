@@ -52,6 +52,11 @@ class Database:
     address: str | Path = field(repr=False)
     sql: str | None = None
 
+    @staticmethod
+    def may_be_address(text: str) -> bool:
+        """Whether it is a server's address, even a mistyped one. An error would show the name of a missing file."""
+        return bool(_PART_OF_AN_ADDRESS.search(text)) and not os.path.exists(text)  # noqa: PTH110 (it never raises)
+
 
 def is_sqlite(start: bytes) -> bool:
     return start.startswith(b"SQLite format 3\0")
@@ -61,14 +66,9 @@ def is_address(text: str) -> bool:
     return bool(_ADDRESS.match(text))
 
 
-def may_be_address(text: str) -> bool:
-    """Even a mistyped address must not be taken for a file, whose name an error would show."""
-    return bool(_PART_OF_AN_ADDRESS.search(text)) and not os.path.exists(text)  # noqa: PTH110 (it never raises)
-
-
 def read_database(database: Database, columns: Columns) -> NamedTable:
     address = str(database.address)
-    name, engine = _server(address) if may_be_address(address) else (address, _sqlite(Path(address)))
+    name, engine = _server(address) if Database.may_be_address(address) else (address, _sqlite(Path(address)))
     with _connected(engine, name) as connection:
         try:
             table = _fetch(connection, database.sql or _whole_table(connection, name, columns), name)

@@ -1,6 +1,7 @@
-"""The colours of the app, as Streamlit's settings. The browser chooses light or dark, as its system does."""
+"""The colours and sizes of the app, as Streamlit's settings. The browser chooses light or dark, as its system does."""
 
 THEME = {
+    "theme.headingFontSizes": ["1.75rem", "1.5rem", "1.3rem"],
     "theme.light.primaryColor": "#0f6e84",
     "theme.light.secondaryBackgroundColor": "#f1f5f7",
     "theme.dark.primaryColor": "#1a869e",

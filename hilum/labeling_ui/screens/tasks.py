@@ -46,6 +46,7 @@ def _draw_tasks(context: PageContext) -> None:
     if progress.empty:
         return
     shown = progress.astype(object).fillna("hidden")
+    shown["read"] = shown["read"].str.replace(r" (?=\d+/)", "\N{NO-BREAK SPACE}", regex=True)  # a name and its count
     draw_table(shown.rename(columns=str.capitalize))
     if progress["settled"].isna().any():
         st.caption("Until you finish a task, you are not told how often its readers agree.")

@@ -25,7 +25,7 @@ u { text-decoration: underline dotted #8a9aa1; text-underline-offset: 3px; }
 .aside { color: var(--muted); font-style: italic; }
 .table { overflow-x: auto; }
 .table table { border-collapse: collapse; font-size: .9rem; }
-.table :is(th, td) { padding: .3rem .8rem; border-bottom: 1px solid var(--rule); text-align: left; }
+.table :is(th, td) { padding: .3rem clamp(.4rem, .7vw, .8rem); border-bottom: 1px solid var(--rule); text-align: left; }
 .table th { background: rgba(138, 154, 161, .14); }
 
 /* A page with a case gives it all the room that there is. */
@@ -40,7 +40,9 @@ u { text-decoration: underline dotted #8a9aa1; text-underline-offset: 3px; }
 .stApp:has(.st-key-reading, .st-key-adjudicating, .st-key-studying):has(.stSidebar[aria-expanded=true]) .stAppHeader {
     display: none;
 }
-.st-key-title h1 { padding: 0; font-size: 1.6rem; }
+.st-key-title h1 { padding: 0; }
+/* Streamlit fades what it is slow to redraw, which would wash out a film that is being read. */
+.stElementContainer:has(.case) { opacity: 1 !important; }
 </style>"""
 
 # Streamlit ignores a shortcut while an input has the focus, which a slider or a list keeps after it has been used.

@@ -2,10 +2,10 @@
 
 import shutil
 import socket
+import statistics
 import subprocess
 import time
 from functools import partial
-from itertools import count
 
 from playwright.sync_api import Page, expect, sync_playwright
 from timing import HILUM, timed_call
@@ -32,13 +32,21 @@ TIMEOUT_MILLISECONDS = 300_000
 IS_DRAWN_WITH_WORDS = """words =>
     document.querySelector('[data-test-script-state=notRunning]')
     && document.querySelector('.stMain').innerText.includes(words)"""
+LOOK_MILLISECONDS = 500  # the page refuses to save a case that has only just opened
+ACCEPT_AND_TIME = """async () => {
+    const title = () => document.querySelector('.case .title').textContent
+    const [before, start] = [title(), performance.now()]
+    document.body.dispatchEvent(new KeyboardEvent('keydown', { key: 'a', bubbles: true }))
+    do await new Promise(requestAnimationFrame); while (title() === before)
+    return performance.now() - start
+}"""
 
 expect.set_options(timeout=TIMEOUT_MILLISECONDS)
 
 
 def time_pages(workspace: hilum.Workspace) -> None:
     """Print the timings. This adds a reviewer and a task to the workspace."""
-    workspace.reviewers.add("benchmark")
+    workspace.reviewers.add("benchmark", "admin", curates=True)
     workspace.review.create("Timing", readers=["benchmark"], size=CASES_IN_TASK)
     command = [HILUM, "ui", "-w", workspace.path, "--port", str(_free_port())]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as app, sync_playwright() as playwright:
@@ -53,20 +61,19 @@ def time_pages(workspace: hilum.Workspace) -> None:
 
 
 def _time_each_step(page: Page, link: str) -> None:
-    case_numbers = count(1)
-
     def open_app() -> None:
         page.goto(link)
         _wait_for(page, "Terms waiting")
 
-    def accept_case() -> None:
-        page.keyboard.press("a")
-        _wait_for(page, f" {next(case_numbers)} of {CASES_IN_TASK}")
+    def seconds_to_next_case() -> float:
+        page.wait_for_timeout(LOOK_MILLISECONDS)
+        return page.evaluate(ACCEPT_AND_TIME) / 1000
 
     timed_call("Overview, after a start, with clustering", open_app)
     for title in PAGE_TITLES:
         timed_call(title, partial(_open_screen, page, title))
-    timed_call("the next case", accept_case, CASES_TIMED)
+    _wait_for(page, f"0 of {CASES_IN_TASK}")
+    print(f"the next case: {statistics.mean(seconds_to_next_case() for _ in range(CASES_TIMED)):.3f} s")
 
 
 def _free_port() -> int:

@@ -20,6 +20,7 @@ from hilum.workspace import CURATED
 from hilum.workspace.accounts import Role
 
 _LOGO = Path(__file__).with_name("icon.svg").read_text(encoding="utf-8")
+_SIDEBAR_PIXELS = 220
 _SCREENS = [screen for screens in MENU.values() for screen in screens]
 
 
@@ -76,7 +77,7 @@ def _draw_sidebar(context: PageContext) -> None:
 
 
 if __name__ == "__main__":
-    st.set_page_config(page_title="hilum", page_icon=_LOGO, layout="wide")
+    st.set_page_config(page_title="hilum", page_icon=_LOGO, layout="wide", initial_sidebar_state=_SIDEBAR_PIXELS)
     st.logo(_LOGO, size="large")
     st.html(STYLE)
     try:

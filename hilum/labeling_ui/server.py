@@ -22,6 +22,7 @@ _SETTINGS = {
     "logger.hideWelcomeMessage": True,
     "logger.level": "warning",
     "runner.magicEnabled": False,
+    "runner.postScriptGC": False,  # a full collection after every key press would take longer than the press
     "runner.fastReruns": False,  # so that a click never cuts short the saving of the one before
     "secrets.files": [],
     "server.baseUrlPath": "",  # routes.py guards Streamlit's addresses by their paths

@@ -13,14 +13,16 @@ from collections import Counter
 from pathlib import Path
 
 import pandas as pd
-from hidden_terms import PARTS, fifths_of_the_terms, hide, make_trainer, train_without
+from hidden_terms import PARTS, Term, fifths_of_the_terms, hide, make_trainer, train_without
 from openi import HELP, SECTIONS, read_openi
 
 import hilum
 from hilum.curation.questions import Question
+from hilum.curation.snapshot import Snapshot
 from hilum.ontology.changes import UNCLASSIFIED, Action
 
 QUESTIONS = 50
+MENTION = ["report", "feature", "context"]  # which identify one before and after
 RADIOLOGIST = "simulated"
 EMPTY = 9  # stands for an empty cell, so that two of those compare as equal
 
@@ -32,7 +34,7 @@ class Truth:
         self.labels = labels
         self.cells = self.cells_of(site)
         mentions = site.curation.snapshot().mentions
-        self._clusters = mentions.loc[mentions["cluster"] != UNCLASSIFIED, ["report", "feature", "context", "cluster"]]
+        self._clusters = mentions.loc[mentions["cluster"] != UNCLASSIFIED, [*MENTION, "cluster"]]
 
     def cells_of(self, site: hilum.Workspace) -> pd.DataFrame:
         return site.curation.labeling(self.labels).labels.set_index("report_id").sort_index().fillna(EMPTY)
@@ -43,7 +45,7 @@ class Truth:
         return None if clusters.empty else clusters.mode()[0]
 
 
-def answer_the_queue(site: hilum.Workspace, truth: Truth) -> Counter[str]:
+def answer_the_queue(site: hilum.Workspace, terms: list[Term], truth: Truth) -> Counter[str]:
     """She answers the questions as they were first ranked, and skips those about terms that were never hidden."""
     curation = site.curation
     with_hidden_terms = truth.cells_of(site)
@@ -56,30 +58,36 @@ def answer_the_queue(site: hilum.Workspace, truth: Truth) -> Counter[str]:
         curation.consensus().propose(RADIOLOGIST, answer)
     was_lost = with_hidden_terms != truth.cells
     is_wrong = truth.cells_of(site) != truth.cells
-    hidden = [question for question in questions if right[question]]
-    return Counter(
+    return Counter(outcome_of(term, snapshot, questions) for term in terms) + Counter(
         lost=was_lost.sum(axis=None),
         won_back=(was_lost & ~is_wrong).sum(axis=None),
         spoilt=(~was_lost & is_wrong).sum(axis=None),
         asked=len(asked),
-        asked_and_offered=count_offered(asked, right),
-        hidden=len(hidden),
-        hidden_and_offered=count_offered(hidden, right),
+        asked_and_offered=sum(right[question] in question.offers for question in asked),
     )
 
 
-def count_offered(questions: list[Question], right: dict[Question, str | None]) -> int:
-    return sum(right[question] in question.offers for question in questions)
+def outcome_of(term: Term, snapshot: Snapshot, questions: list[Question]) -> str:
+    """What became of a hidden term's commonest phrase."""
+    mentions = snapshot.mentions.merge(term.mentions[[*MENTION, "cluster"]].rename(columns={"cluster": "right"}))
+    unknown = mentions[mentions["cluster"] == UNCLASSIFIED]
+    if unknown.empty:
+        return "never_unknown"
+    phrase, right = unknown[["phrase", "right"]].value_counts().index[0]
+    is_offered = any(phrase in question.phrases and right in question.offers for question in questions)
+    return "offered" if is_offered else "missed"
 
 
 def show(counts: Counter[str]) -> None:
+    counts["unknown"] = counts["offered"] + counts["missed"]
     shares = {
         f"lost cells that the first {QUESTIONS} questions win back": ("won_back", "lost"),
-        "those questions on hidden terms that offer the right cluster": ("asked_and_offered", "asked"),
-        "the same, in the whole queue": ("hidden_and_offered", "hidden"),
+        "those questions, if on hidden terms, that offer the right cluster": ("asked_and_offered", "asked"),
+        "hidden terms, if they became unknown, that are offered the right cluster": ("offered", "unknown"),
     }
     for name, (part, whole) in shares.items():
         print(f"{name}: {counts[part]:,} of {counts[whole]:,} ({counts[part] / counts[whole]:.1%})")
+    print(f"hidden terms that never became an unknown phrase: {counts['never_unknown']:,}")
     print(f"right cells that the answers spoil: {counts['spoilt']:,}")
 
 
@@ -102,7 +110,7 @@ def main() -> None:
             train_without(terms, trainer, weights)
             site = hilum.Workspace(shutil.copytree(whole.path, Path(folder, str(draw))))
             hide(terms, site, weights)
-            counts.update(answer_the_queue(site, truth))
+            counts.update(answer_the_queue(site, terms, truth))
     show(counts)
 
 

@@ -1,20 +1,24 @@
 """Which unknown phrases are worth a radiologist's time, ranked by what an answer would change."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
-from hilum.curation.clustering import Clusterer
-from hilum.curation.fragments import Shape, shape_of
+from hilum.curation.clustering import Clusterer, Offer
+from hilum.curation.fragments import Shape, is_cut_short, shape_of
 from hilum.curation.snapshot import Snapshot
 from hilum.labeling import LabelSet
 from hilum.ontology import Kind, Linker
 from hilum.ontology.changes import UNCLASSIFIED, Action, Change, topic
 
 _MOST_PHRASES = 1_000  # the commonest are asked about, and the rest move up as those are settled
-_FEWEST_REPORTS_WITH_NO_OFFER = 3  # for an everyday word, or an adjective, to be more than a slip of the extractor
+_MENTIONS_READ = 50  # of a phrase, for its wording
+_COMMON_FROM_REPORTS = 3  # a phrase is then more than a slip of the extractor, and is asked about even with no offer
+# Below these scores, an offer is more often nonsense than not.
+_LEAST_SCORE_IF_COMMON = 0.5
+_LEAST_SCORE_IF_RARE = {Shape.TERM: 0.8, Shape.EVERYDAY: 0.9, Shape.WEAK: 1.35}
 _FEWEST_REPORTS_WORTH_THE_TIME = 2
 _WEIGHT_OF_A_MENTION = 0.25  # beside a report whose label would change, since the right answer may not be on offer
 
@@ -25,7 +29,9 @@ class Question:
 
     cluster: str  # where they are now
     phrases: tuple[str, ...]  # the commonest first
+    wording: str  # the reports' own words for them, with their site
     offers: tuple[str, ...]
+    fit: float  # the score of the first offer, or 0
     reports: int
     at_stake: int  # the reports whose labels one of the offers would change, or confirm where they rest on a guess
 
@@ -64,22 +70,24 @@ class Questioner:
         phrases = phrases[:_MOST_PHRASES]
         mentions_of = dict(list(self._snapshot.mentions_with(UNCLASSIFIED, phrases).groupby("phrase")))
         alike: dict[tuple[frozenset[str], str], list[str]] = defaultdict(list)
-        offers_of = {}
+        offers_of: dict[str, list[Offer]] = {}
         for phrase in phrases:
-            mentions = mentions_of[phrase]
             named = self._linker.phrases.read(phrase)
             shape = shape_of(named, self._linker)
             if shape is Shape.FRAGMENT:
                 continue
-            offers = offers_of[phrase] = self._offers(mentions, rejected.get(phrase, set()))
-            is_common = mentions["report"].nunique() >= _FEWEST_REPORTS_WITH_NO_OFFER
-            if offers or is_common or shape is Shape.TERM:
-                alike[named.stems, offers[0] if offers else phrase].append(phrase)
+            mentions = mentions_of[phrase]
+            whole_reports = self._count_uncut(mentions)
+            is_common = whole_reports >= _COMMON_FROM_REPORTS
+            least_score = _LEAST_SCORE_IF_COMMON if is_common else _LEAST_SCORE_IF_RARE[shape]
+            offers = offers_of[phrase] = self._clusterer.offers(mentions, least_score, rejected.get(phrase, ()))
+            if whole_reports and (offers or is_common or shape is Shape.TERM):
+                alike[named.stems, offers[0].cluster if offers else phrase].append(phrase)
         questions = []
         for group in alike.values():
             mentions = pd.concat([mentions_of[phrase] for phrase in group])
             questions.append(self._question(UNCLASSIFIED, group, mentions, offers_of[group[0]]))
-        return sorted(questions, key=lambda question: -question.worth)
+        return sorted(questions, key=lambda question: (-question.worth, -question.fit))
 
     def about(self, cluster: str, phrases: Sequence[str]) -> Question | None:
         """For phrases that a colleague has answered. None if the reports no longer have them there."""
@@ -87,23 +95,37 @@ class Questioner:
         if mentions.empty:
             return None
         in_use = list(mentions["phrase"].value_counts().index)
-        offers = self._offers(mentions[mentions["phrase"] == in_use[0]], {cluster})
+        offers = self._clusterer.offers(mentions[mentions["phrase"] == in_use[0]], _LEAST_SCORE_IF_COMMON, {cluster})
         return self._question(cluster, list(dict.fromkeys([*in_use, *phrases])), mentions, offers)
 
-    def _offers(self, mentions: pd.DataFrame, rejected: set[str]) -> tuple[str, ...]:
-        return tuple(offer.cluster for offer in self._clusterer.offers(mentions, rejected))
+    def _count_uncut(self, mentions: pd.DataFrame) -> int:
+        """The reports, among the first few, in which no word of the phrase was blanked out."""
+        read = self._snapshot.with_sentences(mentions.head(_MENTIONS_READ))[["report", "feature", "sentence"]]
+        return len({report for report, feature, sentence in read.to_numpy() if not is_cut_short(feature, sentence)})
 
-    def _question(self, cluster: str, phrases: list[str], mentions: pd.DataFrame, offers: tuple[str, ...]) -> Question:
+    def _wording_of(self, mentions: pd.DataFrame) -> str:
+        """The commonest, and of those the shortest."""
+        texts = self._snapshot.with_sentences(mentions.head(_MENTIONS_READ))["text"]
+        uses = Counter(" ".join(text.lower().split()) for text in texts)
+        return min(uses, key=lambda text: (-uses[text], len(text)))
+
+    def _question(self, cluster: str, phrases: list[str], mentions: pd.DataFrame, offers: list[Offer]) -> Question:
         mentioning = set(mentions["report"])
         stating = set(mentions.loc[mentions["certainty"] != "absent", "report"])
         at_stake = 0
         for offer in offers:
             changed: set[str] = set()
-            for label in self._labels_of[offer]:
+            for label in self._labels_of[offer.cluster]:
                 changed |= (stating - self._stated.get(label, set())) | (mentioning - self._mentioned.get(label, set()))
             at_stake = max(at_stake, len(changed))
         return Question(
-            cluster=cluster, phrases=tuple(phrases), offers=offers, reports=len(mentioning), at_stake=at_stake
+            cluster=cluster,
+            phrases=tuple(phrases),
+            wording=self._wording_of(mentions),
+            offers=tuple(offer.cluster for offer in offers),
+            fit=offers[0].score if offers else 0,
+            reports=len(mentioning),
+            at_stake=at_stake,
         )
 
 

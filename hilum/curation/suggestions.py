@@ -11,6 +11,8 @@ from hilum.ontology import Concept, Linker
 from hilum.ontology.changes import UNCLASSIFIED, Action, Change
 from hilum.ontology.vectors import Wording, shipped_vectors
 
+_LEAST_FIT = 0.9  # a question may offer a weaker guess, beside others
+
 
 class Suggestion(NamedTuple):
     change: Change  # that would take it up
@@ -19,7 +21,7 @@ class Suggestion(NamedTuple):
 
 def from_questions(cluster: str, questions: Iterable[Question]) -> list[Suggestion]:
     """The unknown phrases whose first offer is this cluster."""
-    nearest = [question for question in questions if question.offers[:1] == (cluster,)]
+    nearest = [question for question in questions if question.offers[:1] == (cluster,) and question.fit >= _LEAST_FIT]
     return [Suggestion(question.answer(Action.MOVE, cluster), "near in meaning") for question in nearest]
 
 

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 from conftest import CURATION_REPORTS
 
+from hilum.curation.fragments import Shape, shape_of
 from hilum.ontology.changes import Change
 
 
@@ -40,3 +41,21 @@ def test_a_skipped_term_comes_back_in_the_next_round(curation_site):
     curation.consensus().close_round("ana", 1)  # a second click closes no second round
     assert curation.proposals().round == 2
     assert curation.vocabulary.queue("ana") == [question]
+
+
+@pytest.mark.parametrize(("phrase", "is_a_fragment"), [
+    *((scrap, True) for scrap in ["dual-", "loss", "spine loss of", "lung appearance", "technically", "right"]),
+    *((adjective, True) for adjective in ["enlarged", "surgical", "low"]),
+    *((whole, False) for whole in ["heart enlarged", "air embolism", "callus formation", "zorblax", "tb"]),
+])  # fmt: skip
+def test_scraps_and_bare_adjectives_are_not_asked_about(linker, phrase, is_a_fragment):
+    assert (shape_of(linker.phrases.read(phrase), linker) is Shape.FRAGMENT) == is_a_fragment
+
+
+def test_the_queue_is_ranked_by_the_labels_at_stake_and_says_what_is_not_worth_the_time(curation_site):
+    texts = [*["Mild thoracic scoliation."] * 3, *["There is a small left zorblax."] * 4]
+    curation_site.add(pd.DataFrame({"id": range(10, 17), "text": texts}))
+    first, second = curation_site.curation.vocabulary.questions()
+    assert (first.wording, first.offers[0], first.at_stake) == ("mild thoracic scoliation", "scoliosis", 3)
+    assert (second.phrases, second.reports, second.offers) == (("zorblax",), 5, ())
+    assert (first.is_worth_the_time, second.is_worth_the_time) == (True, False)

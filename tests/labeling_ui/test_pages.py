@@ -204,7 +204,7 @@ def search_page_and_reload(page):
     assert "words=%22left+effusion%22+enlarg" in page.url.replace("%20", "+")
     page.locator("a.sentence").filter(has_text="report r15").click()
     expect(page.get_by_role("heading", name="Report r15")).to_be_visible()
-    expect(page.locator(".stMain :is(canvas, .js-plotly-plot)").first).to_be_visible()
+    expect(page.locator(".stMain canvas").first).to_be_visible()
     page.get_by_role("link", name="Next").click()
     expect(page.get_by_role("heading", name="Report r30")).to_be_visible()
 

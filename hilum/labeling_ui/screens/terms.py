@@ -8,7 +8,7 @@ import streamlit as st
 from hilum.curation import Proposal, Standing, Undo
 from hilum.curation.questions import Question
 from hilum.curation.report_search import Search
-from hilum.errors import counted
+from hilum.errors import counted, some
 from hilum.labeling_ui.page_context import PageContext
 from hilum.labeling_ui.widgets.change_controls import cluster_names
 from hilum.labeling_ui.widgets.example_sentences import draw_examples
@@ -62,9 +62,11 @@ def _draw_progress(context: PageContext, queue: list[Question]) -> None:
 
 
 def _draw_question(context: PageContext, question: Question) -> None:
-    st.header(escape_markdown(", ".join(f"“{phrase}”" for phrase in question.phrases)), anchor=False)
+    st.header(escape_markdown(f"“{question.wording}”"), anchor=False)
     is_unknown = question.cluster == UNCLASSIFIED
-    place = "hilum does not know it" if is_unknown else f"now in {context.concept_names()[question.cluster]}"
+    phrases = some(f"“{phrase}”" for phrase in question.phrases)
+    cluster_name = context.concept_names()[question.cluster]
+    place = f"hilum does not know {phrases}" if is_unknown else f"hilum has {phrases} in {cluster_name}"
     reports = link_to(
         context, counted(question.reports, "report"), Search(cluster=question.cluster, phrases=question.phrases)
     )

@@ -16,7 +16,7 @@ _SECONDS_OF_A_FAILURE = 20
 # Streamlit's own toast is narrow, covers the top of the page, and cuts its text at three lines.
 _TOAST_STYLE = """<style>
 .stToastContainer { top: 0; }
-.stToast { width: 34rem; max-width: 90vw; border: 1px solid #c9d6db; }
+.stToast { width: 34rem; max-width: 90vw; border: 1px solid var(--rule); }
 [data-testid=stToastText] { display: block; }
 [data-testid=stToastViewButton] { display: none; }
 </style>"""

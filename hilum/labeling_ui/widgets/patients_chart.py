@@ -5,8 +5,9 @@ import pandas as pd
 import streamlit as st
 
 from hilum.labeling import MIN_SUBJECTS
+from hilum.labeling_ui.widgets.style import AMBER, FAINT_GREY, GREY, TEAL
 
-_COLOURS = {"Stands": "#0f6e84", "Rare, but kept": "#e08a1e", "Too rare": "#b4c2c8", "Patients unknown": "#dde3e6"}
+_COLOURS = {"Stands": TEAL, "Rare, but kept": AMBER, "Too rare": GREY, "Patients unknown": FAINT_GREY}
 _PIXELS_A_BAR = 24
 _PIXELS_OF_LEGEND_AND_AXIS = 90
 _LONGEST_NAME_PIXELS = 320
@@ -25,8 +26,12 @@ def draw_patients_chart(counts: pd.DataFrame) -> None:
         href="address:N",
     )
     bars = base.mark_bar().encode(color=_colour_by(standing))
-    numbers = base.mark_text(align="left", dx=4).encode(text="subjects:Q")
-    minimum = alt.Chart(pd.DataFrame({"subjects": [MIN_SUBJECTS]})).mark_rule(strokeDash=[5, 4]).encode(x="subjects:Q")
+    numbers = base.mark_text(align="left", dx=4, color=GREY).encode(text="subjects:Q")
+    minimum = (
+        alt.Chart(pd.DataFrame({"subjects": [MIN_SUBJECTS]}))
+        .mark_rule(strokeDash=[5, 4], color=GREY)
+        .encode(x="subjects:Q")
+    )
     height = _PIXELS_A_BAR * len(table) + _PIXELS_OF_LEGEND_AND_AXIS
     st.altair_chart(alt.LayerChart(layer=[bars, numbers, minimum], height=height), width="stretch")
 

@@ -104,10 +104,11 @@ class Questioner:
         return len({report for report, feature, sentence in read.to_numpy() if not is_cut_short(feature, sentence)})
 
     def _wording_of(self, mentions: pd.DataFrame) -> str:
-        """The commonest, and of those the shortest."""
+        """The commonest, and of those the shortest. If that lacks the site, the phrase itself says more."""
         texts = self._snapshot.with_sentences(mentions.head(_MENTIONS_READ))["text"]
         uses = Counter(" ".join(text.lower().split()) for text in texts)
-        return min(uses, key=lambda text: (-uses[text], len(text)))
+        wording = min(uses, key=lambda text: (-uses[text], len(text)))
+        return max(wording, str(mentions["phrase"].iloc[0]), key=len)
 
     def _question(self, cluster: str, phrases: list[str], mentions: pd.DataFrame, offers: list[Offer]) -> Question:
         mentioning = set(mentions["report"])

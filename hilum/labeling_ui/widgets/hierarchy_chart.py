@@ -7,7 +7,8 @@ import streamlit as st
 
 from hilum.ontology import Concept
 
-_LAYOUT = "bgcolor=transparent; rankdir=LR; nodesep=.12; ranksep=.5; node [shape=box fontname=Helvetica fontsize=11 height=.3]"
+_LAYOUT = "bgcolor=transparent; rankdir=LR; nodesep=.12; ranksep=.5"
+_ANY_BOX = "node [shape=box fontname=Helvetica fontsize=11 height=.3]"
 _LABEL_BOX = 'style="filled,rounded,bold" fillcolor="#0f6e84" fontcolor=white color="#0f6e84"'
 _RARE_BOX = 'style="rounded,dashed" color="#8a9aa1" fontcolor="#71828a"'
 _GROUP_BOX = 'style="filled,rounded" fillcolor="#e4edf0" fontcolor="#1c2b31" color="#c9d6db"'
@@ -20,7 +21,7 @@ def draw_hierarchy_chart(
 ) -> None:
     """`patients` has the disorders to draw, and `addresses` their reports. Those among `label_ids` can be labels."""
     node_numbers = {disorder: number for number, disorder in enumerate(patients)}
-    statements = [_LAYOUT]
+    statements = [_LAYOUT, _ANY_BOX]
     for disorder, number in node_numbers.items():
         if disorder.id in label_ids:
             box = _LABEL_BOX

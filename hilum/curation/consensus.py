@@ -31,7 +31,7 @@ class Consensus:
             for proposal in proposals.open():
                 if is_same_answer(proposal.change, motion):
                     return self._vote(log, who, proposal.id, "agree", why)
-            if proposals.in_force and is_same_answer(proposals.in_force[-1].change, motion):  # a second click
+            if proposals.in_force and proposals.in_force[-1].change == motion:  # a second click
                 return proposals.in_force[-1]
             settled = settled_since(seen, motion, proposals)
             if settled and is_same_answer(settled.change, motion):

@@ -11,7 +11,7 @@ from hilum.ontology import Concept, Linker
 from hilum.ontology.changes import UNCLASSIFIED, Action, Change
 from hilum.ontology.vectors import Wording, shipped_vectors
 
-_LEAST_FIT = 0.9  # a question may offer a weaker guess, beside others
+_LEAST_FIT = 0.8  # a question may offer a weaker guess, beside others
 
 
 class Suggestion(NamedTuple):

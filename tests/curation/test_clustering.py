@@ -46,7 +46,7 @@ def test_a_skipped_term_comes_back_in_the_next_round(curation_site):
 @pytest.mark.parametrize(("phrase", "is_a_fragment"), [
     *((scrap, True) for scrap in ["dual-", "loss", "spine loss of", "lung appearance", "technically", "right"]),
     *((adjective, True) for adjective in ["enlarged", "surgical", "low"]),
-    *((whole, False) for whole in ["heart enlarged", "air embolism", "callus formation", "zorblax", "tb"]),
+    *((whole, False) for whole in ["heart enlarged", "air embolism", "callus formation", "zorblax", "nbl"]),
 ])  # fmt: skip
 def test_scraps_and_bare_adjectives_are_not_asked_about(linker, phrase, is_a_fragment):
     assert (shape_of(linker.phrases.read(phrase), linker) is Shape.FRAGMENT) == is_a_fragment

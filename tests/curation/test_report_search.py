@@ -115,6 +115,8 @@ def test_a_correction_ends_when_the_text_changes_and_a_later_task_overrules_it(s
     site.review.create("check", readers=["ana"], query="MATCH (r:Report {id: '10'}) RETURN r.id")
     site.review.open("check").answer("ana", "10", {EFFUSION: 0})
     assert cells(site)["10"] == 0
+    correct(site, ["9", "10"], -1)
+    assert cells(site)["10"] == -1
     correct(site, ["10"], None)
     assert "10" not in cells(site)
 

@@ -160,8 +160,7 @@ class Workspace:
             table["patient_id"] = table["report_id"]
         if removed == IfRemoved.SKIP:  # here too, so that their images are not linked
             table = admitted(self.storage.folder, table, self.reports(), removed)
-        known_ids = {*table["report_id"], *self.reports()["report_id"]} if images else set()
-        links = images_at(Path(images), table, reports, known_ids) if images else images_named_by(table, reports)
+        links = images_at(Path(images), table, reports, self.reports()) if images else images_named_by(table, reports)
         if "image" in table:
             table = table.drop(columns=["image", "view"], errors="ignore")
         summary = add_reports(
@@ -172,7 +171,7 @@ class Workspace:
     def add_images(self, images: str | Path) -> LinkedImages:
         """Link the images of a folder, or of a table of report_id and image, to reports that are already here."""
         reports = self.reports()
-        return store_images(self.storage.folder, images_at(Path(images), reports, [], set(reports["report_id"])))
+        return store_images(self.storage.folder, images_at(Path(images), reports, [], reports))
 
     def reread(
         self, *, extractor: str = "bert", model: str | Path | None = None, on_progress: Progress = no_progress

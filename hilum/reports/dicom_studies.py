@@ -1,6 +1,5 @@
 """Which report a DICOM image belongs to, by the accession number or the study UID in its header."""
 
-from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -52,10 +51,10 @@ def study_keys_by_report(reports: pd.DataFrame) -> dict[str, set[str]]:
     return {row[0]: set(row) for row in rows}
 
 
-def report_by_study_key(reports: pd.DataFrame, report_ids: Collection[str]) -> dict[str, str]:
+def report_by_study_key(reports: pd.DataFrame) -> dict[str, str]:
     """Each report under its accession number and its study's UID, unless others share that, and under its id."""
     report_of: dict[str, str] = {}
     for column in reports.columns.intersection(_KEY_COLUMNS):
         unique = reports.drop_duplicates(column, keep=False)
         report_of.update(zip(unique[column].tolist(), unique["report_id"].tolist(), strict=True))
-    return {report_id: report_id for report_id in report_ids} | report_of
+    return {report_id: report_id for report_id in reports["report_id"].tolist()} | report_of

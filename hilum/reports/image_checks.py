@@ -30,7 +30,7 @@ class Link(NamedTuple):
 def faults_of(links: Sequence[Link], reports: pd.DataFrame) -> list[str | None]:
     """For each link, why its image is left out, or None."""
     keys_of = study_keys_by_report(reports)
-    studies = [_agrees_in_study(link, keys_of.get(link.report_id, {link.report_id})) for link in links]
+    studies = [_agrees_in_study(link, keys_of[link.report_id]) for link in links]
     has_reports_accessions = _are_same_ids(studies)
     # Such as a collection of PNG files that was converted to DICOM.
     are_all_converted = not any(studies) and all(link.header.content is Content.UNSPECIFIED_CAPTURE for link in links)

@@ -66,12 +66,11 @@ def link_listed(
     table: pd.DataFrame,
     folders: Sequence[Path],
     reports: pd.DataFrame,
-    report_ids: Collection[str],
     *,
     search: bool = True,
 ) -> ImageLinks:
     """The images that a table names: by a path from one of the folders, or else by a `search` of the first."""
-    id_by_spelling = _id_by_spelling(report_ids)
+    id_by_spelling = _id_by_spelling(reports["report_id"].tolist())
     finder = _ImageFinder(folders, search=search)
     links = []
     strays = 0
@@ -90,10 +89,10 @@ def link_listed(
     return _checked(links, reports, strays=strays, missing=missing)
 
 
-def link_by_name(folder: Path, reports: pd.DataFrame, report_ids: Collection[str]) -> ImageLinks:
+def link_by_name(folder: Path, reports: pd.DataFrame) -> ImageLinks:
     """An image is a report's if it is named ID or ID_ANYTHING, lies in a folder named ID, or is of its DICOM study."""
-    id_by_spelling = _id_by_spelling(report_ids)
-    report_by_study = report_by_study_key(reports, report_ids)
+    id_by_spelling = _id_by_spelling(reports["report_id"].tolist())
+    report_by_study = report_by_study_key(reports)
     headers = {path: study_header(path) for path in images_in(folder)}
     images = [path for path, header in headers.items() if header.is_image]
     if not images:

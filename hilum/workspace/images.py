@@ -2,7 +2,6 @@
 
 import logging
 import os
-from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,20 +30,22 @@ def images_named_by(reports: pd.DataFrame, source: Source) -> ImageLinks | None:
     """By the reports' own column. Only its paths are tried, since nobody asked for a search of the folders around."""
     if not _names_images(reports):
         return None
-    return link_listed(reports, _folders_beside(source), reports, set(reports["report_id"]), search=False)
+    return link_listed(reports, _folders_beside(source), reports, search=False)
 
 
-def images_at(images: Path, reports: pd.DataFrame, source: Source, report_ids: Collection[str]) -> ImageLinks:
-    """By a table or a folder of images."""
+def images_at(images: Path, reports: pd.DataFrame, source: Source, stored: pd.DataFrame) -> ImageLinks:
+    """By a table or a folder of images, which may also be of the reports that are `stored` already."""
+    earlier = stored[~stored["report_id"].isin(reports["report_id"])]
+    known = pd.concat([earlier, reports], ignore_index=True)
     if not images.is_dir():
         table = read_image_table(images)
         if (table["report_id"] == "").all():
             raise InputError(f"{images} has no report_id column. Give a table with the columns report_id and image.")
-        links = link_listed(table, [images.parent, Path()], reports, report_ids)
+        links = link_listed(table, [images.parent, Path()], known)
     elif _names_images(reports):
-        links = link_listed(reports, [images, *_folders_beside(source)], reports, report_ids)
+        links = link_listed(reports, [images, *_folders_beside(source)], known)
     else:
-        links = link_by_name(images, reports, report_ids)
+        links = link_by_name(images, known)
     if links.table.empty and links.left_out:
         raise InputError(
             f"No image of {images} was linked ({_causes(links)}). Nothing was added. {_IF_HEADERS_ARE_WRONG}"

@@ -96,3 +96,10 @@ def test_a_table_is_checked_too_unless_its_row_gives_the_view(site):
     linked = site.add_images(written("links.csv", "report_id,image,view\nA1,a.dcm,\nA2,b.dcm,PA\n"))
     assert linked.left_out == {"of another body part": 1}
     assert names(site) == ["b.dcm"]
+
+
+def test_images_of_earlier_reports_are_checked_when_others_are_added(site):
+    film("pacs/right", AccessionNumber="A4", PatientID="74")
+    film("pacs/wrong", AccessionNumber="A1", PatientID="99")
+    site.add(pd.DataFrame({"id": ["A4"], "patient_id": "74", "text": CLEAR}), images="pacs")
+    assert names(site) == ["right"]

@@ -230,3 +230,9 @@ def test_epics_notes_are_the_versions_of_their_accession():
 ])  # fmt: skip
 def test_a_text_file_whose_lines_start_with_ids_is_a_table(content, report_ids):
     assert read("a.txt", content)["report_id"].tolist() == report_ids
+
+
+def test_omops_clinical_notes_are_no_radiographs():
+    titles = ["Progress Note", "Discharge Summary", "ED Provider Note", "Radiology Note", ""]
+    notes = pd.DataFrame({"note_title": titles, "note_text": "Lungs are clear. Edema."})
+    assert hilum.label(notes).attrs["flagged"] == dict.fromkeys(["1", "2", "3"], "other_exam")

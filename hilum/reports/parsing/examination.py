@@ -17,6 +17,7 @@ _TITLE_WORDS = "|".join(
 )
 _ONLY_TITLE_WORDS = re.compile(rf"(?:(?:{_TITLE_WORDS}) )++")
 _LETTERS = re.compile("[a-z]+")
+_CLINICAL_NOTE, _IMAGING = (re.compile(rf"\b(?:{_WORDS[name]})\b") for name in ("clinical_note", "imaging"))
 _LONGEST_PLAIN_TITLE = 60
 # What follows says why it was done, or with what it was compared, and no longer names it.
 _AFTER_THE_NAME = re.compile(r"\b(?:after|post|following|since|before|prior|previous|pre|for|compar\w+|correlat\w+)\b")
@@ -28,7 +29,18 @@ def by_metadata(modality: str, description: str) -> bool | None:
     is_radiograph = not codes.isdisjoint(_WORDS["radiograph_codes"])
     if not is_radiograph and (not codes.isdisjoint(_WORDS["other_codes"]) or by_title(modality) is False):
         return False
+    if not is_radiograph and _names_a_clinical_note(description):
+        return False
     return by_title(f"xr {description}" if is_radiograph else description)
+
+
+def _names_a_clinical_note(description: str) -> bool:
+    """
+    >>> [_names_a_clinical_note(title) for title in ("Progress Note", "H&P", "Radiology note", "Chest X-ray note")]
+    [True, True, False, False]
+    """
+    name = " ".join(_LETTERS.findall(description.lower()))
+    return bool(_CLINICAL_NOTE.search(name)) and not _RADIOGRAPH.search(name) and not _IMAGING.search(name)
 
 
 def by_titles(titles: Iterable[str]) -> bool | None:

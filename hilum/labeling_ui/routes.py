@@ -13,8 +13,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from hilum.api.workspace import Workspace
 from hilum.errors import HilumError, InputError
+from hilum.labeling_ui.access import cookie_name
 from hilum.labeling_ui.downloads import DATASHEET, ZIP, check_not_blind, dataset_named, zip_chunks
-from hilum.labeling_ui.signing_in import cookie_name
 from hilum.workspace.accounts import Role
 
 _DOWNLOADS = "download"

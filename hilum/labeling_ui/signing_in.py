@@ -3,19 +3,16 @@
 A tab serves one person. Streamlit keeps the callbacks of all that a tab has drawn, so the next person reloads it.
 """
 
-from pathlib import Path
-
 import streamlit as st
 
 from hilum.api.workspace import Workspace
 from hilum.errors import InputError
-from hilum.files.digests import digest
+from hilum.labeling_ui.access import TOKEN_KEY, cookie_name, session_token
 from hilum.labeling_ui.hospital_sign_in import CLAIM_SETTING, session_for
 from hilum.labeling_ui.widgets.text import escape_markdown
 from hilum.workspace.accounts import SESSION_SECONDS
 
 # Keys of the tab's state.
-_TOKEN = "token"  # of the session that the tab's actions are done in
 _NEW_TOKEN = "new token"  # one that was made in this tab, and so must be put in the cookie
 _HAS_SERVED = "has served someone"
 _REFUSAL = "sign-in refused"
@@ -26,7 +23,7 @@ def current_reviewer(workspace: Workspace) -> str | None:
     key = st.query_params.pop("key", None)
     if key:
         _sign_in_with_key(workspace, key)
-    elif _has_hospital_sign_in() and _TOKEN not in st.session_state:  # the provider's answer opens a new tab's state
+    elif _has_hospital_sign_in() and TOKEN_KEY not in st.session_state:  # the provider's answer opens a new tab's state
         _sign_in_through_hospital(workspace)
     token = session_token(workspace)
     new_token = st.session_state.get(_NEW_TOKEN)
@@ -41,17 +38,6 @@ def current_reviewer(workspace: Workspace) -> str | None:
     if reviewer and new_token:
         st.sidebar.html(f"<script>{_setting_cookie(workspace, new_token)}</script>", unsafe_allow_javascript=True)
     return reviewer
-
-
-def session_token(workspace: Workspace) -> str:
-    """The cookie is read once, since another tab may later put someone else's session in it."""
-    token: str = st.session_state.setdefault(_TOKEN, st.context.cookies.get(cookie_name(workspace.path), ""))
-    return token
-
-
-def cookie_name(workspace: Path) -> str:
-    """It differs by workspace, since the ports of a host share their cookies."""
-    return f"hilum_{digest(str(workspace))}"
 
 
 def sign_out(workspace: Workspace) -> None:
@@ -106,7 +92,7 @@ def _begin_session(workspace: Workspace, token: str) -> None:
     st.session_state.pop(_REFUSAL, None)
     st.session_state[_NEW_TOKEN] = token
     if _HAS_SERVED not in st.session_state:
-        st.session_state[_TOKEN] = token
+        st.session_state[TOKEN_KEY] = token
 
 
 def _setting_cookie(workspace: Workspace, token: str) -> str:

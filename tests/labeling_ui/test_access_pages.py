@@ -14,8 +14,8 @@ from browser import App, choose, click_button, expect_text, free_port, record_fr
 from hospital_network import CLIENT_ID, CLIENT_SECRET, identity_provider, reverse_proxy
 
 import hilum
+from hilum.labeling_ui.access import cookie_name
 from hilum.labeling_ui.menu import MENU
-from hilum.labeling_ui.signing_in import cookie_name
 from hilum.ontology.changes import Change
 from hilum.workspace.account_tables import account_tables
 from hilum.workspace.accounts import SESSION_SECONDS

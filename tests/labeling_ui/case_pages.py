@@ -10,6 +10,12 @@ BRIGHTNESSES = """canvas => {
     const { data } = canvas.getContext('2d').getImageData(0, canvas.height / 2, canvas.width, 1)
     return Array.from({ length: canvas.width }, (_, x) => data[4 * x + 3] == 255 ? data[4 * x] : -1).filter(x => x >= 0)
 }"""
+PRESS_NOW_AND_ON_THE_NEXT_CASE = """key => {
+    const press = () => document.body.dispatchEvent(new KeyboardEvent('keydown', { key, bubbles: true }))
+    const pressAgain = (_, observer) => { observer.disconnect(); press() }
+    new MutationObserver(pressAgain).observe(document.querySelector('.case .bar'), { childList: true })
+    press()
+}"""
 
 
 def among(*report_ids):
@@ -37,6 +43,12 @@ def press(page, *keys):
 def save(page, key="a"):
     page.wait_for_timeout(LOOK_MILLISECONDS)
     page.keyboard.press(key)
+
+
+def save_twice_quickly(page, key="a"):
+    """The second press comes just as the next case is drawn."""
+    page.wait_for_timeout(LOOK_MILLISECONDS)
+    page.evaluate(PRESS_NOW_AND_ON_THE_NEXT_CASE, key)
 
 
 def label_row(page, name):

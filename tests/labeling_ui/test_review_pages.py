@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from browser import App, choose, click_button, expect_text, open_screen, record_frames
 from case_pages import (
+    LOOK_MILLISECONDS,
     among,
     brightnesses,
     expect_case,
@@ -18,6 +19,7 @@ from case_pages import (
     number_keys,
     press,
     save,
+    save_twice_quickly,
     visit,
     wait_until,
 )
@@ -189,8 +191,10 @@ def test_the_next_case_opens_at_its_top_and_a_stale_window_saves_nothing(site, o
     expect_case(page, 1)
     page.locator(".legend").scroll_into_view_if_needed()
     expect(page.locator(".report mark.present")).not_to_be_in_viewport()
-    save(page)
+    save_twice_quickly(page)
     expect_case(page, 2)
+    expect_message(page, "only just opened")
+    assert len(session.task.reads) == 1
     expect(page.locator(".report mark.present")).to_be_in_viewport()
     expect(label_row(page, "Cardiomegaly")).to_be_in_viewport(ratio=1)
 
@@ -218,7 +222,7 @@ def test_an_adjudicator_settles_the_case_in_view_and_overwrites_nobody(site, ope
     assert [session.settled(report).get("cardiomegaly") for report in (first, second)] == [None, -1]
 
     session.adjudicate("Di", third, {"cardiomegaly": 0})
-    page.wait_for_timeout(450)
+    page.wait_for_timeout(LOOK_MILLISECONDS)
     press(page, "p", "a")
     expect_message(page, "Nothing was saved")
     expect_cell(page, "Cardiomegaly", "absent")

@@ -87,13 +87,18 @@ def propose_that_blunting_is_effusion(page):
     expect_text(page, "waiting for a colleague")
 
 
+def as_drawn(text):
+    """A page puts an invisible mark after each full stop and colon, so that no address becomes a link."""
+    return re.compile(re.sub("([.:])", "\\1\u2060?", re.escape(text)))
+
+
 def dialog_of(page):
     return page.get_by_role("dialog")
 
 
 def confirm(page, *, expecting):
     expect(dialog_of(page).get_by_role("button", name="Confirm")).to_be_enabled()
-    press_key(page, "y", expecting=expecting)
+    press_key(page, "y", expecting=as_drawn(expecting))
     expect(dialog_of(page)).to_have_count(0)
 
 
@@ -152,7 +157,7 @@ def test_reviewers_move_a_term_disagree_settle_undo_and_conflict(workspace, new_
         confirm(ana, expecting="waiting for a colleague to agree: Undo")
         assert len(curation.proposals().decisions()) == 1
         open_screen(ben, "Consensus")
-        press_key(ben, "1", expecting="now in force: Undo")
+        press_key(ben, "1", expecting=as_drawn("now in force: Undo"))
         expect_effusions(ben, 3)
 
         open_screen(ana, "Terms to review")
@@ -172,11 +177,11 @@ def correct_a_wrong_sentence_in_three_clicks_and_then_its_like(page, site):
     sentences.filter(has_text="Nipple-like nodule").click()
     page.locator(".stButtonGroup").first.get_by_text("Absent").click()
     dialog_of(page).get_by_role("button", name="Confirm").click()
-    expect_text(page, "now in force: Mark Nodule as absent in report n1")
+    expect_text(page, as_drawn("now in force: Mark Nodule as absent in report n1"))
 
-    expect(page.locator(".report mark").first).to_have_text("nodule")
+    expect(page.locator(".report mark").last).to_have_text("nodule")
     expect(sentences.filter(has_text="2024-")).to_have_text([re.compile("01-01 · report n2"), re.compile("n3")])
-    expect_text(page, "is also present in 1 other report")
+    expect_text(page, "The same sentence gave “present” in 1 other report")
     click_button(page, "Mark those as absent too")
     confirm(page, expecting="Mark Nodule as absent in report n2")
     nodules = site.labels("curated").set_index("report_id")["nodule"]
@@ -224,7 +229,8 @@ def split_rename_merge_and_undo_a_label(page, site, run):
     type_and_click_at_once(page, "Or split them off, as a narrower cluster called", "Apical scar", "Split")
     confirm(page, expecting="now in force: Move “lung scarring” from Lung scarring to a new cluster, Apical scar,")
     site.curation.propose("Ana", Change(action="label", cluster="apical_scar"))
-    go(page, "clusters?cluster=apical_scar&tab=The+whole+cluster")
+    go(page, "clusters?cluster=apical_scar")
+    open_tab(page, "The whole cluster")
     type_and_click_at_once(page, "Name", "Old scar", "Rename")
     confirm(page, expecting="now in force: Rename Apical scar to Old scar")
     assert re.search("Old scar.*--labels curated", run("labels", "-w", site.path).stderr)
@@ -235,7 +241,8 @@ def split_rename_merge_and_undo_a_label(page, site, run):
     confirm(page, expecting="now in force: Merge Old scar into Cavity")
     expect(reports_with(page, "Old scar")).to_have_text("2 reports")
 
-    go(page, "consensus?tab=History")
+    open_screen(page, "Consensus")
+    open_tab(page, "History")
     page.get_by_role("button", name="Undo").nth(3).click()  # the split, below the three that rest on it
     expect(dialog_of(page)).to_contain_text("would lose the label Old scar")
     page.get_by_label("Why?").fill("Too fine")
@@ -246,19 +253,22 @@ def split_rename_merge_and_undo_a_label(page, site, run):
 
 
 def save_and_remove_a_label_in_cypher(page, site):
-    go(page, "labels?tab=Write+a+new+label")
+    open_screen(page, "Labels")
+    open_tab(page, "Write a new label")
     page.get_by_label("Name", exact=True).fill("Right effusion")
     click_button(page, "Save as a label")
     expect_text(page, "Saved as right_effusion")
-    go(page, "labels?label=right_effusion")
+    open_tab(page, "This label set")
+    choose(page, "Label", "Right effusion")
     page.get_by_text("Its Cypher").click()
     click_button(page, "Remove this label")
     expect(dialog_of(page)).to_contain_text("for all your colleagues too")
     assert "right_effusion" in site.storage.label_set("curated").columns
     confirm(page, expecting="Removed Right effusion")
     assert "right_effusion" not in site.storage.label_set("curated").columns
-    go(page, "consensus?tab=History")
-    expect_text(page, "Removed: the label Right effusion")
+    open_screen(page, "Consensus")
+    open_tab(page, "History")
+    expect_text(page, as_drawn("Removed: the label Right effusion"))
 
 
 def test_one_reviewer_finds_corrects_and_curates(_pictured, tmp_path, new_page, run):
@@ -312,7 +322,7 @@ def test_an_empty_neo4j_workspace_takes_an_upload_an_answer_and_a_correction(tmp
 
     def upload():
         page.locator("input[type=file]").set_input_files(file)
-        expect_text(page, "ward.csv has 6 rows")
+        expect_text(page, as_drawn("ward.csv has 6 rows"))
         wait_until_drawn(page)
 
     def choose_columns_and_add():

@@ -92,8 +92,8 @@ def _offer_reports_alike(proposer: Proposer, explanation: Explanation, cell: Cel
         st.caption("No other report has that sentence with the same cell.")
         return
     given = cell_word(cell.machine_value, is_numeric=cell.is_numeric)
-    st.markdown(escape_markdown(f"“{sentence}” is also {given} in {counted(len(alike), 'other report')}:"))
-    st.caption(report_links(context, alike, Search(label=cell.label)))
+    st.markdown(escape_markdown(f"The same sentence gave “{given}” in {counted(len(alike), 'other report')}."))
+    st.caption(f"{escape_markdown(sentence)} {report_links(context, alike, Search(label=cell.label))}")
     correct_all = partial(context.curation.correction, alike, cell.label, value, context.label_set_name)
     st.button(
         f"Mark those as {cell_word(value)} too", key=f"alike {cell.label}", on_click=proposer.ask, args=[correct_all]

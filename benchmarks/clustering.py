@@ -94,7 +94,9 @@ def show(counts: Counter[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("openi", type=Path, help=HELP)
-    parser.add_argument("--draws", type=int, default=PARTS, help="how many of the five fifths to hide in turn")
+    parser.add_argument(
+        "--draws", type=int, nargs="+", choices=range(PARTS), default=range(PARTS), help="the fifths to hide"
+    )
     parser.add_argument("--labels", default="curated")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
@@ -105,7 +107,9 @@ def main() -> None:
         truth = Truth(whole, options.labels)
         trainer = make_trainer(whole.storage.site_ontology().linker)
         counts = Counter[str]()
-        for draw, terms in enumerate(fifths_of_the_terms(whole, options.seed)[: options.draws]):
+        fifths = fifths_of_the_terms(whole, options.seed)
+        for draw in options.draws:
+            terms = fifths[draw]
             weights = Path(folder, f"{draw}.npz")
             train_without(terms, trainer, weights)
             site = hilum.Workspace(shutil.copytree(whole.path, Path(folder, str(draw))))

@@ -33,7 +33,7 @@ class Evidence(NamedTuple):
     company: float  # the share of the phrase's reports that also state the cluster, beyond the share of all reports
 
 
-# Fitted by softmax regression to three of the five draws of benchmarks/clustering.py.
+# Fitted by softmax regression to the draws 0, 1 and 2 of benchmarks/clustering.py.
 _WEIGHTS = Evidence(
     meaning=1.0, plain_meaning=0.63, name=0.46, spelling=0.28, site=0.24, usual=0.25, misplaced=-0.23, company=0.47
 )

@@ -187,7 +187,7 @@ def correct_a_wrong_sentence_in_three_clicks_and_then_its_like(page, site):
     nodules = site.labels("curated").set_index("report_id")["nodule"]
     assert nodules.dropna().to_dict() == {"n1": 0, "n2": 0, "n3": -1, "n4": 1}
 
-    open_screen(page, "Hierarchy")
+    go(page, "hierarchy?region=lung_abnormality")
     page.locator(".stGraphVizChart a").filter(has_text=re.compile(r"Lung nodule\s+1")).click()
     expect(sentences).to_have_text([re.compile("report n4")])
 

@@ -49,4 +49,7 @@ def _draw_roll_up(labels: pd.DataFrame, addresses: dict[str, str], names: dict[s
     for label, subjects, merged in labels[["label", "subjects", "merged"]].to_numpy():
         merged_names = ", ".join(names[disorder_id] for disorder_id in merged.split(", ") if disorder_id)
         rows.append((names[label], Link(f"{subjects:,}", addresses[label]), merged_names))
-    draw_linked_table(["Label", "Patients", "Too rare, and merged into it"], rows)
+    if rows:
+        draw_linked_table(["Label", "Patients", "Too rare, and merged into it"], rows)
+    else:
+        st.caption("No disorder of this region has enough patients.")

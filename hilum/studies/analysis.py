@@ -39,7 +39,7 @@ class Analysis:
 
     def arms_table(self) -> pd.DataFrame:
         """For people to read."""
-        decimals = {name: 3 if name.startswith("bleu") else 1 for name in self.arms}
+        decimals = {name: 3 if name.startswith("bleu") else 1 for name in _HEADINGS}
         return self.arms.round(decimals).rename(columns=_HEADINGS)
 
     def regression_table(self) -> pd.DataFrame:

@@ -20,8 +20,8 @@ class Suggestion(NamedTuple):
 
 
 def from_questions(cluster: str, questions: Iterable[Question]) -> list[Suggestion]:
-    """The unknown phrases whose first offer is this cluster."""
-    nearest = [question for question in questions if question.offers[:1] == (cluster,) and question.fit >= _LEAST_FIT]
+    """The unknown phrases whose only offer is this cluster."""
+    nearest = [question for question in questions if question.offers == (cluster,) and question.fit >= _LEAST_FIT]
     return [Suggestion(question.answer(Action.MOVE, cluster), "near in meaning") for question in nearest]
 
 

@@ -83,8 +83,7 @@ def propose_that_blunting_is_effusion(page):
     click_button(page, "Move")
     expect_text(page, "2 reports would change label")
     page.get_by_label("Why?").fill("Usually fluid")
-    click_button(page, "Confirm")
-    expect_text(page, "waiting for a colleague")
+    click_for(page, "Confirm", expecting="waiting for a colleague")
 
 
 def as_drawn(text):
@@ -100,6 +99,13 @@ def confirm(page, *, expecting):
     expect(dialog_of(page).get_by_role("button", name="Confirm")).to_be_enabled()
     press_key(page, "y", expecting=as_drawn(expecting))
     expect(dialog_of(page)).to_have_count(0)
+
+
+def click_for(page, button, *, expecting):
+    """A toast may have gone again by the time that the page is drawn."""
+    page.get_by_role("button", name=re.compile(f"^{button}")).first.click()
+    expect_text(page, expecting)
+    wait_until_drawn(page)
 
 
 def open_tab(page, title):
@@ -145,8 +151,7 @@ def test_reviewers_move_a_term_disagree_settle_undo_and_conflict(workspace, new_
 
     with app:  # a restart and a reload lose neither the proposal nor the sign-in
         ben.reload()
-        click_button(ben, "Agree")
-        expect_text(ben, "now in force")
+        click_for(ben, "Agree", expecting="now in force")
         expect_effusions(ben, 5)
 
         ana.goto(f"{app.address}consensus?tab=History")
@@ -256,8 +261,7 @@ def save_and_remove_a_label_in_cypher(page, site):
     open_screen(page, "Labels")
     open_tab(page, "Write a new label")
     page.get_by_label("Name", exact=True).fill("Right effusion")
-    click_button(page, "Save as a label")
-    expect_text(page, "Saved as right_effusion")
+    click_for(page, "Save as a label", expecting="Saved as right_effusion")
     open_tab(page, "This label set")
     choose(page, "Label", "Right effusion")
     page.get_by_text("Its Cypher").click()
@@ -325,24 +329,22 @@ def test_an_empty_neo4j_workspace_takes_an_upload_an_answer_and_a_correction(tmp
         expect_text(page, as_drawn("ward.csv has 6 rows"))
         wait_until_drawn(page)
 
-    def choose_columns_and_add():
+    def choose_columns():
         for control, column in {"Report text": "befund", "Report id": "nr", "Patient": "who"}.items():
             choose(page, control, column)
-        click_button(page, "Add reports")
 
     with App(workspace) as app:
         page = new_page()
         page.goto(app.link)
         upload()
         expect(page.get_by_role("cell", name="Small left pleural effusion.")).to_have_count(3)
-        click_button(page, "Add reports")
-        expect_text(page, "or name it with “Report text”")
-        choose_columns_and_add()
-        expect_text(page, "Added 6 new reports")
+        click_for(page, "Add reports", expecting="or name it with “Report text”")
+        choose_columns()
+        click_for(page, "Add reports", expecting="Added 6 new reports")
         page.get_by_text("Add more reports").click()
         upload()
-        choose_columns_and_add()
-        expect_text(page, "Added 0 new reports; 6 were already here")
+        choose_columns()
+        click_for(page, "Add reports", expecting="Added 0 new reports; 6 were already here")
 
         open_screen(page, "Terms to review")
         expect(page.get_by_role("heading", name="zorblax")).to_be_visible()

@@ -40,6 +40,8 @@ CELLS = [
     ("Right PICC in place. Lungs clear.", "No Finding", 1),
     ("Pericardial effusion.", "Pleural Effusion", None),
     ("Soft tissue edema.", "Edema", None),
+    ("Pleural calcification from an old empyema.", "Pleural Effusion", None),
+    ("Right empyema.", "Pleural Effusion", 1),
 ]
 # A report, a label of nih14, and the value, side, size and change of each finding behind it.
 DETAILS = [

@@ -1,6 +1,6 @@
 """The figures of docs/classifiers.md and docs/captions.md.
 
-python benchmarks/images.py OPENI IMAGES WORK [--recipes quick zhang2023 wu2020 vgg16]
+python benchmarks/images.py OPENI IMAGES WORK [--recipes quick quick-mean zhang2023 wu2020 vgg16]
 
 IMAGES is a table of report_id and image, with one frontal radiograph of each report. WORK is a folder that keeps the
 dataset and the models, so that a run can be resumed.
@@ -21,6 +21,7 @@ TEST_FOLD = -1  # the test split has no fold of its own
 # The papers' recipes, at a size and length that a CPU can manage.
 RECIPE_OPTIONS = {
     "quick": "",
+    "quick-mean": "--set pooling=mean",
     "zhang2023": "--size 128 --epochs 3 --learning-rate 5e-4",
     "wu2020": "--size 128 --epochs 3 --learning-rate 1e-4 --set schedule=cosine",
     "vgg16": "--size 128 --epochs 3 --learning-rate 5e-5 --set schedule=cosine",
@@ -48,8 +49,9 @@ def print_caption_scores(heading: str, table: Path, dataset: Path) -> None:
 
 def train_and_test(recipe: str, dataset: Path, model: Path, predictions: Path) -> None:
     if not (model / "model.json").exists():
+        base_recipe, _, _ = recipe.partition("-")
         recipe_options = RECIPE_OPTIONS[recipe].split()
-        timed(f"train {recipe}", HILUM, "train", dataset, "-o", model, "--recipe", recipe, *recipe_options)
+        timed(f"train {recipe}", HILUM, "train", dataset, "-o", model, "--recipe", base_recipe, *recipe_options)
     timed(f"predict the test split, {recipe}", HILUM, "predict", model, dataset, "-o", predictions)
     losses = pd.read_csv(model / "history.csv").groupby("epoch")["loss"].mean()
     print("loss by epoch", losses.round(3).tolist())
@@ -83,7 +85,7 @@ def main() -> None:
         model = options.work / recipe
         predictions = options.work / f"{recipe}.csv"
         train_and_test(recipe, dataset, model, predictions)
-        if recipe == "quick":
+        if recipe.startswith("quick"):
             print_unseen_areas(reports, dataset, model, predictions)
             print_caption_scores("captions from its calls", predictions, dataset)
 

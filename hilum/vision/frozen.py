@@ -42,6 +42,7 @@ class GridFeatures(nn.Module):
             channels = self._take_encoder(recipe, pretrained=pretrained)
         else:
             channels = self._take_timm_backbone(recipe, pretrained=pretrained)
+        self._pool = _spread_on_grid if recipe.pooling == "spread" else _mean_on_grid
         self.shape = (channels, _GRID_SIDE, _GRID_SIDE)
         self.register_buffer("mean", torch.zeros(self.shape))
         self.register_buffer("std", torch.ones(self.shape))
@@ -76,7 +77,7 @@ class GridFeatures(nn.Module):
             for maps in maps_by_layer:
                 channels_last = maps.permute(0, 2, 3, 1).float()
                 normalised = layer_norm(channels_last, channels_last.shape[-1:])
-                pooled.append(_pool_on_grid(normalised))
+                pooled.append(self._pool(normalised))
         return (torch.cat(pooled, 1) - self.mean) / self.std
 
 
@@ -84,7 +85,13 @@ def _chosen_layers(layer_count: int) -> list[int]:
     return sorted({max(0, round(depth * layer_count) - 1) for depth in _LAYER_DEPTHS})
 
 
-def _pool_on_grid(maps: Tensor) -> Tensor:
+def _spread_on_grid(maps: Tensor) -> Tensor:
+    """Each channel's standard deviation around each grid point. It shows a small finding that the mean dilutes."""
+    variance = _mean_on_grid(maps**2) - _mean_on_grid(maps) ** 2
+    return variance.clamp(min=0).sqrt()
+
+
+def _mean_on_grid(maps: Tensor) -> Tensor:
     """From [batch, row, column, channel] to [batch, channel, row, column]: a Gaussian mean around each grid point."""
     grid_points = _cell_centres(_GRID_SIDE, maps.device)
     map_points = _cell_centres(maps.shape[1], maps.device)

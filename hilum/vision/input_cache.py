@@ -97,7 +97,7 @@ def _cache_key(images: Sequence[str], recipe: Recipe) -> str:
         weights = True if recipe.pretrained else recipe.seed  # random weights depend on the seed
         encoder_files = sorted(Path(recipe.backbone).glob("*"))  # if it is a folder
         encoder_stamps = "".join(_file_stamp(str(path)) for path in encoder_files)
-        stem_description = f"{recipe.backbone} {weights} {recipe.mixed_precision}{encoder_stamps}"
+        stem_description = f"{recipe.backbone} {recipe.pooling} {weights} {recipe.mixed_precision}{encoder_stamps}"
     image_stamps = [_file_stamp(image) for image in images]
     return digest(str(LOADER_VERSION), str(recipe.size), stem_description, *image_stamps)
 

@@ -13,6 +13,7 @@ from hilum.files import read_text
 _SHIPPED_FOLDER = Path(__file__).with_name("recipes")
 _CHOICES = {
     "network": ("plain", "pyramid", "frozen"),
+    "pooling": ("mean", "spread"),
     "optimizer": ("adamw", "nadam", "sgd"),
     "schedule": ("cosine", "constant"),
     "thresholds": ("f1", "image_f1"),
@@ -34,6 +35,7 @@ class Recipe:
     network: str = "plain"
     backbone: str = "resnet50.a1_in1k"
     pretrained: bool = True
+    pooling: str = "mean"
     size: int = 224
     folds: bool = False
     epochs: int = 10

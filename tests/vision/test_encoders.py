@@ -48,6 +48,14 @@ def test_features_lie_where_they_are_in_the_image_and_are_rebuilt_offline(tmp_pa
     assert torch.equal(rebuilt(images), features)
 
 
+def test_the_spread_is_large_only_where_the_image_varies():
+    stem = make_stem(Recipe(network="frozen", backbone="test_resnet", pooling="spread", size=192), pretrained=False)
+    images = torch.full((2, 1, 192, 192), 0.5)
+    images[1, :, 76:84, 108:116] = 1
+    plain, spotted = stem(images).sum(1).detach().numpy()
+    assert spotted[2, 3] > 100 * max(plain.max(), spotted[5, 0])
+
+
 def test_the_encoders_own_pixel_statistics_are_used(tmp_path):
     save(tmp_path, "dinov2", VISION)
     (tmp_path / "preprocessor_config.json").write_text(json.dumps({"image_mean": [0.5] * 3, "image_std": 0.25}))

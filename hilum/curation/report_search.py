@@ -125,7 +125,7 @@ class ReportIndex:
     def count_patients(self, report_ids: list[str]) -> int:
         """Those who are known."""
         patients = self.labeling.patients[self._ids.isin(report_ids)]
-        return patients[patients != ""].nunique()
+        return int(patients[patients != ""].nunique())
 
     def has(self, report_id: str) -> bool:
         return report_id in self._ids
@@ -161,7 +161,7 @@ class ReportIndex:
         cells = self.labeling.labels[label]
         if value == REVIEWED:
             reviewed = self.labeling.reviewed
-            return self._ids.isin(reviewed.loc[reviewed["label"] == label, "report_id"])
+            return np.asarray(self._ids.isin(reviewed.loc[reviewed["label"] == label, "report_id"]))
         if value in VALUES:
             return cells.isin([VALUES[value]]).to_numpy(bool)
         return cells.isna().to_numpy() if value == NOT_MENTIONED else cells.notna().to_numpy()

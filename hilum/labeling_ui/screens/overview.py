@@ -9,7 +9,7 @@ from hilum.curation.report_search import NOT_READ, REVIEWED, Search
 from hilum.errors import counted
 from hilum.labeling import MIN_SUBJECTS, Labeling
 from hilum.labeling_ui.page_context import PageContext
-from hilum.labeling_ui.widgets.links import address_of, draw_linked_table, link_to
+from hilum.labeling_ui.widgets.links import Link, address_of, draw_linked_table, link_to
 from hilum.labeling_ui.widgets.patients_chart import draw_patients_chart
 from hilum.labeling_ui.widgets.upload import draw_upload
 from hilum.reports.parsing import Status
@@ -88,11 +88,11 @@ def _draw_label_counts(context: PageContext, labeling: Labeling) -> None:
         "A bar opens its reports."
     )
     draw_patients_chart(counts.assign(label=counts["label"].map(names), address=addresses))
-    rows = []
+    rows: list[list[str | Link]] = []
     for label, subjects, reports, reviewed in counts[["label", "subjects", "reports", "reviewed"]].to_numpy():
         present = [
             link_to(context, f"{count:,}", Search(label=label, value="present")) for count in (subjects, reports)
         ]
-        rows.append((names[label], *present, link_to(context, f"{reviewed:,}", Search(label=label, value=REVIEWED))))
+        rows.append([names[label], *present, link_to(context, f"{reviewed:,}", Search(label=label, value=REVIEWED))])
     with st.expander("The same figures as a table"):
         draw_linked_table(["Label", "Patients", "Reports", "Reviewed cells"], rows)

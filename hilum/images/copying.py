@@ -22,6 +22,9 @@ _HARMLESS_METADATA = {
     "adobe", "adobe_transform", "aspect", "chromaticity", "dpi", "gamma", "interlace", "jfif", "jfif_density",
     "jfif_unit", "jfif_version", "progression", "progressive", "srgb", "transparency",
 }  # fmt: skip
+_HARMLESS_SEGMENTS = {"APP0", "APP14"}  # of a JPEG file: JFIF's and Adobe's
+_END_OF_PNG = b"IEND\xaeB`\x82"
+_END_OF_JPEG = b"\xff\xd9"
 _NEW_UIDS = ("SOPInstanceUID", "SeriesInstanceUID", "StudyInstanceUID")
 
 
@@ -44,12 +47,20 @@ def copy_without_identifiers(original: Path, target: Path) -> Path:
 def _copy_picture(original: Path, target: Path) -> Path:
     with Image.open(original, formats=["PNG", "JPEG"]) as image:
         image.load()  # a PNG's text can follow its pixels
-        if set(image.info) <= _HARMLESS_METADATA:
+        if _holds_only_pixels(image, original.read_bytes()):
             return Path(shutil.copyfile(original, target.with_suffix(".png" if image.format == "PNG" else ".jpg")))
         upright = ImageOps.exif_transpose(image)
         upright.info = {}
         upright.save(target.with_suffix(".png"))  # since JPEG would lose detail again
     return target.with_suffix(".png")
+
+
+def _holds_only_pixels(image: Image.Image, content: bytes) -> bool:
+    """Notes may also be in a maker's own segment or chunk, or after the picture's end."""
+    segments = {name for name, _ in getattr(image, "applist", [])}
+    has_notes = set(image.info) - _HARMLESS_METADATA or segments - _HARMLESS_SEGMENTS
+    _, _, after_end = content.partition(_END_OF_PNG if image.format == "PNG" else _END_OF_JPEG)
+    return not (has_notes or getattr(image, "private_chunks", []) or after_end)
 
 
 def _copy_dicom(original: Path, target: Path) -> Path:

@@ -21,9 +21,14 @@ def count_without_patient(reports: pd.DataFrame) -> int:
 
 
 def require_patients(reports: pd.DataFrame, consequence: str) -> None:
-    unknown = count_without_patient(reports)
-    if unknown:
-        raise InputError(f"{unknown:,} reports have no patient, so {consequence}. {NAME_THE_PATIENTS}")
+    unknown = reports["report_id"][patient_key(patients_of(reports)) == ""]
+    if len(unknown) == len(reports) > 0:
+        raise InputError(f"{len(unknown):,} reports have no patient, so {consequence}. {NAME_THE_PATIENTS}")
+    if len(unknown):
+        raise InputError(
+            f"{len(unknown):,} of the reports have no patient ({some(unknown)}), so {consequence}. "
+            "Add them again with their patients and --replace, or take them out with `hilum remove`."
+        )
 
 
 def further_columns(reports: pd.DataFrame) -> list[str]:

@@ -54,7 +54,7 @@ def test_look_alikes_keep_their_ids_and_share_a_split(tmp_path):
     assert "look alike were kept in one split: 0 = 0.0 = 000, " in "\n".join(summary.summary())
 
     site.add(reports_of({"x1": "#N/A", "x2": "#N/A"}))
-    with pytest.raises(InputError, match="2 reports have no patient"):
+    with pytest.raises(InputError, match=r"2 of the reports have no patient \("):
         export(site, tmp_path / "set")
 
 

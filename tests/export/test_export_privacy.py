@@ -71,6 +71,21 @@ def test_a_copied_picture_loses_its_metadata(name, tmp_path):
     assert np.array_equal(load_image(copy), load_image(tmp_path / name))
 
 
+@pytest.mark.parametrize("name", ["film.png", "film.jpg"])
+def test_a_picture_is_copied_as_it_is_only_if_it_holds_nothing_else(name, tmp_path):
+    original = tmp_path / name
+    radiograph(1).save(original)
+    plain = original.read_bytes()
+    assert copy_without_identifiers(original, tmp_path / "plain").read_bytes() == plain
+    chunk = PngImagePlugin.PngInfo()
+    chunk.add(b"prVt", MARKER.encode())
+    radiograph(1).save(original, pnginfo=chunk, extra=b"\xff\xe9\x00\x09" + MARKER.encode())
+    for content in (original.read_bytes(), plain + MARKER.encode()):
+        assert MARKER.encode() in content
+        original.write_bytes(content)
+        assert MARKER.encode() not in copy_without_identifiers(original, tmp_path / "0").read_bytes()
+
+
 @pytest.mark.parametrize("name", ["film.dcm", "film.png"])
 def test_an_image_whose_headers_cannot_be_read_is_not_copied(name, tmp_path):
     (tmp_path / name).write_text(MARKER)
@@ -85,10 +100,18 @@ def test_a_pseudonymised_export_holds_no_id_and_no_value_of_its_query(tmp_path):
     for report in ids:
         save_dicom(tmp_path / "films" / f"{report}.dcm")
     patients = [f"{MARKER}P{number // 2}" for number in range(6)]
-    reports = pd.DataFrame({"report_id": ids, "patient_id": patients, "visit_id": ids, "text": "Cardiomegaly."})
+    reports = pd.DataFrame({"report_id": ids, "patient_id": patients, "text": "Cardiomegaly."})
+    reports = reports.assign(visit_id=MARKER, Surname=MARKER, ref=[f"({report})" for report in ids], ward="East")
     site = hilum.Workspace.init(tmp_path / "site", extractor="lexicon")
     site.add(reports, images=tmp_path / "films")
-    options = {"min_subjects": 0, "pseudonymise": True, "with_text": True, "columns": ["visit_id", "patient_id"]}
+    site.reviewers.add("Ana")
+    site.review.create(f"audit-{ids[1]}", readers=["Ana"], size=6)
+    session = site.review.open(f"audit-{ids[1]}")
+    for report in ids:
+        session.answer("Ana", report, {})
+    session.finish("Ana")
+    columns = ["visit_id", "patient_id", "Surname", "ref", "ward"]
+    options = {"min_subjects": 0, "pseudonymise": True, "with_text": True, "columns": columns}
     site.export(tmp_path / "all", **options)
     where = f"// {MARKER}\nMATCH (r:Report) WHERE r.id <> '{ids[0]}' AND 31415 > 0 RETURN r.id"
     site.export(tmp_path / "some", where=where, **options)
@@ -96,6 +119,8 @@ def test_a_pseudonymised_export_holds_no_id_and_no_value_of_its_query(tmp_path):
     content = everything_in(tmp_path / "some")
     assert MARKER.encode() not in content
     assert b"31415 >" not in content
+    assert b"East" in content
+    assert len(pd.read_csv(tmp_path / "some" / "answers.csv"))
     everyone = hilum.load_dataset(tmp_path / "all")
     assert everyone["subject_id"].nunique() == 3
     assert hilum.load_dataset(tmp_path / "some")["report_id"].tolist() == everyone["report_id"].tolist()[1:]

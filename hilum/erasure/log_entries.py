@@ -23,6 +23,7 @@ class LogEditor:
         """An entry goes if it is about a removed report, or belongs to a task, a study or an entry that goes."""
         edits: Edits = {}
         gone: set[tuple[str, str]] = set()
+        partly_gone: set[tuple[str, str]] = set()  # about other reports too, so only their comments go
         first_entries: dict[tuple[str, str], int] = {}  # of each task and study
         for entry in entries:
             links = {(key, str(entry.body[key])) for key in (*_GROUPS, *_REFERENCES) if key in entry.body}
@@ -37,7 +38,12 @@ class LogEditor:
                 first_entry = first_entries.setdefault((key, name), entry.id)
                 if key in _GROUPS and self._ids.is_in(name):
                     body[key] = f"{REMOVED} {first_entry}"
-            edited = entry._replace(why=self.in_prose(entry.why), body=body if links else self._with_ids_masked(body))
+            names_them = not self._report_ids.isdisjoint(reports_named(entry.body))
+            if names_them:
+                partly_gone.update((key, str(entry.id)) for key in _REFERENCES)
+            may_be_about_them = names_them or links & partly_gone
+            why = REMOVED if entry.why and may_be_about_them else self.in_prose(entry.why)
+            edited = entry._replace(why=why, body=body if links else self._with_ids_masked(body))
             if edited != entry:
                 edits[entry.id] = edited
         return edits

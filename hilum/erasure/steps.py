@@ -15,6 +15,7 @@ from hilum.files.atomic_writes import drafts_in
 from hilum.labeling.tables import patients_of
 from hilum.progress import Progress, no_progress
 from hilum.workspace.batches import batches_without, read_stored_reports
+from hilum.workspace.exported import read_exported, remember_exports
 from hilum.workspace.folder import Folder
 from hilum.workspace.index import Index
 from hilum.workspace.linked_tables import linked_paths_of
@@ -40,7 +41,7 @@ def carry_out(folder: Folder, plan: Plan, on_progress: Progress) -> None:
     editor = LogEditor(plan)
     stored = read_stored_reports(folder, folder.state().batches)
     is_going = stored["report_id"].isin(plan.report_ids)
-    _remember(folder, plan, stored[is_going])  # first, since no log takes a new entry about these reports from then on
+    _remember(folder, plan, stored[is_going], editor)  # first, since no log then takes a new entry about these reports
     for log in logs_in(folder.data):  # before the batches, so that no task ever has a case that is not stored
         log.erase(editor.edits)
     _erase_from_tables(folder, plan, staying=stored[~is_going])
@@ -60,12 +61,16 @@ def carry_out(folder: Folder, plan: Plan, on_progress: Progress) -> None:
     folder.unfinished_removal.unlink()
 
 
-def _remember(folder: Folder, plan: Plan, going: pd.DataFrame) -> None:
+def _remember(folder: Folder, plan: Plan, going: pd.DataFrame, editor: LogEditor) -> None:
     removed = RemovedIds(folder.data)
     removed.keep(Record.REPORT, dict.fromkeys(plan.report_ids, ""))
     barred_keys = set(patient_key(pd.Series(plan.barred_patients, dtype=str))) - {""}
     removed.keep(Record.PATIENT, dict.fromkeys(barred_keys, ""))
     remember_splits(folder, going, plan.patients)
+    exported = read_exported(folder)
+    deleted = [str(folder.datasets / name) for name in plan.datasets]
+    theirs = exported[exported["report_id"].isin(plan.report_ids) & ~exported["dataset"].isin(deleted)]
+    remember_exports(folder, theirs.assign(dataset=theirs["dataset"].map(editor.in_prose)))
 
 
 def _erase_from_tables(folder: Folder, plan: Plan, staying: pd.DataFrame) -> None:

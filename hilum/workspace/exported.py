@@ -1,5 +1,6 @@
 """Which reports each exported dataset holds, so that a removal can name the datasets that it does not reach."""
 
+import json
 from collections.abc import Collection, Hashable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,6 +9,7 @@ import pandas as pd
 
 from hilum.errors import InputError
 from hilum.workspace.folder import Folder
+from hilum.workspace.removed_ids import Record, RemovedIds
 from hilum.workspace.storage import Storage
 
 _TABLE = "exported"
@@ -22,6 +24,21 @@ def datasets_holding(folder: Folder, report_ids: Collection[str]) -> list[Path]:
     """Where they were written. They may have been moved or deleted since."""
     exported = read_exported(folder)
     return sorted(map(Path, exported.loc[exported["report_id"].isin(report_ids), "dataset"].unique()))
+
+
+def remember_exports(folder: Folder, rows: pd.DataFrame) -> None:
+    """These rows of `read_exported` are about to go with their reports."""
+    notes = {str(report): json.dumps(list(own)) for report, own in rows.groupby("report_id")["dataset"]}
+    RemovedIds(folder.data).keep(Record.EXPORTS_OF_REPORT, notes)
+
+
+def restore_exports(folder: Folder, report_ids: Collection[str]) -> None:
+    removed = RemovedIds(folder.data)
+    notes = removed.find(Record.EXPORTS_OF_REPORT, report_ids)
+    rows = [{"dataset": path, "report_id": report} for report, note in notes.items() for path in json.loads(note)]
+    if rows:
+        folder.write_table(_TABLE, pd.concat([read_exported(folder), pd.DataFrame(rows)]).drop_duplicates())
+    removed.forget(Record.EXPORTS_OF_REPORT, notes)
 
 
 @contextmanager

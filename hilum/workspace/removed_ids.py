@@ -21,6 +21,7 @@ class Record(StrEnum):
     PATIENT = "patient"  # nor must any report of theirs; by `patient_key`
     SPLIT_OF_REPORT = "split of report"  # which it gets back if it does return
     SPLIT_OF_PATIENT = "split of patient"
+    EXPORTS_OF_REPORT = "exports of report"  # which a later removal must name again
 
 
 class RemovedIds:

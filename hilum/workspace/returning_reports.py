@@ -8,6 +8,7 @@ import pandas as pd
 
 from hilum.errors import InputError, counted, some
 from hilum.labeling.tables import patients_of
+from hilum.workspace.exported import restore_exports
 from hilum.workspace.folder import Folder
 from hilum.workspace.patients import patient_key
 from hilum.workspace.removed_ids import Record, RemovedIds
@@ -41,9 +42,9 @@ def admitted(folder: Folder, reports: pd.DataFrame, stored: pd.DataFrame, if_rem
     found = counted(int(is_removed.sum()), "report")
     if if_removed == IfRemoved.REFUSE:
         raise InputError(
-            f"The input holds {found} that `hilum remove` took out of this workspace, or whose patient it took out: "
-            f"{some(reports['report_id'][is_removed])}. Nothing was added. "
-            "Pass --removed skip to add only the others, or --removed restore to add them all."
+            f"The input holds {found} that `hilum remove` took out of this workspace, or whose patient has the "
+            f"id of one that it took out, or an id that looks alike: {some(reports['report_id'][is_removed])}. "
+            "Nothing was added. Pass --removed skip to add only the others, or --removed restore to add them all."
         )
     logging.getLogger("hilum").warning("Skipped, having been removed from this workspace: %s.", found)
     return reports[~is_removed]
@@ -55,7 +56,13 @@ def restore(folder: Folder, reports: pd.DataFrame, stored: pd.DataFrame) -> None
     if not removed.has_any():
         return
     returning = reports[were_removed(folder, reports, stored)]
+    if len(returning):
+        logging.getLogger("hilum").warning(
+            "Restored: %s. Their reviews are gone, and they have only the images that are linked from now on.",
+            counted(len(returning), "report"),
+        )
     restore_splits(folder, reports)
+    restore_exports(folder, set(returning["report_id"]))
     removed.forget(Record.REPORT, set(returning["report_id"]))
     removed.forget(Record.PATIENT, set(patient_key(patients_of(returning))))
 

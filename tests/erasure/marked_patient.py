@@ -65,6 +65,8 @@ def plant(site, films, other_report):
 
     exclusion = Change(action=Action.EXCLUDE, cluster=UNCLASSIFIED, phrases=("zqxname",), new_terms=("zqxname",))
     site.curation.consensus().propose("Ana", exclusion, "Zqxname is a surname.")
+    shared = site.curation.correction([REPORTS[0], "neighbour"], "pneumothorax", 1)
+    site.curation.consensus().propose("Ana", shared, "As for Zqxcomment.")
     site.export(site.storage.folder.datasets / "in the app", min_subjects=1, with_text=True)
     with Log(site.storage.folder.data / "of a later feature.sqlite").writing() as log:
         log.append("Ana", "note", f"Unlike {REPORTS[0]}.", what=f"/exports/{PATIENT}_only")

@@ -203,6 +203,13 @@ def test_they_come_back_only_when_asked_for_and_to_their_old_split(planted, _pla
     assert planted.add(again).unchanged == 4
 
 
+def test_a_second_removal_names_the_exports_from_before_the_first(planted, tmp_path):
+    planted.export(tmp_path / "early", min_subjects=1, pseudonymise=True)
+    planted.remove(patients=PATIENT)
+    planted.add(marked_reports(), removed="restore")
+    assert tmp_path / "early" in planted.remove(patients=PATIENT, dry_run=True).exports
+
+
 def test_exports_and_models_that_hold_them_are_named(planted, tmp_path):
     shutil.unpack_archive(DATA / "format_1.zip", tmp_path / "released")
     planted.export(tmp_path / "hidden ids", min_subjects=1, pseudonymise=True)

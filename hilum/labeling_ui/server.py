@@ -18,6 +18,7 @@ _SETTINGS = {
     "client.showErrorLinks": False,
     "client.toolbarMode": "minimal",
     "global.developmentMode": False,
+    "global.disableWidgetStateDuplicationWarning": True,  # st.pagination has a default even when it is given none
     "logger.enableRich": False,
     "logger.hideWelcomeMessage": True,
     "logger.level": "warning",
@@ -78,6 +79,7 @@ def serve(
     from streamlit import net_util
 
     from hilum.labeling_ui.access import WORKSPACE_VARIABLE
+    from hilum.labeling_ui.closed_tabs import DropMessagesToClosedTabs
     from hilum.labeling_ui.routes import StreamlitGate, download_route
 
     # Streamlit would ask a public service for this machine's address whenever another origin connects.
@@ -95,6 +97,6 @@ def serve(
         Path(__file__).with_name("app.py"),
         secrets=provider.streamlit_secrets() if provider else None,
         routes=[download_route(workspace)],
-        middleware=[Middleware(StreamlitGate, workspace=workspace)],
+        middleware=[Middleware(StreamlitGate, workspace=workspace), Middleware(DropMessagesToClosedTabs)],
     )
     app.run(config=settings)

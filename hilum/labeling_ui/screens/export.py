@@ -23,6 +23,10 @@ from hilum.workspace.accounts import Role
 from hilum.workspace.columns import further_columns
 from hilum.workspace.names import check_name
 
+# Keys of the tab's state.
+_CONFIRMED = "confirmed export"
+_SUMMARY = "summary of the export"
+
 _RESPLITTING = (
     "Each patient will go where the column {column} says, in this dataset and in every later one. "
     "A model that was trained on an earlier dataset may then meet its own patients in validation or test."
@@ -45,14 +49,16 @@ class _Choices(NamedTuple):
 
 def draw(context: PageContext) -> None:
     st.title("Export", anchor=False)
+    confirmed: _Choices | None = st.session_state.pop(_CONFIRMED, None)
     check_not_blind(context.workspace, context.reviewer)
-    choices = _draw_form(context)
-    if choices and choices.split:
-        effect = _RESPLITTING.format(column=choices.split)
-        confirm("Replace the recorded split?", effect, Role.ADMIN, partial(_export, context, choices))
-    elif choices:
+    submitted = _draw_form(context)
+    if submitted and submitted.split:
+        _confirm_split(submitted)
+    elif choices := submitted or confirmed:
         run_with_notice(Role.ADMIN, partial(_export, context, choices))
         st.rerun()
+    if _SUMMARY in st.session_state:
+        st.info(escape_markdown(st.session_state[_SUMMARY]))
 
     datasets = exported_datasets(context.workspace)
     if datasets:
@@ -95,7 +101,17 @@ def _draw_form(context: PageContext) -> _Choices | None:
     )
 
 
-def _export(context: PageContext, choices: _Choices) -> str:
+def _confirm_split(choices: _Choices) -> None:
+    def leave_to_the_page() -> None:
+        """A dialog's action cannot draw the progress bar."""
+        st.session_state[_CONFIRMED] = choices
+
+    confirm("Replace the recorded split?", _RESPLITTING.format(column=choices.split), Role.ADMIN, leave_to_the_page)
+
+
+def _export(context: PageContext, choices: _Choices) -> None:
+    """Its summary has warnings, so it stays on the page until the next export."""
+    st.session_state.pop(_SUMMARY, None)
     check_name(choices.name, "dataset", is_folder=True)
     folder = context.storage.folder.datasets
     on_progress = draw_progress_bar("Exporting…")
@@ -113,7 +129,8 @@ def _export(context: PageContext, choices: _Choices) -> str:
         by=context.reviewer,
         on_progress=on_progress,
     )
-    return "\n".join(without_flags(line) for line in exported.summary())
+    summary = [f"{choices.name}:", *exported.summary()]
+    st.session_state[_SUMMARY] = "\n".join(without_flags(line) for line in summary)
 
 
 def _draw_datasets(datasets: list[Path]) -> None:

@@ -41,8 +41,8 @@ class App:
 
     def __exit__(self, *_):
         self.process.kill()
-        _, errors = self.process.communicate()
-        assert "Traceback" not in errors, errors
+        _, self.errors = self.process.communicate()
+        assert "Traceback" not in self.errors, self.errors
 
 
 def record_frames(page):

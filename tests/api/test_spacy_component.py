@@ -128,8 +128,8 @@ def test_a_workspace_gives_its_labels(spacy, site):
 
 
 @pytest.mark.parametrize("query", [
-    "MATCH (r:Report)-[:FOLLOWS]->(:Report) RETURN r.id AS report",
-    "MATCH (r:Report), (other:Report) WHERE r.id < other.id RETURN r.id AS report",
+    "MATCH (r:Report)-[:FOLLOWS]->(:Report) RETURN r.id AS report, 1 AS value",
+    "MATCH (r:Report), (other:Report) WHERE r.id < other.id RETURN r.id AS report, 1 AS value",
 ])  # fmt: skip
 def test_a_label_that_looks_past_its_report_is_refused(spacy, site, query):
     (site.path / "labels" / "own").mkdir(parents=True)

@@ -53,7 +53,7 @@ def _identifying_columns(contents: Contents) -> list[str]:
     ids = contents.labels.set_index("report_id", drop=False).loc[contents.details["report_id"]]
     own_ids = list(zip(ids["report_id"], ids["subject_id"], strict=True))
     further = contents.details.drop(columns=["report_id", "age", "sex", "flag"])
-    return [name for name in further if _IDENTIFYING_NAME.search(name) or _repeats_ids(further[name], own_ids)]
+    return [name for name in further.columns if _IDENTIFYING_NAME.search(name) or _repeats_ids(further[name], own_ids)]
 
 
 def _repeats_ids(values: pd.Series, own_ids: list[tuple[str, str]]) -> bool:

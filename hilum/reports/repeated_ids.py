@@ -55,7 +55,7 @@ def one_row_a_report(parts: Sequence[NamedTable], *, with_history: bool) -> pd.D
 
     origins = _Origins(parts)
     steps = pd.factorize(reports["report_id"])[0] // _REPORTS_A_STEP
-    pieces = []
+    pieces: list[pd.DataFrame] = []
     for step in range(steps.max() + 1):
         is_in_step = steps == step
         piece = reports[is_in_step & ~has_history]
@@ -114,7 +114,7 @@ def _standing_reports(reports: pd.DataFrame, histories: list[list[Version]]) -> 
 
     versions = list(map(standing_version, histories))
     starts = reports.loc[[version.row for version in versions]]
-    sections = [
+    sections: list[object] = [
         own if version.text.startswith(start) else []
         for version, start, own in zip(versions, starts["text"], starts["sections"], strict=True)
     ]

@@ -12,6 +12,7 @@ from hilum.labeling_ui.access import served_workspace
 from hilum.labeling_ui.menu import MENU, Screen
 from hilum.labeling_ui.page_context import PageContext
 from hilum.labeling_ui.widgets.address import choose_label_set
+from hilum.labeling_ui.widgets.connection import WATCH_CONNECTION
 from hilum.labeling_ui.widgets.links import FOLLOW_LINKS
 from hilum.labeling_ui.widgets.notices import draw_error, draw_notice
 from hilum.labeling_ui.widgets.style import RELEASE_FOCUS, STYLE
@@ -73,7 +74,7 @@ def _draw_screen(screen: Screen, context: PageContext) -> None:
 def _draw_sidebar(context: PageContext) -> None:
     st.sidebar.caption(f"Signed in as {escape_markdown(context.reviewer)} ({context.role})")
     st.sidebar.button("Sign out", on_click=signing_in.sign_out, args=[context.workspace])
-    st.sidebar.html(RELEASE_FOCUS + FOLLOW_LINKS, unsafe_allow_javascript=True)
+    st.sidebar.html(RELEASE_FOCUS + WATCH_CONNECTION + FOLLOW_LINKS, unsafe_allow_javascript=True)
 
 
 if __name__ == "__main__":

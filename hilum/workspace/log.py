@@ -6,6 +6,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,6 +19,8 @@ from hilum.workspace.removed_ids import Record, RemovedIds
 MAX_COMMENT_CHARACTERS = 2_000
 _ERASED = "erased"  # the action of a row that has been blanked, so that its id is never used again
 _ERASURE = "erasure"  # of the row that follows an erasure, and tells a running program to read the log again
+_REQUEST = "request"  # the key of a body that names the request which wrote it
+_CURRENT_REQUEST: ContextVar[str | None] = ContextVar(_REQUEST, default=None)
 _ROWS_AFTER = "SELECT id, at, who, action, why, body FROM log WHERE id > ? ORDER BY 1"
 _SCHEMA = [
     "CREATE TABLE IF NOT EXISTS log (id INTEGER PRIMARY KEY, at TEXT, who TEXT, action TEXT, why TEXT, body TEXT)",
@@ -73,6 +76,8 @@ class LogTransaction:
             raise InputError(f"The comment is longer than {MAX_COMMENT_CHARACTERS:,} characters. Shorten it.")
         if RemovedIds(self._path.parent).find(Record.REPORT, set(reports_named(body))):
             raise InputError("A report has just been removed from the workspace, so this was not saved. Start again.")
+        if request := _CURRENT_REQUEST.get():
+            body[_REQUEST] = request
         now = datetime.now(UTC).isoformat(timespec="seconds")
         row = (now, who, action, why, json.dumps(body))
         return self._database.execute("INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid or 0
@@ -135,8 +140,12 @@ class ReplayedLog(ABC):
 
     def __init__(self, log: Log) -> None:
         self._log = log
-        self._last_applied = 0
         self._lock = threading.RLock()
+        self._start_again()
+
+    def _start_again(self) -> None:
+        self._last_applied = 0
+        self._requests: set[str] = set()
         self._reset()
 
     @abstractmethod
@@ -151,18 +160,30 @@ class ReplayedLog(ABC):
         with self._lock:
             rows = (source or self._log).rows(self._last_applied)
             if self._last_applied and any(row.action == _ERASURE for row in rows):
-                self._last_applied = 0
-                self._reset()
+                self._start_again()
                 return self.catch_up(source)
             for entry in _without_erased(rows):
                 try:
                     self._apply(entry)
                 except (LookupError, TypeError, ValueError, AttributeError) as error:
                     raise damaged_entry(self._log.path, entry.id) from error
+                if _REQUEST in entry.body:
+                    self._requests.add(entry.body[_REQUEST])
                 self._last_applied = entry.id
             if rows:
                 self._last_applied = rows[-1].id
             return self._last_applied
+
+    def once(self, request: str, write: Callable[[], None]) -> None:
+        """Call `write`, unless it has already written for this request, which a page repeats if its reply is lost."""
+        self.catch_up()
+        if request in self._requests:
+            return
+        token = _CURRENT_REQUEST.set(request)
+        try:
+            write()
+        finally:
+            _CURRENT_REQUEST.reset(token)
 
     @contextmanager
     def _writing(self) -> Iterator[LogTransaction]:
@@ -174,7 +195,6 @@ class ReplayedLog(ABC):
                     yield log
             except BaseException:
                 if self._last_applied != last_committed:  # it has applied entries that were then rolled back
-                    self._last_applied = 0
-                    self._reset()
+                    self._start_again()
                 raise
             self.catch_up()

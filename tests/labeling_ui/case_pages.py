@@ -1,5 +1,6 @@
 """Work the component in which cases are read, as a reviewer does."""
 
+import re
 from urllib.parse import urlencode
 
 from browser import expect_text
@@ -10,12 +11,12 @@ BRIGHTNESSES = """canvas => {
     const { data } = canvas.getContext('2d').getImageData(0, canvas.height / 2, canvas.width, 1)
     return Array.from({ length: canvas.width }, (_, x) => data[4 * x + 3] == 255 ? data[4 * x] : -1).filter(x => x >= 0)
 }"""
-PRESS_NOW_AND_ON_THE_NEXT_CASE = """key => {
-    const press = () => document.body.dispatchEvent(new KeyboardEvent('keydown', { key, bubbles: true }))
-    const pressAgain = (_, observer) => { observer.disconnect(); press() }
+PRESS_NOW_AND_ON_THE_NEXT_VIEW = """([first, then]) => new Promise(resolve => {
+    const press = key => document.body.dispatchEvent(new KeyboardEvent('keydown', { key, bubbles: true }))
+    const pressAgain = (_, observer) => { observer.disconnect(); setTimeout(() => resolve(press(then))) }
     new MutationObserver(pressAgain).observe(document.querySelector('.case .bar'), { childList: true })
-    press()
-}"""
+    press(first)
+})"""
 
 
 def among(*report_ids):
@@ -45,10 +46,10 @@ def save(page, key="a"):
     page.keyboard.press(key)
 
 
-def save_twice_quickly(page, key="a"):
-    """The second press comes just as the next case is drawn."""
+def press_as_the_case_is_drawn(page, *, first, then):
+    """The second press comes just as the server's reply to the first is drawn."""
     page.wait_for_timeout(LOOK_MILLISECONDS)
-    page.evaluate(PRESS_NOW_AND_ON_THE_NEXT_CASE, key)
+    page.evaluate(PRESS_NOW_AND_ON_THE_NEXT_VIEW, [first, then])
 
 
 def label_row(page, name):
@@ -65,7 +66,7 @@ def number_keys(session, column):
 
 def expect_message(page, text):
     message = page.locator(".case .message")
-    expect(message).to_contain_text(text)
+    expect(message).to_contain_text(re.compile(text))
     expect(message).to_be_in_viewport(ratio=1)
 
 

@@ -6,6 +6,7 @@ The windows send the screens the events that the component would, with no browse
 import json
 import random
 import re
+import uuid
 
 import pandas as pd
 import pytest
@@ -43,10 +44,11 @@ class Window:
     def send(self, action, **details):
         """Returns whether the server did it. If not, it has written nothing."""
         shown = {"case": self.case["number"], "version": self.case["version"]} if self.case else {}
+        self.event = {"id": uuid.uuid4().hex, "action": action, "task": "t", "why": ""} | shown | details
         st.query_params = self.address
         last_entry = self.server.review.log.catch_up()
         try:
-            self.screen.act(self.server.review, self.who, {"action": action, "task": "t", "why": ""} | shown | details)
+            self.screen.act(self.server.review, self.who, self.event)
         except InputError:
             assert self.server.review.log.catch_up() == last_entry
             return False
@@ -139,6 +141,24 @@ def called_settled(server):
             is_whole = len(columns) == len(form["labels"])
             assert is_whole == (window.view["states"][number - 1] in ("agreed", "settled"))
     return cells
+
+
+@pytest.mark.parametrize(("screen", "who"), [(read_cases, "Ana"), (adjudication, "Cy")])
+def test_a_save_whose_reply_was_lost_is_neither_refused_nor_repeated(site, monkeypatch, screen, who):
+    monkeypatch.setattr(st, "query_params", {})
+    server = Server(site, site.review.create("t", readers=READERS, query=among("r0", "r3")).cases)
+    for report in server.cases if screen is adjudication else ():
+        server.session.answer("Ana", report, {"mass": 1})
+        server.session.answer("Ben", report, {})
+    window = Window(server, screen, who)
+    assert window.send("save", cells=window.case["form"]["cells"] | {"mass": -1})
+    last_entry = server.review.log.catch_up()
+
+    server.restart()
+    window.address["case"] = "1"  # as the browser still has it
+    screen.act(server.review, who, window.event)
+    window.reload()
+    assert (server.review.log.catch_up(), window.case["number"]) == (last_entry, 2)
 
 
 def rows_of(matrix):

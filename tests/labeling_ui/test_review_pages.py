@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 from browser import App, choose, click_button, expect_text, open_screen, record_frames
 from case_pages import (
-    LOOK_MILLISECONDS,
     among,
     brightnesses,
     expect_case,
@@ -18,8 +17,8 @@ from case_pages import (
     label_row,
     number_keys,
     press,
+    press_as_the_case_is_drawn,
     save,
-    save_twice_quickly,
     visit,
     wait_until,
 )
@@ -32,6 +31,10 @@ pytestmark = pytest.mark.slow
 
 LAPTOP = {"width": 1280, "height": 720}
 LONG_REPORT = "The heart is enlarged.\n" + "The lungs are clear.\n" * 60
+COUNT_DIALOGS = """new MutationObserver(changes => {
+    const added = changes.flatMap(change => [...change.addedNodes])
+    window.dialogsOpened ||= added.some(node => node.textContent.includes('Connection error'))
+}).observe(document.body, { childList: true, subtree: true })"""
 FAINT_STEP = 40  # of 65,535, which 8 bits cannot hold
 
 
@@ -191,7 +194,7 @@ def test_the_next_case_opens_at_its_top_and_a_stale_window_saves_nothing(site, o
     expect_case(page, 1)
     page.locator(".legend").scroll_into_view_if_needed()
     expect(page.locator(".report mark.present")).not_to_be_in_viewport()
-    save_twice_quickly(page)
+    press_as_the_case_is_drawn(page, first="a", then="a")
     expect_case(page, 2)
     expect_message(page, "only just opened")
     assert len(session.task.reads) == 1
@@ -222,9 +225,8 @@ def test_an_adjudicator_settles_the_case_in_view_and_overwrites_nobody(site, ope
     assert [session.settled(report).get("cardiomegaly") for report in (first, second)] == [None, -1]
 
     session.adjudicate("Di", third, {"cardiomegaly": 0})
-    page.wait_for_timeout(LOOK_MILLISECONDS)
-    press(page, "p", "a")
-    expect_message(page, "Nothing was saved")
+    press_as_the_case_is_drawn(page, first="p", then="a")
+    expect_message(page, "changed elsewhere|since you opened it")
     expect_cell(page, "Cardiomegaly", "absent")
     assert session.settled(third)["cardiomegaly"] == 0
 
@@ -232,10 +234,13 @@ def test_an_adjudicator_settles_the_case_in_view_and_overwrites_nobody(site, ope
     press(page, *number_keys(session, "pneumothorax"), "r")  # on which the readers agreed
     expect(label_row(page, "Pneumothorax")).to_contain_text("reopened")
     assert "pneumothorax" not in session.settled(third)
+    press(page, "q")  # Ben had cardiomegaly, which is settled
+    expect_cell(page, "Pneumothorax", "absent")
+    expect_cell(page, "Cardiomegaly", "absent")
     press(page, "p", "y", *"Apical", "Enter")
     save(page)
     expect_case(page, 1)
-    assert session.settled(third)["pneumothorax"] == 1
+    assert [session.settled(third)[label] for label in ("pneumothorax", "cardiomegaly")] == [1, 0]
     assert session.task.adjudicated[third][-1].why == "Apical"
 
 
@@ -311,16 +316,18 @@ def test_a_draft_outlives_the_server(site, app, open_page):
     first = session.task.cases[0]
     page = open_page("Ana", "reading")
     expect_case(page, 1)
-    press(page, *number_keys(session, "cardiomegaly"), "u")
-    wait_until(page, lambda: session.task.drafts)
-    app.__exit__()
+    page.evaluate(COUNT_DIALOGS)
+    app.__exit__()  # before the page has sent anything, when Streamlit would not run it again by itself
     try:
-        press(page, *number_keys(session, "mass"), "p")
+        press(page, *number_keys(session, "cardiomegaly"), "u")
         expect_text(page, "Not saved yet")
+        page.wait_for_function("window.dialogsOpened")  # Streamlit's own
+        expect(page.get_by_role("dialog")).to_have_count(0)
+        press(page, *number_keys(session, "mass"), "p")
     finally:
         app.__enter__()
-    expect(page.get_by_text("Not saved yet")).to_be_hidden(timeout=90_000)
-    expect(page.get_by_role("dialog")).to_have_count(0)
+    expect(page.get_by_text("Not saved yet")).to_be_hidden()
+    wait_until(page, lambda: session.starting_cells(session.case(first, "Ana"), "Ana")["mass"] == 1)
     expect_cell(page, "Mass", "present")
     save(page)
     expect_case(page, 2)

@@ -3,8 +3,11 @@
 import pandas as pd
 import pytest
 
+import hilum
 from hilum.errors import InputError
 from hilum.evaluation.bleu import paper_bleu
+from hilum.files.digests import digest
+from hilum.labeling_ui.screens import study
 from hilum.studies import study_log
 from hilum.studies.analysis import analyse
 
@@ -74,3 +77,13 @@ def test_the_regression_names_its_reference_levels():
     table = analyse(cases.assign(bleu=cases["seconds"] % 5)).regression_table()
     against = dict(zip(table["Variable"], table["Compared with"], strict=True))
     assert (against["method: rules"], against["sex: M"]) == ("template", "F")
+
+
+def test_a_signature_whose_reply_was_lost_is_not_refused(site, step):
+    opening = step(0, "start").opening
+    event = {"id": "1-2", "study": "s", "case": digest("r0"), "action": "sign", "text": SIGNED, "opening": opening}
+    for _ in range(2):
+        study.act(hilum.Workspace(site.path), "Ana", event)
+    assert site.studies.log.study("s").waiting("Ana") == ["r1", "r2", "r3"]
+    with pytest.raises(InputError, match="Nothing was saved"):
+        study.act(site, "Ana", event | {"id": "3-4"})

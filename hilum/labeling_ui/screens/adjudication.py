@@ -75,14 +75,17 @@ def act(review: ReviewTasks, who: str, event: Event) -> None:
         case_view.go_to(queue, case_view.report_of(event, queue, "number"))
         return
     report = case_view.report_of(event, queue)
+    review.log.once(event["id"], partial(_write, session, who, report, event))
+    if event["action"] in ("skip", "save"):
+        case_view.go_to(queue, queue.after(report))
+
+
+def _write(session: ReviewSession, who: str, report: str, event: Event) -> None:
     match event["action"]:
         case "draft":
             session.keep_final_draft(who, report, event["cells"], event["why"], version=event["version"])
         case "reopen":
             session.reopen(who, report, [event["label"]], event["why"], version=event["version"])
-        case "skip":
-            case_view.go_to(queue, queue.after(report))
         case "save":
             case_view.check_film_was_shown(session, report)
             session.settle(who, report, event["cells"], event["why"], version=event["version"])
-            case_view.go_to(queue, queue.after(report))

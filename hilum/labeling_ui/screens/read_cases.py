@@ -91,6 +91,12 @@ def act(review: ReviewTasks, reader: str, event: Event) -> None:
         case_view.go_to(queue, case_view.report_of(event, queue, "number"))
         return
     report = case_view.report_of(event, queue)
+    review.log.once(event["id"], partial(_write, session, reader, report, event))
+    if event["action"] in ("skip", "save", "normal"):
+        case_view.go_to(queue, None)
+
+
+def _write(session: ReviewSession, reader: str, report: str, event: Event) -> None:
     match event["action"]:
         case "draft":
             session.keep_draft(reader, report, event["cells"], version=event["version"])
@@ -102,11 +108,9 @@ def act(review: ReviewTasks, reader: str, event: Event) -> None:
             session.correct(reader, report, marked, version=event["version"])
         case "skip":
             session.skip(reader, report)
-            case_view.go_to(queue, None)
         case "save" | "normal":
             case_view.check_film_was_shown(session, report)
             cells = session.form.as_normal(event["cells"]) if event["action"] == "normal" else event["cells"]
             if not session.task.shows_machine:
                 session.form.check_is_filled_in(cells)
             session.answer(reader, report, cells, version=event["version"])
-            case_view.go_to(queue, None)

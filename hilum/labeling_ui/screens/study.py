@@ -76,10 +76,14 @@ def view_for(workspace: Workspace, name: str, reader: str) -> View:
 def act(workspace: Workspace, reader: str, event: Event) -> None:
     log = workspace.studies.log
     study = log.study(event["study"])
-    report = next((report for report in study.waiting(reader) if digest(report) == event["case"]), None)
-    if report is None:
-        raise InputError("Nothing was saved: that case has been closed, or given to another reader.")
-    log.step(reader, study.name, report, event["action"], event["text"], opening=event["opening"])
+
+    def write() -> None:
+        report = next((report for report in study.waiting(reader) if digest(report) == event["case"]), None)
+        if report is None:
+            raise InputError("Nothing was saved: that case has been closed, or given to another reader.")
+        log.step(reader, study.name, report, event["action"], event["text"], opening=event["opening"])
+
+    log.once(event["id"], write)
     if not study.waiting(reader):
         st.rerun()  # for what takes the component's place
 

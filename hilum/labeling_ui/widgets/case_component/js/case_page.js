@@ -2,7 +2,8 @@
 
 const LEAST_LOOK_MILLISECONDS = 400; // a save sooner than this was meant for the case before
 const ADOPTING_KEYS = ["q", "w", "e"];
-const CHANGED_MEANWHILE = "This case has just been changed elsewhere. Check it again as it is now.";
+const JUST_OPENED = "This case has only just opened, so nothing was saved. Look at it, and press again.";
+const CHANGED_MEANWHILE = "Nothing was saved: this case has just been changed elsewhere. Check it again as it is now.";
 
 class CasePage {
   bar = el("div.bar");
@@ -38,8 +39,10 @@ class CasePage {
     if (isSameCase && before.case.version === view.case.version && filmsOf(before) === filmsOf(view)) {
       if (before.case.form.isLocked === view.case.form.isLocked) return;
     }
-    const isOwnChange = ["correct", "reopen", "save", "normal", "finish"].includes(answered?.action);
-    this.message.show(isSameCase && !isOwnChange ? CHANGED_MEANWHILE : view.case.notice);
+    // After a break in the connection, what an action did is shown before its reply comes.
+    const isOwnChange = ["correct", "reopen", "save", "normal", "finish"].includes(answered?.action ?? this.awaited);
+    this.wasChangedMeanwhile = isSameCase && !isOwnChange;
+    this.message.show(this.wasChangedMeanwhile ? CHANGED_MEANWHILE : view.case.notice);
     if (!isSameCase || !isOwnChange) this.drawCase();
     if (view.case.report) this.report.show(view.case.report, isSameCase);
     this.form.show(view.case.form, isSameCase);
@@ -96,12 +99,12 @@ class CasePage {
       finish: finishing && { name: "Finish", keys: ["f"], run: finish },
       cases: { name: "Cases", keys: ["l"], run: () => this.dialogs.showCases(states, shown?.number, open) },
       help: { name: "Keys", keys: ["?"], run: () => this.dialogs.showKeys(this.commands().filter((c) => c?.keys)) },
-      adopt: form?.labels.some((label) => label.answers) ? form.readers.map(adopt) : [],
+      adopt: form?.labels.some((label) => label.isOpen) ? form.readers.map(adopt) : [],
     };
   }
 
   commands() {
-    if (this.isBusy) return [];
+    if (this.awaited) return [];
     const shown = this.view.case;
     if (shown && this.report.isChoosing) return Object.values(this.report.commands()).flat();
     const ofPage = Object.values(this.pageCommands()).flat();
@@ -115,21 +118,24 @@ class CasePage {
     ];
   }
 
+  /** What is already settled stays. */
   adoptAnswersOf(position) {
-    const contested = this.form.labels.filter((label) => label.answers);
-    this.form.change(Object.fromEntries(contested.map(({ column, answers }) => [column, answers[position][1]])));
+    const open = this.form.labels.filter((label) => label.isOpen);
+    this.form.change(Object.fromEntries(open.map(({ column, answers }) => [column, answers[position][1]])));
+  }
+
+  get isJustShown() {
+    return performance.now() - this.shownAt < LEAST_LOOK_MILLISECONDS;
   }
 
   save(action) {
     if (this.shownAt === null) return this.message.show("The image is not on the screen, so nothing was saved.");
-    if (performance.now() - this.shownAt < LEAST_LOOK_MILLISECONDS) {
-      return this.message.show("This case has only just opened, so nothing was saved. Look at it, and press again.");
-    }
+    if (this.isJustShown) return this.message.show(this.wasChangedMeanwhile ? CHANGED_MEANWHILE : JUST_OPENED);
     this.act(action, { cells: this.form.cells, why: this.why.value });
   }
 
   async keepDraft() {
-    this.message.show(null);
+    if (!(this.wasChangedMeanwhile && this.isJustShown)) this.message.show(null);
     const draft = this.eventOf("draft", { cells: { ...this.form.cells }, why: this.why.value });
     const { error } = await this.channel.send(draft, { isReplaceable: true });
     if (error) this.message.show(error);
@@ -137,11 +143,13 @@ class CasePage {
 
   /** Nothing else can be done until the server has answered. */
   async act(action, details = {}) {
-    if (this.isBusy) return;
+    if (this.awaited) return;
     this.message.show(null);
-    this.isBusy = this.body.inert = true;
+    this.awaited = action;
+    this.body.inert = true;
     const { error } = await this.channel.send(this.eventOf(action, details));
-    this.isBusy = this.body.inert = false;
+    this.awaited = null;
+    this.body.inert = false;
     if (error) this.message.show(error);
   }
 

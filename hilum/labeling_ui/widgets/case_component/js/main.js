@@ -17,8 +17,10 @@ class ImagesPage {
   }
 }
 
+const STALLED = "Not saved yet: the server does not answer. Keep this page open, and it is sent when the server is back.";
+
 class Mounted {
-  stalled = el("div.stalled", { role: "status", hidden: true }, "Not saved yet. Waiting for the server…");
+  stalled = el("div.stalled", { role: "status", hidden: true }, STALLED);
   dialogs = new Dialogs();
   root = el("div.case", {}, this.stalled, this.dialogs.element);
   channel = new Channel((isStalled) => (this.stalled.hidden = !isStalled));

@@ -8,14 +8,17 @@ from hilum.curation.label_files import check_labels_survive
 from hilum.curation.proposals import Motion, Proposal, Proposals, Standing, Undo, body_of
 from hilum.errors import InputError, some
 from hilum.ontology.changes import Change
+from hilum.review import TaskLog
+from hilum.review.cell_corrections import LAST_TASK_ENTRY, CellCorrection
 from hilum.workspace import Storage
 from hilum.workspace.accounts import Role
 from hilum.workspace.log import LogTransaction
 
 
 class Consensus:
-    def __init__(self, storage: Storage) -> None:
+    def __init__(self, storage: Storage, tasks: TaskLog) -> None:
         self._storage = storage
+        self._tasks = tasks
         self._reviewers = set(storage.reviewers.names(at_least=Role.RADIOLOGIST))
         self._curators = set(storage.reviewers.curators())
         self._full_quorum = storage.folder.settings().quorum
@@ -112,7 +115,8 @@ class Consensus:
 
     def _settle(self, log: LogTransaction, who: str, proposal: Proposal, proposals: Proposals) -> None:
         self._check(proposal.change, proposals)
-        log.append(who, "settle", proposal=proposal.id)
+        date = {LAST_TASK_ENTRY: self._tasks.catch_up()} if isinstance(proposal.change, CellCorrection) else {}
+        log.append(who, "settle", "", proposal=proposal.id, **date)
         for rival in proposals.rivals(proposal):
             log.append(who, "drop", "Another proposal was agreed.", proposal=rival.id)
         if isinstance(proposal.change, Undo):

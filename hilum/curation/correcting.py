@@ -66,17 +66,6 @@ def reports_alike(storage: Storage, index: ReportIndex, report_id: str, column: 
     return [other for other in candidates if _plain(sentence) in {_plain(own.text) for own in sentences.get(other, ())}]
 
 
-def hidden_from(reviewer: str, review: ReviewTasks) -> frozenset[str]:
-    """The cases of the tasks that this reviewer still reads blind, to colleagues or to hilum's own labels."""
-    blind_to_colleagues = review.blind_in(reviewer)
-    hidden: set[str] = set()
-    for task in review.log.tasks():
-        is_blind_to_hilum = not task.shows_machine and reviewer in task.everyone and reviewer not in task.finished
-        if is_blind_to_hilum or task.name in blind_to_colleagues:
-            hidden.update(task.cases)
-    return frozenset(hidden)
-
-
 def _abnormal_reports(labeling: Labeling, form: LabelForm) -> set[str]:
     is_abnormal = labeling.labels[sorted(form.abnormal)].isin([1, -1]).any(axis="columns")
     return set(labeling.labels.loc[is_abnormal, "report_id"])

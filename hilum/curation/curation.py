@@ -1,12 +1,13 @@
 """What the curation pages ask for: the labels as they stand, and the decisions that can be proposed."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 import pandas as pd
 
 from hilum.curation.cache import Cache
 from hilum.curation.consensus import Consensus, changes_after
-from hilum.curation.correcting import correction_of, hidden_from, reports_alike
+from hilum.curation.correcting import correction_of, reports_alike
 from hilum.curation.coverage import Coverage, coverage_in_force, coverage_of
 from hilum.curation.current_labels import CurrentLabels
 from hilum.curation.preparing import prepare
@@ -23,6 +24,7 @@ from hilum.ontology.changes import Change
 from hilum.review import ReviewTasks
 from hilum.review.cell_corrections import CellCorrection, corrections_in_force
 from hilum.review.form import LabelForm
+from hilum.review.overrides import without_cases
 from hilum.workspace import CURATED
 from hilum.workspace.label_sets import cluster_of
 
@@ -42,8 +44,20 @@ class Curation:
     def snapshot(self) -> Snapshot:
         return self.vocabulary.snapshot()
 
-    def labeling(self, labels: str = CURATED) -> Labeling:
-        """Every report's labels, in no set order."""
+    def labeling(self, labels: str = CURATED, viewer: str | None = None) -> Labeling:
+        """Every report's labels, in no set order.
+
+        Those that are hidden from a `viewer` are left out, since a count would tell whose answers theirs matched.
+        """
+        whole = self._whole_labeling(labels)
+        hidden = self.hidden_from(viewer)
+        if not hidden:
+            return whole
+        return self._cache.get(
+            f"labeling of {labels} for {viewer}", (whole, hidden), lambda: without_cases(whole, hidden)
+        )
+
+    def _whole_labeling(self, labels: str) -> Labeling:
         label_set = self._storage.label_set(labels)
         with self._cache.lock:
             machine = self._labels.machine_labeling(label_set)
@@ -52,14 +66,17 @@ class Curation:
                 f"labeling of {labels}", version, lambda: self._review.with_answers(machine, label_set)
             )
 
-    def reports(self, labels: str = CURATED) -> ReportIndex:
+    def reports(self, labels: str = CURATED, viewer: str | None = None) -> ReportIndex:
         """To search the reports by their words and by the cells of this set."""
-        labeling = self.labeling(labels)
-        return self._cache.get(f"reports with {labels}", labeling, lambda: ReportIndex(labeling, self.vocabulary))
+        labeling = self.labeling(labels, viewer)
+        whose = viewer if self.hidden_from(viewer) else None
+        return self._cache.get(
+            f"reports with {labels} for {whose}", labeling, lambda: ReportIndex(labeling, self.vocabulary)
+        )
 
-    def hidden_from(self, reviewer: str) -> frozenset[str]:
+    def hidden_from(self, reviewer: str | None) -> frozenset[str]:
         """The reports that no page may show this reviewer, since they are still to read them blind."""
-        return hidden_from(reviewer, self._review)
+        return self._review.hidden_from(reviewer) if reviewer else frozenset()
 
     def subjects(self) -> dict[str, set[str]]:
         """For each cluster, the patients in whom it is itself present."""
@@ -67,14 +84,14 @@ class Curation:
             "subjects", self._storage.version(), lambda: subjects_by_disorder(self.snapshot().tables)
         )
 
-    def patient_counts(self, labels: str = CURATED) -> dict[Concept, int]:
+    def patient_counts(self, labels: str = CURATED, viewer: str | None = None) -> dict[Concept, int]:
         """Of each cluster with all below it. One that is a label of this set has the label's, with its reviews."""
-        below = subjects_below(self._storage.ontology, self.subjects(), self._subjects_of_labels(labels))
+        below = subjects_below(self._storage.ontology, self.subjects(), self._subjects_of_labels(labels, viewer))
         return {cluster: len(subjects) for cluster, subjects in below.items()}
 
-    def roll_up(self, min_subjects: int, labels: str = CURATED) -> pd.DataFrame:
+    def roll_up(self, min_subjects: int, labels: str = CURATED, viewer: str | None = None) -> pd.DataFrame:
         """The clusters that have enough of those patients to be labels, and the rare ones that are merged into each."""
-        return roll_up(self._storage.ontology, self.subjects(), min_subjects, self._subjects_of_labels(labels))
+        return roll_up(self._storage.ontology, self.subjects(), min_subjects, self._subjects_of_labels(labels, viewer))
 
     def search_for(self, cluster: str, labels: str = CURATED) -> Search:
         """For the reports of the patients that are counted for a cluster."""
@@ -92,8 +109,8 @@ class Curation:
 
         return self._cache.get("labels of clusters", (label_set, site.key), find)
 
-    def _subjects_of_labels(self, labels: str) -> dict[str, set[str]]:
-        labeling = self.labeling(labels)
+    def _subjects_of_labels(self, labels: str, viewer: str | None) -> dict[str, set[str]]:
+        labeling = self.labeling(labels, viewer)
         subjects = subject_keys(labeling.labels["report_id"], labeling.patients.reset_index(drop=True))
         columns = self._labels_of_clusters(labels)
         return {cluster: set(subjects[labeling.labels[column].isin([1])]) for cluster, column in columns.items()}
@@ -103,11 +120,11 @@ class Curation:
     def proposals(self, viewer: str | None = None) -> Proposals:
         """A `viewer` is not told of those that name a report which is hidden from them."""
         entries = self._storage.decision_log.entries()
-        hidden = self.hidden_from(viewer) if viewer else frozenset[str]()
+        hidden = self.hidden_from(viewer)
         return Proposals([entry for entry in entries if hidden.isdisjoint(entry.body.get("reports", ()))])
 
     def consensus(self) -> Consensus:
-        return Consensus(self._storage)
+        return Consensus(self._storage, self._review.log)
 
     def prepared(self, change: Change) -> Change:
         """The change as it is shown and logged."""
@@ -139,7 +156,7 @@ class Curation:
         if (report_id, column, sentence) not in known:
             known[report_id, column, sentence] = reports_alike(self._storage, index, report_id, column, sentence)
         (label,) = [label for label in self._storage.label_set(labels).labels if label.column == column]
-        passed_over = set(self.hidden_from(viewer) if viewer else ())
+        passed_over = set(self.hidden_from(viewer))
         for _, correction in self.proposals().corrections():
             passed_over.update(correction.reports if correction.review_key == label.review_key else ())
         return [other for other in known[report_id, column, sentence] if other not in passed_over]
@@ -156,15 +173,16 @@ class Curation:
 
     # What a decision does
 
-    def preview(self, motion: Motion, labels: str = CURATED) -> Preview:
-        """Which reports would change label."""
+    def preview(self, motion: Motion, labels: str = CURATED, viewer: str | None = None) -> Preview:
+        """Which reports would change label. Those that are hidden from a `viewer` count as if nobody had read them."""
         motion = self.prepared(motion) if isinstance(motion, Change) else motion
         proposals = self.proposals()
         version = (self.labeling(labels), tuple(proposals.changes()))
-        previews: dict[Motion, Preview] = self._cache.get("previews", version, dict)
-        if motion not in previews:
-            previews[motion] = self._preview(motion, proposals, labels)
-        return previews[motion]
+        hidden = self.hidden_from(viewer)
+        previews: dict[tuple[Motion, frozenset[str]], Preview] = self._cache.get("previews", version, dict)
+        if (motion, hidden) not in previews:
+            previews[motion, hidden] = self._preview(motion, proposals, labels, hidden)
+        return previews[motion, hidden]
 
     def coverage(self, change: Change) -> Coverage:
         """The phrases that a prepared change would cover."""
@@ -182,18 +200,23 @@ class Curation:
             lambda: coverage_in_force(changes[proposal_id], earlier, self._storage, self.snapshot()),
         )
 
-    def _preview(self, motion: Motion, proposals: Proposals, labels: str) -> Preview:
+    def _preview(self, motion: Motion, proposals: Proposals, labels: str, hidden: Collection[str]) -> Preview:
         label_set = self._storage.label_set(labels)
         decision = motion.decision if isinstance(motion, Undo) else motion
         if isinstance(decision, Change):
             changes = changes_after(motion, proposals)
-            return preview_terms(self._review, changes, self.snapshot(), self.labeling(labels), label_set)
+            return preview_terms(self._review, changes, self.snapshot(), self.labeling(labels), label_set, hidden)
         with self._cache.lock:
             machine = self._labels.machine_labeling(label_set)
         machine = machine.without(set(machine.machine_labels["report_id"]).difference(decision.reports))
-        now = self._corrections()
-        after = [other for other in now if other != decision] if isinstance(motion, Undo) else [*now, decision]
-        return compare(*(self._review.with_answers(machine, label_set, each) for each in (now, after)))
+        entries = self._storage.decision_log.entries()
+        now = corrections_in_force(entries)
+        if isinstance(motion, Undo):
+            after = corrections_in_force([each for each in entries if each.id != motion.proposal])
+        else:
+            after = [*now, replace(decision, last_task_entry=self._review.log.catch_up())]
+        before_it, after_it = (self._review.with_answers(machine, label_set, each) for each in (now, after))
+        return compare(before_it, after_it, hidden)
 
     def _corrections(self) -> list[CellCorrection]:
         return corrections_in_force(self._storage.decision_log.entries())

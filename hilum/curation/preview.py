@@ -12,6 +12,7 @@ from hilum.curation.snapshot import Snapshot
 from hilum.labeling import Labeling, LabelSet, load_label_set
 from hilum.ontology.changes import Change
 from hilum.review import ReviewTasks
+from hilum.review.overrides import without_answers
 from hilum.workspace import CURATED
 from hilum.workspace.label_sets import with_decided_labels
 from hilum.workspace.relabeling import MOST_REPORTS_IN_MEMORY, Relabeler
@@ -44,7 +45,12 @@ class Preview:
 
 
 def preview_terms(
-    review: ReviewTasks, changes: Sequence[Change], snapshot: Snapshot, now: Labeling, label_set: LabelSet
+    review: ReviewTasks,
+    changes: Sequence[Change],
+    snapshot: Snapshot,
+    now: Labeling,
+    label_set: LabelSet,
+    hidden: Collection[str],
 ) -> Preview:
     """What would happen if these changes were in force, in place of those that are."""
     storage = review.storage
@@ -54,7 +60,7 @@ def preview_terms(
     curated_now = storage.label_set(CURATED)
     gained = [label for label in curated.labels if label.column not in curated_now.columns]
     if gained:
-        return compare(now, review.labeling(label_set.with_labels(gained)))
+        return compare(now, review.labeling(label_set.with_labels(gained)), hidden)
     lost = tuple(label.name for label in curated_now.labels if label.column not in curated.columns)
     touched = touched_reports(storage.site_ontology().edits, changed, snapshot.reports, snapshot.tables)
     if not touched:
@@ -64,7 +70,7 @@ def preview_terms(
     affected = relabeler.groups_of(touched, label_set)
     sample = _sample_of(affected)
     after = review.with_answers(relabeler.label(relabeler.load(sample), label_set), label_set)
-    return replace(compare(now, after, scale=len(affected) / len(sample)), lost_labels=lost)
+    return replace(compare(now, after, hidden, scale=len(affected) / len(sample)), lost_labels=lost)
 
 
 def _sample_of(groups: pd.Series) -> set[str]:
@@ -77,8 +83,10 @@ def _sample_of(groups: pd.Series) -> set[str]:
     return sample
 
 
-def compare(before: Labeling, after: Labeling, *, scale: float = 1) -> Preview:
-    """For the reports of `after`, each of which stands for `scale` of them."""
+def compare(before: Labeling, after: Labeling, hidden: Collection[str], *, scale: float = 1) -> Preview:
+    """For the reports of `after`, each of which stands for `scale` of them. No `hidden` one's answers count."""
+    before = without_answers(before, hidden)
+    after = without_answers(after, hidden)
     new = after.labels.set_index("report_id").rename_axis(columns="label")
     old = before.labels.set_index("report_id").reindex(index=new.index, columns=new.columns)
     pairs = pd.DataFrame({"before": old.astype("Float64").stack(), "after": new.astype("Float64").stack()})

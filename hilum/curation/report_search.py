@@ -98,9 +98,9 @@ class ReportIndex:
             excerpts.append(Excerpt(report["id"], *details, sentence, highlight, None if pd.isna(cell) else cell))
         return excerpts
 
-    def examples(self, search: Search, most: int, hidden: Collection[str] = ()) -> list[Excerpt]:
+    def examples(self, search: Search, most: int) -> list[Excerpt]:
         """Of the reports that a search for a label finds, some with different sentences."""
-        found = self.find(search, hidden)
+        found = self.find(search)
         findings = self._first_findings(found, search)
         by_sentence = {findings[report][0]: report for report in reversed(found) if report in findings}
         different = set(by_sentence.values())

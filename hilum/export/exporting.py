@@ -17,7 +17,7 @@ from hilum.export.sentences import describe_sentences
 from hilum.export.splitting import read_given_split, split_patients
 from hilum.export.summary import ExportSummary
 from hilum.labeling import Labeling
-from hilum.labeling.evidence import OTHER_REPORT, REVIEWED
+from hilum.labeling.evidence import OTHER_REPORT
 from hilum.labeling.subjects import exempt_labels, positive_patients
 from hilum.labeling.tables import patients_of
 from hilum.progress import Progress, part_of
@@ -159,10 +159,9 @@ def _details(reports: pd.DataFrame, labeling: Labeling, extra_columns: list[str]
 
 
 def _evidence(labeling: Labeling, columns: list[str]) -> pd.DataFrame:
-    """Only a report's own findings, since another report need not be in the dataset."""
+    """The reviewed cells, and only a report's own findings, since another report need not be in the dataset."""
     evidence = labeling.evidence_of(*columns, with_text=False).drop(columns=OTHER_REPORT, errors="ignore")
-    has_finding = evidence["section"].notna() & (evidence["section"] != REVIEWED)
-    return evidence[has_finding]
+    return evidence[evidence["section"].notna()]
 
 
 def _rows_for(table: pd.DataFrame, reports: pd.DataFrame, labels: Collection[str] | None = None) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from hilum.datasets.datasheet import Audited
 from hilum.labeling import Labeling, LabelSet
 from hilum.review import Mode, ReviewTasks
 from hilum.review.form import LabelForm
-from hilum.review.settled import settled_cells
+from hilum.review.overrides import settled_cells
 
 _ANSWER_COLUMNS = ["task", "mode", "role", "reader", "report_id", "label", "value"]
 

@@ -32,7 +32,7 @@ def dataset_named(workspace: Workspace, name: str) -> Path:
 def check_not_blind(workspace: Workspace, reviewer: str) -> None:
     tasks = workspace.review.blind_in(reviewer)
     if tasks:
-        raise InputError(f"A dataset holds your colleagues' answers, so first finish the task {tasks[0]}.")
+        raise InputError(f"A dataset holds labels that you must not see yet, so first finish the task {tasks[0]}.")
 
 
 def zip_chunks(dataset: Path) -> Iterator[bytes]:

@@ -6,6 +6,7 @@ import streamlit as st
 
 from hilum.api.workspace import Workspace
 from hilum.curation import Curation
+from hilum.curation.report_search import ReportIndex
 from hilum.ontology import Kind, Ontology
 from hilum.workspace import Storage
 from hilum.workspace.accounts import Role
@@ -38,6 +39,10 @@ class PageContext:
     def concept_names(self, kind: Kind = Kind.DISORDER) -> dict[str, str]:
         """By id."""
         return {concept.id: concept.name for concept in self.ontology.of_kind(kind)}
+
+    def reports(self) -> ReportIndex:
+        """With the labels of the set in view, and without the cases that the reviewer is still to read blind."""
+        return self.curation.reports(self.label_set_name, self.reviewer)
 
     def label_names(self) -> dict[str, str]:
         """By column, for the label set in view."""

@@ -5,7 +5,8 @@ task_log.py      what may be written to the log; replay.py applies each entry to
 review_tasks.py  `Workspace.review`, which makes and opens tasks; sampling.py draws their cases
 session.py       an open task, with its cases as a reader sees them; form.py groups its labels
 queues.py        which case a reader or an adjudicator gets next
-settled.py       the cells that all the tasks have settled; overrides.py puts them over the machine's
+verdicts.py      which task's answer, or which correction, holds; overrides.py puts those over the machine's cells
+remarks.py       who decided what in a case, and what has changed since, in words
 audit.py         the readers' agreement, and the labeler's accuracy
 corrections.py   the sentences that readers corrected, on which finetuning.py trains
 """

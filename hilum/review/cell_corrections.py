@@ -1,7 +1,7 @@
 """A cell that reviewers corrected outside any task. `curation/consensus.py` writes these to the log of decisions."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from hilum.errors import counted
@@ -12,6 +12,7 @@ from hilum.workspace.log import Entry
 from hilum.workspace.term_decisions import proposals_in_force
 
 CORRECTION = "correction"  # the key of a proposal's body that holds one
+LAST_TASK_ENTRY = "last_task_entry"  # the key of the entry that settles one
 VALUE_WORDS = {1: "present", -1: "uncertain", 0: "absent", None: "not mentioned"}
 _CHECK_LENGTH = 8  # enough to notice that a text has changed, and too short to find it by
 
@@ -53,6 +54,10 @@ class CellCorrection:
         """Whether one of its reports, which has this text now, is still as it was."""
         return text is not None and _check_of(text) in self.text_checks
 
+    def holds_for_digest(self, text_digest: str | None) -> bool:
+        """The same, for a text as `Digests` has it."""
+        return text_digest is not None and text_digest[:_CHECK_LENGTH] in self.text_checks
+
     def describe(self, _ontology: Ontology) -> str:
         """As a sentence for reviewers, like a change to the terms."""
         where = f"report {self.reports[0]}" if len(self.reports) == 1 else counted(len(self.reports), "report")
@@ -63,8 +68,14 @@ class CellCorrection:
 
 
 def corrections_in_force(entries: Sequence[Entry]) -> list[CellCorrection]:
-    """In the order in which they were settled."""
-    return [CellCorrection.from_body(entry.body) for entry in proposals_in_force(entries) if CORRECTION in entry.body]
+    """In the order in which they were settled. Each dates from then, however long it waited for a colleague."""
+    dates = {entry.body["proposal"]: entry.body[LAST_TASK_ENTRY] for entry in entries if LAST_TASK_ENTRY in entry.body}
+    corrections = []
+    for entry in proposals_in_force(entries):
+        if CORRECTION in entry.body:
+            correction = CellCorrection.from_body(entry.body)
+            corrections.append(replace(correction, last_task_entry=dates.get(entry.id, correction.last_task_entry)))
+    return corrections
 
 
 def _check_of(text: str) -> str:

@@ -1,54 +1,67 @@
-"""Where reviewers override a cell: by an answer that a task settled, or by a correction."""
+"""The cells that reviewers have settled or corrected, for any label set, and how they override the machine's."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import pandas as pd
 
 from hilum.labeling import Labeling, LabelSet
 from hilum.labeling.result import cell_table
 from hilum.review.cell_corrections import CellCorrection
-from hilum.review.settled import settled_cells
+from hilum.review.form import LabelForm
 from hilum.review.task_log import TaskLog
-from hilum.review.tasks import Mode
-
-_CELL = ["report_id", "label"]
+from hilum.review.tasks import Digests, Mode
+from hilum.review.verdicts import denied_by_machine, verdicts_on
 
 
 def with_settled_answers(
     machine: Labeling, label_set: LabelSet, log: TaskLog, corrections: Sequence[CellCorrection] = ()
 ) -> Labeling:
-    """The reads of reports override the machine's cells. Those of images are a reference of their own, and do not.
-
-    Where a cell is both settled in a task and corrected, the later of the two holds.
-    """
-    cells = settled_cells(machine, label_set, log, Mode.REPORT)
-    if corrections:
-        corrected = _corrected_cells(machine, label_set, corrections, log)
-        cells = pd.concat([cells, corrected]).drop_duplicates(_CELL, keep="last").sort_values(_CELL, ignore_index=True)
+    """The reads of reports override the machine's cells. Those of images are a reference of their own, and do not."""
+    cells = settled_cells(machine, label_set, log, Mode.REPORT, corrections)
     return machine.with_reviewed(cells) if len(cells) else machine
 
 
-def _corrected_cells(
-    machine: Labeling, label_set: LabelSet, corrections: Sequence[CellCorrection], log: TaskLog
+def settled_cells(
+    labeling: Labeling, label_set: LabelSet, log: TaskLog, mode: Mode, corrections: Sequence[CellCorrection] = ()
 ) -> pd.DataFrame:
-    texts = machine.texts({report for correction in corrections for report in correction.reports})
-    last_settlements = _last_settlements(log, set(texts))
-    rows = []
+    """Those whose text and review key are still the same, each with the answer that holds."""
+    tasks = [task for task in log.tasks() if task.mode is mode]
+    corrections_of: dict[str, list[CellCorrection]] = {report: [] for task in tasks for report in list(task.agreed)}
     for correction in corrections:
-        columns = [label.column for label in label_set.labels if label.review_key == correction.review_key]
         for report in correction.reports:
-            is_the_later_word = correction.last_task_entry >= last_settlements.get((report, correction.review_key), 0)
-            if is_the_later_word and correction.holds_for(texts.get(report)):
-                rows += [(report, column, correction.value) for column in columns]
+            corrections_of.setdefault(report, []).append(correction)
+    if not corrections_of:
+        return cell_table()
+    now = Digests.of(mode, labeling.texts(set(corrections_of)), label_set)
+    denied = denied_by_machine(labeling, {report for task in tasks if task.is_evaluation for report in task.cases})
+    rows = []
+    for report in sorted(now.texts):
+        verdicts = verdicts_on(report, tasks, corrections_of[report], now, denied.get(report, ()))
+        rows += [(report, label, verdicts[label].cell) for label in sorted(verdicts)]
     return cell_table(rows)
 
 
-def _last_settlements(log: TaskLog, reports: set[str]) -> dict[tuple[str, str], int]:
-    """By report and review key, the last entry with which a task settled that cell."""
-    entries: dict[tuple[str, str], int] = {}
-    for task in log.tasks():
-        for report in reports.intersection(task.agreed) if task.mode is Mode.REPORT else ():
-            for answer in task.settlements(report):
-                for key in answer.queries.values():
-                    entries[report, key] = max(answer.entry, entries.get((report, key), 0))
-    return entries
+def without_contradicted_normals(labeling: Labeling, form: LabelForm) -> Labeling:
+    """An abnormality that was settled in another label set, which has no normal label, takes this one's away."""
+    if form.normal is None:
+        return labeling
+    normal = form.normal.column
+    reviewed = labeling.reviewed
+    abnormal = reviewed["report_id"][reviewed["label"].isin(form.abnormal) & reviewed["value"].isin([1, -1])]
+    labels = labeling.labels
+    contradicted = labels["report_id"][labels[normal].isin([1]) & labels["report_id"].isin(abnormal)]
+    if contradicted.empty:
+        return labeling
+    emptied = cell_table((report, normal, None) for report in contradicted)
+    cells = pd.concat([reviewed, emptied]).drop_duplicates(["report_id", "label"], keep="last")
+    return labeling.with_reviewed(cells.sort_values(["report_id", "label"], ignore_index=True))
+
+
+def without_answers(labeling: Labeling, reports: Collection[str]) -> Labeling:
+    """With the machine's own cells in these reports."""
+    is_theirs = labeling.reviewed["report_id"].isin(reports)
+    return labeling.with_reviewed(labeling.reviewed[~is_theirs]) if is_theirs.any() else labeling
+
+
+def without_cases(labeling: Labeling, reports: Collection[str]) -> Labeling:
+    return without_answers(labeling, reports).without(reports) if reports else labeling

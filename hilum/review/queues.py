@@ -1,5 +1,6 @@
 """A reviewer's cases in order: how far each is, and which comes before and after the one in view."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -15,6 +16,8 @@ class State(StrEnum):
     DISPUTED = "disputed"
     AGREED = "agreed"
     SETTLED = "settled"  # by an adjudicator
+    REVISED = "revised"  # the same, but a reader has changed an answer since
+    HIDDEN = "hidden"  # from this adjudicator, who is still to read it blind in another task
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +35,7 @@ class Queue:
     def report_at(self, number: int) -> str | None:
         """None unless there is such a case, and it can be opened."""
         report = list(self.states)[number - 1] if 0 < number <= len(self.states) else None
-        return report if report and self.states[report] is not State.WAITING else None
+        return report if report and self.states[report] not in (State.WAITING, State.HIDDEN) else None
 
     def before(self, report: str | None) -> str | None:
         """The case that was done before this one."""
@@ -60,10 +63,10 @@ def reading_queue(task: Task, reader: str, now: Digests) -> Queue:
     return Queue(states, task.waiting(reader, now), sorted(entries, key=entries.__getitem__))
 
 
-def adjudication_queue(task: Task, who: str, now: Digests) -> Queue:
+def adjudication_queue(task: Task, who: str, now: Digests, hidden: Collection[str]) -> Queue:
     """The cases for which this adjudicator has a draft come first."""
-    states = {report: _final_state(task, report, now) for report in task.cases}
-    disputed = [report for report, state in states.items() if state is State.DISPUTED]
+    states = {report: State.HIDDEN if report in hidden else _final_state(task, report, now) for report in task.cases}
+    disputed = [report for report, state in states.items() if state in (State.DISPUTED, State.REVISED)]
     settled = [report for report, state in states.items() if state is State.SETTLED]
     disputed.sort(key=lambda report: who not in task.final_drafts.get(report, {}))
     settled.sort(key=lambda report: task.adjudicated[report][-1].entry)
@@ -85,4 +88,6 @@ def _final_state(task: Task, report: str, now: Digests) -> State:
         return State.WAITING
     if not task.is_settled(report, now):
         return State.DISPUTED
+    if task.late_changes(report, now):
+        return State.REVISED
     return State.SETTLED if report in task.adjudicated else State.AGREED

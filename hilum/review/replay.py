@@ -9,6 +9,7 @@ def apply_entry(task: Task, entry: Entry) -> None:
     body = entry.body
     match entry.action:
         case "read":
+            _keep_adjudicated_read(task, entry.who, body["report"])
             task.reads[entry.who, body["report"]] = _answer_of(entry, task)
             task.drafts.pop((entry.who, body["report"]), None)
             if entry.who in task.readers:
@@ -18,11 +19,9 @@ def apply_entry(task: Task, entry: Entry) -> None:
         case "draft_final":
             task.final_drafts.setdefault(body["report"], {})[entry.who] = _answer_of(entry, task)
         case "adjudicate":
-            task.adjudicated.setdefault(body["report"], []).append(_answer_of(entry, task))
-            task.reopened.get(body["report"], set()).difference_update(body["queries"].values())
-            task.final_drafts.pop(body["report"], None)
+            _adjudicate(task, _answer_of(entry, task))
         case "reopen":
-            _reopen(task, body["report"], body["queries"], entry.who)
+            _reopen(task, _answer_of(entry, task))
         case "skip":
             task.skipped[entry.who, body["report"]] = entry.id
         case "finish":
@@ -63,13 +62,29 @@ def _merge_reads(task: Task, report: str, entry: Entry) -> None:
     task.final_drafts.pop(report, None)
 
 
-def _reopen(task: Task, report: str, queries: dict[str, str], who: str) -> None:
+def _keep_adjudicated_read(task: Task, reader: str, report: str) -> None:
+    if report in task.adjudicated and (reader, report) in task.reads:
+        task.adjudicated_reads.setdefault(report, {}).setdefault(reader, task.reads[reader, report])
+
+
+def _adjudicate(task: Task, answer: Answer) -> None:
+    report = answer.report
+    task.adjudicated.setdefault(report, []).append(answer)
+    task.decisions.setdefault(report, []).append(("adjudicate", answer))
+    task.reopened.get(report, set()).difference_update(answer.queries.values())
+    task.adjudicated_reads.pop(report, None)
+    task.final_drafts.pop(report, None)
+
+
+def _reopen(task: Task, answer: Answer) -> None:
     """Whoever reopens some labels keeps their draft of the others. Colleagues' drafts rest on what no longer holds."""
-    task.reopened.setdefault(report, set()).update(queries.values())
-    draft = task.final_drafts.pop(report, {}).get(who)
+    report = answer.report
+    task.decisions.setdefault(report, []).append(("reopen", answer))
+    task.reopened.setdefault(report, set()).update(answer.queries.values())
+    draft = task.final_drafts.pop(report, {}).get(answer.who)
     if draft:
-        others = {label: key for label, key in draft.queries.items() if label not in queries}
-        task.final_drafts[report] = {who: draft._replace(queries=others)}
+        others = {label: key for label, key in draft.queries.items() if label not in answer.queries}
+        task.final_drafts[report] = {answer.who: draft._replace(queries=others)}
 
 
 def _remove_reader(task: Task, leaver: str) -> None:

@@ -15,10 +15,9 @@ from hilum.progress import Progress, no_progress
 from hilum.review.audit import Audit, audit
 from hilum.review.cell_corrections import CellCorrection, corrections_in_force
 from hilum.review.form import LabelForm
-from hilum.review.overrides import with_settled_answers
+from hilum.review.overrides import with_settled_answers, without_contradicted_normals
 from hilum.review.sampling import Sampler, spoilt_for
 from hilum.review.session import ReviewSession
-from hilum.review.settled import without_contradicted_normals
 from hilum.review.task_log import TaskLog
 from hilum.review.tasks import Mode, Task
 from hilum.workspace import Storage
@@ -125,9 +124,14 @@ class ReviewTasks:
         return without_contradicted_normals(labeling, LabelForm(label_set, self.storage.ontology))
 
     def blind_in(self, reviewer: str) -> list[str]:
-        """The tasks in which there are colleagues' answers that this reviewer must not yet see."""
-        shared = [task for task in self.log.tasks() if reviewer in task.everyone and len(task.everyone) > 1]
-        return [task.name for task in shared if task.is_blind(reviewer, self.open(task.name).digests)]
+        """The tasks in which this reviewer must not yet see colleagues' answers, or hilum's own labels."""
+        own = [task for task in self.log.tasks() if reviewer in task.everyone]
+        blinded = [task for task in own if len(task.everyone) > 1 or not task.shows_machine]
+        return [task.name for task in blinded if task.is_blind(reviewer, self.open(task.name).digests)]
+
+    def hidden_from(self, reviewer: str) -> frozenset[str]:
+        """The cases of those tasks, which no other page may show this reviewer."""
+        return frozenset(report for name in self.blind_in(reviewer) for report in self.log.task(name).cases)
 
     def progress(self, viewer: str | None = None) -> pd.DataFrame:
         """A row a task: how many of its cases are read, disputed and settled.

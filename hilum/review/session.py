@@ -11,13 +11,16 @@ import pandas as pd
 from hilum.errors import InputError, some
 from hilum.extraction import Extraction
 from hilum.extraction.formats.corrections import as_record, from_record
+from hilum.files.digests import digest
 from hilum.labeling import Labeling, LabelSet
 from hilum.labeling.subjects import subject_keys
 from hilum.labeling.tables import patients_of
 from hilum.reports.parsing import Role, Sentence, Status
+from hilum.review.cell_corrections import corrections_in_force
 from hilum.review.form import LabelForm
-from hilum.review.task_log import TaskLog
+from hilum.review.task_log import CHANGED_SINCE_OPENED, TaskLog
 from hilum.review.tasks import Cells, Digests, Mode, Task
+from hilum.review.verdicts import Verdict, denied_by_machine, verdicts_on
 from hilum.workspace import Storage
 from hilum.workspace.batches import PARSED, Batch
 from hilum.workspace.images import images_of
@@ -149,14 +152,28 @@ class ReviewSession:
     def finish(self, reader: str) -> None:
         self._log.finish(reader, self.task, self.digests)
 
+    def verdicts(self, report: str) -> dict[str, Verdict]:
+        """By label, the answer that holds, which may be another task's or a correction."""
+        mode = self.task.mode
+        tasks = [task for task in self._log.tasks() if task.mode is mode and report in task.agreed]
+        if mode is Mode.IMAGE:
+            return verdicts_on(report, tasks, (), self.digests, ())
+        corrections = corrections_in_force(self._storage.decision_log.entries())
+        own_corrections = [correction for correction in corrections if report in correction.reports]
+        is_evaluated = any(task.is_evaluation for task in tasks)
+        denied = denied_by_machine(self.machine, [report]).get(report, ()) if is_evaluated else ()
+        return verdicts_on(report, tasks, own_corrections, self.digests, denied)
+
     def settled(self, report: str) -> Cells:
-        """The cells that have a final answer, as an export has them."""
+        """The cells that have a final answer in this task, with the values that an export has for them."""
         task = self.task
-        return self.form.consistent(task.settled(report, self.digests), task.mode)
+        settled = task.settled(report, self.digests)
+        cells = {label: verdict.cell for label, verdict in self.verdicts(report).items()}
+        return {label: cell for label, cell in self.form.consistent(cells, task.mode).items() if label in settled}
 
     def final_version(self, report: str) -> str:
         """As `version`, for an adjudicator's page."""
-        return self._log.final_version(self.task, report, self.digests)
+        return self._with_verdicts(self._log.final_version(self.task, report, self.digests), report)
 
     def starting_final(self, report: str, who: str) -> tuple[Cells, str]:
         """An adjudicator's draft over what is settled, over the readers' majorities; and the draft's reason."""
@@ -169,23 +186,27 @@ class ReviewSession:
         """Give the final answer for these labels, whether or not they are settled already."""
         self._storage.reviewers.check([who])
         self._check(self.settled(report) | cells)
-        self._log.decide("adjudicate", who, self.task, report, cells, self.digests, why, version)
+        self._decide("adjudicate", who, report, cells, why, version)
 
     def settle(self, who: str, report: str, shown: Cells, why: str, *, version: str) -> None:
-        """Adjudicate a case as a page shows it: every label that is open or disputed, and any that was changed."""
-        settled = self.task.settled(report, self.digests)
+        """Adjudicate a case as a page shows it: every label that is open, and any that was changed."""
         missing = [label.name for column, label in self.form.labels.items() if column not in shown]
         if missing:
             raise InputError(f"Give a final answer for {some(missing)}.")
-        disputed = self.task.disagreements(report, self.digests)
-        final = {}
-        for label, cell in shown.items():
-            if label in disputed or label not in settled or cell != settled[label]:
-                final[label] = cell
+        own = self.task.settled(report, self.digests)
+        settled = {label: verdict.cell for label, verdict in self.verdicts(report).items() if label in own}
+        final = _differing(shown, settled)
+        kept_denials = [label for label, cell in settled.items() if cell == 0 and own[label] is None]
+        cleared = [self.form.labels[label].name for label in kept_denials if shown[label] is None]
+        if cleared and self.task.is_evaluation:
+            raise InputError(
+                f"An evaluation takes no denial away. Leave {some(cleared)} absent, or correct it on Reports."
+            )
         self.adjudicate(who, report, final, why, version=version)
 
     def keep_final_draft(self, who: str, report: str, cells: Cells, why: str, *, version: str | None = None) -> None:
-        self._log.decide("draft_final", who, self.task, report, cells, self.digests, why, version)
+        """Without the cells that are as they were settled, which must follow any later correction."""
+        self._decide("draft_final", who, report, _differing(cells, self.settled(report)), why, version)
 
     def reopen(
         self, who: str, report: str, labels: Iterable[str], why: str = "", *, version: str | None = None
@@ -195,7 +216,20 @@ class ReviewSession:
         cells: Cells = dict.fromkeys(labels)
         if self.form.normal and not self.form.abnormal.isdisjoint(cells):  # which may depend on the new answer
             cells[self.form.normal.column] = None
-        self._log.decide("reopen", who, self.task, report, cells, self.digests, why, version)
+        self._decide("reopen", who, report, cells, why, version)
+
+    def _decide(self, action: str, who: str, report: str, cells: Cells, why: str, version: str | None) -> None:
+        """The log checks the task's own part of the version again, as it writes."""
+        version_in_task = None
+        if version is not None:
+            version_in_task = self._log.final_version(self.task, report, self.digests)
+            if version != self._with_verdicts(version_in_task, report):
+                raise InputError(CHANGED_SINCE_OPENED)
+        self._log.decide(action, who, self.task, report, cells, self.digests, why, version_in_task)
+
+    def _with_verdicts(self, version_in_task: str, report: str) -> str:
+        cells = [f"{label} {verdict.cell}" for label, verdict in self.verdicts(report).items()]
+        return digest(version_in_task, *sorted(cells))
 
     def _check(self, cells: Cells) -> None:
         if self.form.normal and self.form.contradicts(cells):
@@ -228,6 +262,10 @@ class ReviewSession:
                 )
                 self._corrected[key] = _prefills_of(batch, self.label(batch))[report]
             return self._corrected[key]
+
+
+def _differing(cells: Cells, settled: Cells) -> Cells:
+    return {label: cell for label, cell in cells.items() if label not in settled or cell != settled[label]}
 
 
 def _prefills_of(batch: Batch, labeling: Labeling) -> dict[str, Prefill]:

@@ -12,6 +12,10 @@ from hilum.workspace.log import Entry, LogTransaction, ReplayedLog
 from hilum.workspace.names import check_name
 
 RANDOM_SAMPLES = ("random", "evaluation")
+CHANGED_SINCE_OPENED = (
+    "Nothing was saved: someone has settled, reopened or read this case since you opened it, or it has changed. "
+    "Check it again as it is now."
+)
 _LOGGED_FIELDS = ("sample", "mode", "labels", "columns", "cases", "readers", "compared", "is_fair")
 _CHANGES_OF_A_CASE = ("read", "correct", "adjudicate", "reopen")
 
@@ -144,10 +148,7 @@ class TaskLog(ReplayedLog):
             if task.is_withdrawn or not task.is_answered(report, now):
                 raise InputError("Not every reader has answered this case. It comes back when they have.")
             if version is not None and version != self.final_version(task, report, now):
-                raise InputError(
-                    "Nothing was saved: someone has settled, reopened or read this case since you opened it, "
-                    "or it has changed. Check it again as it is now."
-                )
+                raise InputError(CHANGED_SINCE_OPENED)
             log.append(who, action, why, **_answer_body(task, report, cells, now, labels=cells))
 
     # A lead's entries

@@ -75,6 +75,8 @@ class Task:
     agreed: dict[str, Answer] = field(default_factory=dict)  # by report, once all its readers have answered
     adjudicated: dict[str, list[Answer]] = field(default_factory=dict)
     reopened: dict[str, set[str]] = field(default_factory=dict)  # by report, the review keys that are open again
+    decisions: dict[str, list[tuple[str, Answer]]] = field(default_factory=dict)  # "adjudicate" or "reopen", in order
+    adjudicated_reads: dict[str, dict[str, Answer]] = field(default_factory=dict)  # by report and reader, if replaced
     drafts: dict[tuple[str, str], Answer] = field(default_factory=dict)  # by reader and report
     final_drafts: dict[str, dict[str, Answer]] = field(default_factory=dict)  # by report, then adjudicator
     skipped: dict[tuple[str, str], int] = field(default_factory=dict)  # the entry of the latest skip
@@ -170,6 +172,16 @@ class Task:
         if reopened:
             return {label: cell for label, cell in cells.items() if now.queries[label] not in reopened}
         return cells
+
+    def late_changes(self, report: str, now: Digests) -> dict[str, list[str]]:
+        """By label, the readers who have changed it since the case was last adjudicated."""
+        changes: dict[str, list[str]] = {}
+        for reader, earlier in list(self.adjudicated_reads.get(report, {}).items()):
+            latest = self.reads[reader, report].valid_cells(now)
+            for label, cell in earlier.valid_cells(now).items():
+                if reader in self.readers and self.vote(latest.get(label, cell)) != self.vote(cell):
+                    changes.setdefault(label, []).append(reader)
+        return changes
 
     def is_settled(self, report: str, now: Digests) -> bool:
         if report not in self.agreed:

@@ -14,6 +14,7 @@ from hilum.curation.report_search import Search
 from hilum.curation.uploads import Upload, glimpse, saved
 from hilum.errors import InputError
 from hilum.ontology import Kind
+from hilum.ontology.changes import Action, Change
 
 REPORTS = pd.DataFrame(
     [
@@ -147,9 +148,34 @@ def test_a_blind_reader_is_shown_neither_her_cases_nor_their_corrections(site):
     correct(site, ["10"], 0)
     site.review.create("blind", readers=["ben", "cy"], query="MATCH (r:Report {id: '10'}) RETURN r.id")
     curation = site.curation
-    assert curation.reports().find(Search(id="p"), curation.hidden_from("ben")) == ["9"]
+    assert curation.reports(viewer="ben").find(Search(id="p")) == ["9"]
     assert curation.reports_alike("9", "cavity", "Small left pleural effusion.", viewer="ben") == ["11"]
     assert (len(curation.proposals(viewer="ben").open()), len(curation.proposals(viewer="ana").open())) == (0, 1)
+
+
+@pytest.mark.parametrize(("readers", "options"), [
+    (["ana", "ben"], {"query": "MATCH (r:Report) WHERE r.id IN ['9', '10'] RETURN r.id"}),
+    (["ben"], {"sample": "evaluation"}),
+])  # fmt: skip
+def test_no_count_tells_a_blind_reader_whom_he_matched(site, readers, options):
+    site.reviewers.add("ben")
+    site.review.create("blind", readers=readers, **options)
+    curation = site.curation
+    exclusion = Change(action=Action.EXCLUDE, cluster=EFFUSION, phrases=("pleural effusion",))
+
+    def told(viewer):
+        labeling = curation.labeling(viewer=viewer)
+        counts = (site.counts("curated", labeling=labeling).to_csv(), curation.roll_up(1, viewer=viewer).to_csv())
+        found = curation.reports(viewer=viewer).find(Search(label=EFFUSION, value="reviewed"))
+        preview = curation.preview(exclusion, viewer=viewer)
+        return [*counts, found, curation.patient_counts(viewer=viewer), preview.reports]
+
+    before = told("ben"), told(None)
+    for reader in readers:
+        for report in ("9", "10"):
+            site.review.open("blind").answer(reader, report, {EFFUSION: -1})
+    assert told("ben") == before[0]
+    assert all(now != earlier for now, earlier in zip(told(None), before[1], strict=True))
 
 
 def test_removing_a_patient_leaves_nothing_of_her_corrections_and_uploads(site):

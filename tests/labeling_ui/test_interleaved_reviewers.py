@@ -21,6 +21,7 @@ REPORTS = ["r0", "r1", "r2", "r3", "r4", "r5"]  # of three patients
 LABELS = ["Cardiomegaly", "Edema", "Support Devices"]
 READERS = ["Ana", "Ben"]
 STEPS = 160
+STEPS_AN_OVERRULING = 13
 
 
 class Window:
@@ -64,7 +65,8 @@ class Server:
         self.restart()
 
     def restart(self):
-        self.review = hilum.Workspace(self.path).review
+        site = hilum.Workspace(self.path)
+        self.review, self.curation = site.review, site.curation
 
     @property
     def session(self):
@@ -73,6 +75,19 @@ class Server:
     def settled(self):
         session = self.session
         return {report: session.settled(report) for report in self.cases}
+
+    def overrule(self, rng, mode):
+        """Change a cell from outside the task: by a correction on Reports, or by Flo's answer in a second task."""
+        report = rng.choice(self.cases)
+        before = self.session.final_version(report)
+        cells = {rng.choice(LABELS): rng.choice([1, -1, 0])}
+        if mode == "report" and rng.random() < 0.5:
+            for who in READERS:
+                self.curation.propose(who, self.curation.correction([report], *next(iter(cells.items())), "chexpert"))
+        else:
+            self.review.open("other").answer("Flo", report, cells)
+        if self.session.final_version(report) != before:
+            self.changes.append((report, None))
 
 
 def change_at_random(window, rng):
@@ -139,7 +154,7 @@ def called_settled(server):
             columns = [label["column"] for label in form["labels"] if not label["isOpen"]]
             cells[window.report] = {column: form["cells"][column] for column in columns}
             is_whole = len(columns) == len(form["labels"])
-            assert is_whole == (window.view["states"][number - 1] in ("agreed", "settled"))
+            assert is_whole == (window.view["states"][number - 1] in ("agreed", "settled", "revised"))
     return cells
 
 
@@ -170,28 +185,39 @@ def rows_of(matrix):
 def test_the_export_holds_exactly_what_the_screens_call_settled(site, tmp_path, monkeypatch, mode, seed):
     monkeypatch.setattr(st, "query_params", {})
     rng = random.Random(seed)
-    for name in ("Di", "Eve"):
+    for name in ("Di", "Eve", "Flo"):
         site.reviewers.add(name)
     expected = rows_of(site.labels("chexpert"))
     server = Server(
         site, site.review.create("t", readers=READERS, query=among(*REPORTS), mode=mode, labels="chexpert").cases
     )
+    site.review.create("other", readers=["Flo"], query=among(*REPORTS), mode=mode, labels="chexpert")
     windows = [Window(server, read_cases, reader) for reader in READERS * 2]
     windows += [Window(server, adjudication, who) for who in ("Cy", "Cy", "Di")]
     happened = set()
     for step in range(STEPS):
         if step == STEPS // 2:
             server.restart()
+        if step % STEPS_AN_OVERRULING == 0:
+            server.overrule(rng, mode)
         happened.add(take_step(rng.choice(windows), rng))
     assert happened >= {"conflict", "settle", "reopen", "draft", "skip"}
 
     settled = called_settled(server)
     site.export(tmp_path / "set", labels="chexpert", min_subjects=0)
+    other = site.review.open("other")
+    assert any(
+        verdict.task is not server.session.task
+        for report in settled
+        for verdict in server.session.verdicts(report).values()
+    )
     if mode == "image":
         whole = {report: cells for report, cells in settled.items() if len(cells) == len(expected[report])}
+        whole = {report: other.settled(report) for report in other.task.agreed} | whole
         assert rows_of(pd.read_csv(tmp_path / "set" / "image_reference.csv")) == whole != {}
     else:
-        for report, cells in settled.items():
+        for report in REPORTS:  # a cell that is open in this task has what was given elsewhere
+            cells = {label: verdict.cell for label, verdict in other.verdicts(report).items()} | settled.get(report, {})
             expected[report] |= cells
             if cells.get("Cardiomegaly") or cells.get("Edema"):
                 expected[report]["No Finding"] = None

@@ -98,13 +98,26 @@ def test_an_evaluation_keeps_the_denials_and_has_no_dispute_about_them(site, tmp
     assert exported.loc[cases, machine.columns].astype("Int8").equals(machine.loc[cases].astype("Int8"))
 
 
-def test_an_evaluations_silence_keeps_what_an_earlier_task_denied(site):
+@pytest.mark.parametrize("is_correction", [False, True])
+def test_an_evaluations_silence_keeps_a_denial_that_nobody_has_taken_away(site, is_correction):
+    rows = [  # a report, a label, what was settled before the evaluation, and the cell after it
+        ("r0", "mass", 0, 0),
+        ("r0", "nodule", 1, None),
+        ("r3", "pneumothorax", 1, 0),  # which the machine denies, as in the next two
+        ("r6", "pneumothorax", 0, 0),
+        ("r9", "pneumothorax", None, None),
+    ]
     site.review.create("all", readers=["Ana"], size=120)
-    (report,) = site.review.create("e", readers=["Ben"], sample="evaluation", size=1).cases
-    read(site.review.open("all"), "Ana", report, mass=0, nodule=1)
-    site.review.open("e").answer("Ben", report, {})
-    cells = site.labels().set_index("report_id").loc[report]
-    assert (cells["mass"], pd.isna(cells["nodule"])) == (0, True)
+    site.review.create("e", readers=["Ben"], sample="evaluation", size=120)
+    for report, label, earlier, _ in rows:
+        for who in ("Ana", "Cy") if is_correction else ():
+            site.curation.propose(who, site.curation.correction([report], label, earlier))
+        if not is_correction:
+            read(site.review.open("all"), "Ana", report, **{label: earlier})
+    for report, *_ in rows:
+        site.review.open("e").answer("Ben", report, {})
+    cells = site.labels().set_index("report_id").astype(object).where(pd.notna, None)
+    assert [cells.loc[report, label] for report, label, *_ in rows] == [after for *_, after in rows]
 
 
 def test_an_evaluation_after_a_rare_task_draws_from_all_the_reports(site):

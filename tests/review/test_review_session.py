@@ -107,3 +107,12 @@ def test_no_finding_follows_the_other_cells(site):
     assert form.changed(normal, {"Edema": -1})["No Finding"] is None
     with pytest.raises(InputError, match="beside an abnormality"):
         session.answer("Ana", "r0", normal | {"Edema": 1})
+
+
+def test_an_exports_evidence_says_which_cells_were_reviewed(site, tmp_path):
+    read(open_task_on_first_report(site, ["Ana"]), "Ana", "r0", cardiomegaly=0, mass=1)
+    site.export(tmp_path / "set", min_subjects=0)
+    evidence = pd.read_csv(tmp_path / "set" / "evidence.csv").query("report_id == 'r0'")
+    reviewed = evidence.query("section == 'reviewed'").set_index("label")["value"].to_dict()
+    assert reviewed == first_cells(site) == {"cardiomegaly": 0, "mass": 1, "pneumothorax": 0, "pleural_effusion": 1}
+    assert set(evidence.dropna(subset="start")["label"]) == {"pneumothorax", "pleural_effusion"}

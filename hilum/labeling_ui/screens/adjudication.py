@@ -3,15 +3,19 @@
 from functools import partial
 from typing import Any
 
+from hilum.errors import counted
 from hilum.labeling_ui.page_context import PageContext
 from hilum.labeling_ui.widgets import case_view
 from hilum.labeling_ui.widgets.case_component import Event, View, draw_component
 from hilum.labeling_ui.widgets.task_choice import choose_unblinded_task
 from hilum.review import ReviewSession, ReviewTasks
 from hilum.review.queues import Queue, State, adjudication_queue
+from hilum.review.remarks import decisions_on, remarks_on
 from hilum.review.task_log import check_may_adjudicate
 from hilum.workspace.accounts import Role
 from hilum.workspace.log import MAX_COMMENT_CHARACTERS
+
+_RARER_STATES = {State.REVISED: "changed since", State.WAITING: "not yet read by all", State.HIDDEN: "hidden"}
 
 
 def draw(context: PageContext) -> None:
@@ -25,23 +29,28 @@ def draw(context: PageContext) -> None:
 def view_for(review: ReviewTasks, name: str, who: str) -> View:
     session = review.open(name)
     check_may_adjudicate(who, session.task, session.digests)
-    queue = adjudication_queue(session.task, who, session.digests)
+    queue = adjudication_queue(session.task, who, session.digests, review.hidden_from(who))
     report = case_view.report_in_view(queue)
-    total = len(queue.states)
-    unread = queue.count(State.WAITING)
-    settled = total - unread - len(queue.to_do)
-    counts = f"{settled:,} settled, {len(queue.to_do):,} to adjudicate"
-    if unread:
-        counts += f", {unread:,} not yet read by all"
-    so_far = " so far, but some readers are still at work" if unread else ""
+    settled = queue.count(State.AGREED) + queue.count(State.SETTLED) + queue.count(State.REVISED)
+    counts = [f"{settled:,} settled", f"{queue.count(State.DISPUTED):,} to adjudicate"]
+    counts += [f"{queue.count(state):,} {words}" for state, words in _RARER_STATES.items() if queue.count(state)]
     return case_view.task_view(
         session,
         queue,
         report,
-        progress={"done": settled, "total": total, "text": counts},
+        progress={"done": settled, "total": len(queue.states), "text": ", ".join(counts)},
         case=_case_data(session, queue, who, report) if report else None,
-        end=f"No disagreement is left{so_far}.",
+        end=_why_nothing_is_left(queue),
     )
+
+
+def _why_nothing_is_left(queue: Queue) -> str:
+    if queue.count(State.HIDDEN):
+        hidden = counted(queue.count(State.HIDDEN), "case")
+        return f"Nothing is left for you yet. Another task of yours hides {hidden} until you finish it."
+    if queue.count(State.WAITING):
+        return "No disagreement is left so far, but some readers are still at work."
+    return "No disagreement is left."
 
 
 def _case_data(session: ReviewSession, queue: Queue, who: str, report: str) -> dict[str, Any]:
@@ -51,18 +60,23 @@ def _case_data(session: ReviewSession, queue: Queue, who: str, report: str) -> d
     cells, why = session.starting_final(report, who)
     answers = task.answers(report, session.digests)
     disputed = task.disagreements(report, session.digests)
-    settled = task.settled(report, session.digests)
+    settled = session.settled(report)
+    remarks = remarks_on(session, report)
     form = case_view.form_data(session, case, cells)
     for label in form["labels"]:
         column = label["column"]
         label.pop("machine", None)
         label["isOpen"] = column not in settled
         label["isDisputed"] = column in disputed
-        if column in disputed or column not in settled:
+        label["remarks"] = remarks.get(column, [])
+        if column in settled:
+            label["settled"] = settled[column]
+        if column in disputed or column in remarks or column not in settled:
             label["answers"] = [(reader, answer[column]) for reader, answer in answers.items()]
     return case_view.case_data(case, queue.number_of(report), is_correctable=False) | {
         "version": version,
         "form": form | {"readers": list(answers)},
+        "decisions": decisions_on(session, report),
         "why": why,
         "longestWhy": MAX_COMMENT_CHARACTERS,
     }
@@ -70,7 +84,7 @@ def _case_data(session: ReviewSession, queue: Queue, who: str, report: str) -> d
 
 def act(review: ReviewTasks, who: str, event: Event) -> None:
     session = review.open(event["task"])
-    queue = adjudication_queue(session.task, who, session.digests)
+    queue = adjudication_queue(session.task, who, session.digests, review.hidden_from(who))
     if event["action"] == "open":
         case_view.go_to(queue, case_view.report_of(event, queue, "number"))
         return

@@ -36,7 +36,7 @@ def draw(context: PageContext) -> None:
 
 def _draw_summary(context: PageContext, cluster: str) -> None:
     concept = context.ontology.concepts[Kind.DISORDER, cluster]
-    patients = counted(context.curation.patient_counts(context.label_set_name)[concept], "patient")
+    patients = counted(context.curation.patient_counts(context.label_set_name, context.reviewer)[concept], "patient")
     link = link_to(context, patients, context.curation.search_for(cluster, context.label_set_name))
     merged = context.curation.vocabulary.merged()
     parent_names = " and ".join(parent.name for parent in concept.parents if parent.id not in merged)

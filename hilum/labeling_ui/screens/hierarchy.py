@@ -16,7 +16,7 @@ def draw(context: PageContext) -> None:
     st.title("Hierarchy", anchor=False)
     curation = context.curation
     ontology = context.ontology
-    patients = curation.patient_counts(context.label_set_name)
+    patients = curation.patient_counts(context.label_set_name, context.reviewer)
     region_column, minimum_column = st.columns([3, 1])
     with region_column:
         region = _choose_region(ontology, patients)
@@ -25,7 +25,7 @@ def draw(context: PageContext) -> None:
     in_region = {disorder: count for disorder, count in patients.items() if region in ontology.above(disorder)}
     shown = {disorder: count for disorder, count in in_region.items() if count or disorder is region}
     addresses = {each: address_of(context, curation.search_for(each.id, context.label_set_name)) for each in shown}
-    labels = curation.roll_up(min_subjects, context.label_set_name)
+    labels = curation.roll_up(min_subjects, context.label_set_name, context.reviewer)
     st.caption(
         "Numbers are patients, and a box opens their reports. Dark boxes can be labels, having enough or being rare "
         "but important. Dashed ones are too rare, and roll up to the left."

@@ -10,12 +10,14 @@ from hilum.errors import counted
 from hilum.labeling import Label, LabelSet, parse_label
 from hilum.labeling_ui.page_context import PageContext
 from hilum.labeling_ui.widgets.address import choose_in_address, choose_tab
+from hilum.labeling_ui.widgets.blinding import draw_hidden_note
 from hilum.labeling_ui.widgets.confirm_dialog import confirm_with_reason
 from hilum.labeling_ui.widgets.effects import cell_word
 from hilum.labeling_ui.widgets.example_sentences import draw_sentence
 from hilum.labeling_ui.widgets.links import address_of, link_to
 from hilum.labeling_ui.widgets.notices import run_with_notice
 from hilum.labeling_ui.widgets.text import escape_markdown
+from hilum.review.overrides import without_cases
 from hilum.workspace.accounts import Role
 
 _MOST_EXAMPLES = 6
@@ -41,7 +43,7 @@ def _draw_label_set(context: PageContext) -> None:
         st.code(label.cypher, "cypher")
         if is_own_file(context.storage, label):
             st.button("Remove this label", on_click=_confirm_removal, args=[context, label])
-    index = context.curation.reports(context.label_set_name)
+    index = context.reports()
     reviewed = Search(label=column, value=REVIEWED)
     reviewed_count = len(index.find(reviewed))
     if reviewed_count:
@@ -79,6 +81,7 @@ def _draw_editor(context: PageContext) -> None:
     if is_tried:
         label = parse_label(cypher, Path("Your query"))
         labeling = context.workspace.review.labeling(LabelSet(name="trial", labels=(label,)))
+        labeling = without_cases(labeling, context.curation.hidden_from(context.reviewer))
         _draw_result(context, ReportIndex(labeling, context.curation.vocabulary), label.column, is_saved=False)
 
 
@@ -86,7 +89,7 @@ def _draw_result(context: PageContext, index: ReportIndex, column: str, *, is_sa
     """The reports in which a label is present, uncertain and absent, side by side. Only a saved one can be searched."""
     is_numeric = column in index.labeling.numeric_columns
     values = {"": "With a number"} if is_numeric else {value: value.capitalize() for value in VALUES}
-    hidden = context.curation.hidden_from(context.reviewer)
+    draw_hidden_note(context)
     for page_column, (value, title) in zip(st.columns(len(values)), values.items(), strict=True):
         search = Search(label=column, value=value)
         found = index.find(search)
@@ -94,7 +97,7 @@ def _draw_result(context: PageContext, index: ReportIndex, column: str, *, is_sa
         with page_column:
             st.metric(title, count.markdown() if is_saved else count.text, border=True)
             st.caption(_range_of(index, column) if is_numeric else counted(index.count_patients(found), "patient"))
-            for example in index.examples(search, _MOST_EXAMPLES, hidden):
+            for example in index.examples(search, _MOST_EXAMPLES):
                 draw_sentence(
                     example.sentence,
                     highlight=example.highlight,

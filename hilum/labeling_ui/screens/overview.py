@@ -9,6 +9,7 @@ from hilum.curation.report_search import NOT_READ, REVIEWED, Search
 from hilum.errors import counted
 from hilum.labeling import MIN_SUBJECTS, Labeling
 from hilum.labeling_ui.page_context import PageContext
+from hilum.labeling_ui.widgets.blinding import draw_hidden_note
 from hilum.labeling_ui.widgets.links import Link, address_of, draw_linked_table, link_to
 from hilum.labeling_ui.widgets.patients_chart import draw_patients_chart
 from hilum.labeling_ui.widgets.upload import draw_upload
@@ -23,7 +24,8 @@ def draw(context: PageContext) -> None:
         _draw_empty_workspace(context)
         return
     with st.spinner("Counting the labels…"):
-        labeling = context.curation.labeling(context.label_set_name)
+        labeling = context.curation.labeling(context.label_set_name, context.reviewer)
+    draw_hidden_note(context)
     counts = count_reports(labeling)
 
     cards = [column.container(border=True, height="stretch") for column in st.columns(4)]

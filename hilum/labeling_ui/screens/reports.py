@@ -10,6 +10,7 @@ import streamlit as st
 from hilum.curation.report_search import NOT_MENTIONED, NOT_READ, REVIEWED, VALUES, Excerpt, ReportIndex, Search
 from hilum.errors import counted, some
 from hilum.labeling_ui.page_context import PageContext
+from hilum.labeling_ui.widgets.blinding import draw_hidden_note
 from hilum.labeling_ui.widgets.effects import cell_word
 from hilum.labeling_ui.widgets.example_sentences import draw_sentence
 from hilum.labeling_ui.widgets.links import address_of, link_to
@@ -35,23 +36,21 @@ def draw(context: PageContext) -> None:
         st.info("There are no reports here yet.")
         return
     with st.spinner("Labelling…"):
-        index = context.curation.reports(context.label_set_name)
+        index = context.reports()
     choices = _choices(context)
     search = _search_in_address(choices)
-    hidden = context.curation.hidden_from(context.reviewer)
     report_id = st.query_params.get("report")
-    if report_id in hidden:
+    if report_id in context.curation.hidden_from(context.reviewer):
         st.info("You still have to read this case in a task, so it is not shown here until you have finished that.")
     elif report_id and index.has(report_id):
-        _draw_heading(context, index, report_id, search, index.find(search, hidden))
+        _draw_heading(context, index, report_id, search, index.find(search))
         draw_report(proposer, index, report_id, search)
     else:
         if report_id:
             st.warning("That report is no longer here.")
         _draw_filters(context, search, choices)
-        if hidden:
-            st.caption("The cases that you still have to read blind, in a task, are left out.")
-        _draw_results(context, index, search, index.find(search, hidden))
+        draw_hidden_note(context)
+        _draw_results(context, index, search, index.find(search))
 
 
 def _choices(context: PageContext) -> Choices:

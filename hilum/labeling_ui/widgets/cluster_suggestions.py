@@ -69,8 +69,8 @@ def _draw_suggestion(proposer: Proposer, suggestion: Suggestion) -> None:
 
 def _draw_use_of(proposer: Proposer, words: str) -> None:
     context = proposer.context
-    index = context.curation.reports(context.label_set_name)
+    index = context.reports()
     search = Search(words=f'"{words}"')
-    for use in index.excerpts(index.find(search, context.curation.hidden_from(context.reviewer))[:1], search):
+    for use in index.excerpts(index.find(search)[:1], search):
         address = address_of(context, search, report=use.report)
         draw_sentence(use.sentence, highlight=use.highlight, note=f"report {use.report}", address=address)

@@ -29,7 +29,7 @@ def draw_effect(context: PageContext, motion: Motion) -> None:
         for resting in resting_on(motion.proposal, context.curation.proposals()):
             st.warning(escape_markdown(f"This goes with it: {resting.change.describe(context.ontology)}."))
     with st.spinner("Working out the effect on the labels…"):
-        preview = context.curation.preview(motion, context.label_set_name)
+        preview = context.curation.preview(motion, context.label_set_name, context.reviewer)
     if preview.lost_labels:
         st.warning(escape_markdown(f"The set curated would lose the label {some(preview.lost_labels)}."))
     if preview.reports:
@@ -57,13 +57,18 @@ def _with_counts(mentions: Mapping[str, int]) -> str:
     return some((f"“{phrase}” ({count:,})" for phrase, count in mentions.items()), _MOST_PHRASES)
 
 
+def _describe_gain(label_name: str, gain: int) -> str:
+    reports = counted(abs(gain), "more report" if gain > 0 else "fewer report")
+    return f"{label_name} would be present in {reports}."
+
+
 def _draw_changed_cells(context: PageContext, preview: Preview) -> None:
     about = "About " if preview.is_estimate else ""
     st.warning(f"{about}{counted(preview.reports, 'report')} would change label.")
     names = context.label_names()
-    gains = [f"{names.get(label, label)} {gain:+,}" for label, gain in preview.net_gains().items()]
+    gains = [_describe_gain(names.get(label, label), gain) for label, gain in preview.net_gains().items()]
     if gains and not preview.is_estimate:
-        st.caption(escape_markdown(f"Reports in which it is present: {', '.join(gains)}"))
+        st.caption(escape_markdown(" ".join(gains)))
     examples = preview.examples(_MOST_EXAMPLES, context.curation.hidden_from(context.reviewer))
     for example in examples.to_dict("records"):
         label, report = example["label"], example["report_id"]

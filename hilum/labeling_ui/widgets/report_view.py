@@ -72,8 +72,7 @@ def _finding_row(finding: ExplainedFinding, label_names: dict[str, str]) -> tupl
 
 
 def _draw_films_of_patient(context: PageContext, index: ReportIndex, report_id: str, search: Search) -> None:
-    hidden = context.curation.hidden_from(context.reviewer)
-    films = [film for film in index.films_of_patient(report_id) if film not in hidden]
+    films = index.films_of_patient(report_id)
     if len(films) == 1:
         return
     st.subheader("This patient's films", anchor=False)

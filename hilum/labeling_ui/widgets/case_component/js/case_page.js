@@ -11,6 +11,7 @@ class CasePage {
   actions = el("div.buttons");
   adopting = el("div.buttons.adopting");
   why = el("input.why", { placeholder: "Why? (optional)   Y", "aria-label": "Why?", oninput: () => this.keepDraft() });
+  decisions = el("div.decisions");
   body = el("div.body");
 
   constructor(root, channel, store, dialogs) {
@@ -25,7 +26,7 @@ class CasePage {
       (label) => this.act("reopen", { label, why: this.why.value }),
     );
     this.why.addEventListener("keydown", (event) => event.key === "Enter" && this.why.blur());
-    this.answer = el("div.answer", {}, this.actions, this.adopting, this.form.element, this.why);
+    this.answer = el("div.answer", {}, this.actions, this.adopting, this.form.element, this.decisions, this.why);
     root.append(this.bar, this.message.element, this.body);
   }
 
@@ -47,6 +48,8 @@ class CasePage {
     if (view.case.report) this.report.show(view.case.report, isSameCase);
     this.form.show(view.case.form, isSameCase);
     this.why.value = view.case.why ?? "";
+    fill(this.decisions, view.case.decisions?.map((sentence) => el("p", {}, sentence)));
+    this.decisions.scrollTop = this.decisions.scrollHeight;
   }
 
   drawCase() {

@@ -39,7 +39,7 @@ class Dialogs {
     this.open("Keys", el("div.key-list", {}, rows));
   }
 
-  /** `states` has each case's, in order. A case that is "waiting" for other readers cannot be opened. */
+  /** `states` has each case's, in order. A case that is "waiting" for other readers, or "hidden", cannot be opened. */
   showCases(states, current, openCase) {
     const open = (number) => {
       this.close();
@@ -51,7 +51,7 @@ class Dialogs {
     const buttons = states.map((state, position) => {
       const number = position + 1;
       const properties = { "aria-label": `Case ${number}, ${STATE_NAMES[state]}`, "aria-current": number === current };
-      const behaviour = { onclick: () => open(number), disabled: state === "waiting" };
+      const behaviour = { onclick: () => open(number), disabled: ["waiting", "hidden"].includes(state) };
       return el(`button.${state}`, { ...properties, ...behaviour }, String(number));
     });
     const typed = el("input", { type: "number", min: 1, max: states.length, required: true });
@@ -75,4 +75,6 @@ const STATE_NAMES = {
   disputed: "to adjudicate",
   agreed: "agreed",
   settled: "adjudicated",
+  revised: "changed by a reader since it was adjudicated",
+  hidden: "hidden until you finish another task",
 };

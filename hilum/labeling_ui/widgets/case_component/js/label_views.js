@@ -46,6 +46,7 @@ function rowOf(form, label) {
     el("b.name", { title: label.definition }, label.name),
     el("div.choices", {}, choices),
     notesOf(label, cell),
+    label.remarks?.map((remark) => el("small.remark", {}, `⚑ ${remark}`)),
     label.answers && el("div.answers", {}, label.answers.map(answerOf)),
     canReopen && commandButton({ name: "Reopen", keys: ["r"], run: () => form.reopen() }, { className: "reopen" }),
   );
@@ -54,6 +55,7 @@ function rowOf(form, label) {
 function notesOf(label, cell) {
   const notes = [
     label.isOpen && (label.isDisputed ? "≠ the readers differ" : "↺ reopened"),
+    "settled" in label && label.settled !== cell && `settled as “${CELL_NAMES.get(label.settled)}” until you save`,
     "machine" in label && label.machine !== cell && `hilum had “${CELL_NAMES.get(label.machine)}”`,
     ...(label.evidence ?? []).map((words) => `“${words}”`),
   ];

@@ -1,0 +1,12 @@
+"""Say that a page leaves out the cases that its reviewer still reads blind."""
+
+import streamlit as st
+
+from hilum.errors import counted
+from hilum.labeling_ui.page_context import PageContext
+
+
+def draw_hidden_note(context: PageContext) -> None:
+    hidden = context.curation.hidden_from(context.reviewer)
+    if hidden:
+        st.caption(f"Left out until you finish your task: the {counted(len(hidden), 'case')} that you read blind.")

@@ -71,7 +71,7 @@ class Curation:
         labeling = self.labeling(labels, viewer)
         whose = viewer if self.hidden_from(viewer) else None
         return self._cache.get(
-            f"reports with {labels} for {whose}", labeling, lambda: ReportIndex(labeling, self.vocabulary)
+            f"reports with {labels} for {whose}", labeling, lambda: ReportIndex(labeling, self.vocabulary, self._review)
         )
 
     def hidden_from(self, reviewer: str | None) -> frozenset[str]:

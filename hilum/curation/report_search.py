@@ -18,6 +18,8 @@ from hilum.errors import InputError
 from hilum.labeling import Labeling
 from hilum.reports.parsing import Status
 from hilum.reports.parsing.plain_text import plain_text
+from hilum.review import ReviewTasks
+from hilum.review.case_groups import cases_in
 
 VALUES = {"present": 1, "uncertain": -1, "absent": 0}
 NOT_MENTIONED = "not mentioned"
@@ -44,6 +46,10 @@ class Search:
     status: str = ""
     cluster: str = ""  # which is present, itself or by one below it
     phrases: tuple[str, ...] = ()  # of that cluster; then any mention of one of these counts
+    task: str = ""  # one of its cases; the next three are as in `cases_in`
+    state: str = ""
+    readers: tuple[str, ...] = ()
+    present: str = ""
 
 
 class Excerpt(NamedTuple):
@@ -59,7 +65,8 @@ class Excerpt(NamedTuple):
 
 
 class ReportIndex:
-    def __init__(self, labeling: Labeling, vocabulary: Vocabulary) -> None:
+    def __init__(self, labeling: Labeling, vocabulary: Vocabulary, review: ReviewTasks) -> None:
+        self._review = review
         self.labeling = labeling
         self._vocabulary = vocabulary
         self._reports = labeling.tables["Report"]
@@ -70,6 +77,9 @@ class ReportIndex:
         fits = ~self._ids.isin(hidden)
         if search.cluster:
             fits &= self._ids.isin(self._vocabulary.mentions_in(search.cluster, search.phrases)["report"])
+        if search.task:
+            session = self._review.open(search.task)
+            fits &= self._ids.isin(cases_in(session, search.state, search.readers, search.present))
         if search.id:
             fits &= (self._ids == search.id) | (self.labeling.patients.to_numpy() == search.id)
         if search.status:

@@ -7,7 +7,7 @@ session.py       an open task, with its cases as a reader sees them; form.py gro
 queues.py        which case a reader or an adjudicator gets next
 verdicts.py      which task's answer, or which correction, holds; overrides.py puts those over the machine's cells
 remarks.py       who decided what in a case, and what has changed since, in words
-audit.py         the readers' agreement, and the labeler's accuracy
+audit.py         the readers' agreement, and the labeler's accuracy; case_groups.py finds the cases of a count
 corrections.py   the sentences that readers corrected, on which finetuning.py trains
 """
 

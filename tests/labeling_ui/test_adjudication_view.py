@@ -1,12 +1,16 @@
 """What the Adjudicate page is sent of a case that has been settled, overruled or changed, or that must stay unseen."""
 
+from urllib.parse import parse_qs, urlsplit
+
 import pandas as pd
 import pytest
 import streamlit as st
 from case_pages import among
 
+from hilum.curation.report_search import Search
 from hilum.errors import InputError
 from hilum.labeling_ui.screens import adjudication
+from hilum.labeling_ui.widgets.task_links import TaskLinks
 
 
 @pytest.fixture
@@ -113,3 +117,42 @@ def test_a_case_is_hidden_from_one_who_is_still_to_read_it_in_an_evaluation(site
         settle(site, before, mass=1)
     site.review.withdraw("e")
     assert view(site)["case"] == before
+
+
+def reports_behind(site, link, viewer="Cy"):
+    given = parse_qs(urlsplit(link.address).query)
+    labels = given.pop("set")[0]
+    fields = {name: tuple(values) if name == "readers" else values[0] for name, values in given.items()}
+    return site.curation.reports(labels, viewer).find(Search(**fields))
+
+
+def test_each_count_of_a_task_leads_to_its_reports(site):
+    site.review.create("t", readers=["Ana", "Ben"], query=among("r0", "r1", "r2", "r3"))
+    session = site.review.open("t")
+    for report in ("r0", "r1", "r2", "r3"):
+        session.answer("Ana", report, {"mass": -1} if report in ("r0", "r1") else {})
+    for report in ("r0", "r1", "r2"):
+        session.answer("Ben", report, {"mass": -1} if report == "r0" else {})
+    links = TaskLinks(session, ())
+    for group, expected in [
+        ({}, "r0 r1 r2 r3"),
+        ({"state": "read"}, "r0 r1 r2"),
+        ({"readers": ("Ana", "Ben")}, "r0 r1 r2"),
+        ({"state": "disputed"}, "r1"),
+        ({"state": "settled"}, "r0 r2"),
+        ({"state": "settled", "present": "mass"}, "r0"),
+    ]:
+        link = links.count(len(expected.split()), **group)
+        assert reports_behind(site, link) == expected.split()
+        assert reports_behind(site, link, viewer="Ana") == []  # who has not finished
+    assert TaskLinks(session, site.review.hidden_from("Ana")).count(4) == "4"
+
+
+def test_no_link_shows_the_adjudicator_of_an_image_its_report_until_it_is_settled(site, monkeypatch):
+    monkeypatch.setattr(st, "query_params", {})
+    site.review.create("t", readers=["Ana", "Ben"], query=among("r0"), mode="image")
+    site.review.open("t").answer("Ana", "r0", {"mass": 1})
+    site.review.open("t").answer("Ben", "r0", {})
+    assert "reports?" not in str(view(site))
+    settle(site, view(site)["case"], mass=1)
+    assert "report=r0" in view(site)["address"]

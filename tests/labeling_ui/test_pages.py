@@ -29,6 +29,10 @@ pytestmark = pytest.mark.slow
 IMAGE_HOST = "http://127.0.0.1:9"
 # Every page must show this as plain text. The parser would drop an <img> as a report's own markup.
 MARKUP = f'<video src="{IMAGE_HOST}/x"> ![x]({IMAGE_HOST}/y) **bold**'
+WORDS_CUT_OFF = """[...document.querySelectorAll('.stMain *')]
+    .filter(each => each.clientWidth > 1 && each.scrollWidth > each.clientWidth + 1)
+    .filter(each => ['hidden', 'clip'].includes(getComputedStyle(each).overflowX))
+    .map(each => each.value || each.textContent)"""
 REPORTS = [
     "Small left pleural effusion.",
     "Small left pleural effusion.",
@@ -82,6 +86,7 @@ def propose_that_blunting_is_effusion(page):
     choose(page, "Move to", "Pleural effusion")
     click_button(page, "Move")
     expect_text(page, "2 reports would change label")
+    expect_text(page, "Pleural effusion would be present in 2 more reports")
     page.get_by_label("Why?").fill("Usually fluid")
     click_for(page, "Confirm", expecting="waiting for a colleague")
 
@@ -275,11 +280,44 @@ def save_and_remove_a_label_in_cypher(page, site):
     expect_text(page, as_drawn("Removed: the label Right effusion"))
 
 
+def follow_a_tasks_counts_to_a_settled_report(page, site):
+    site.reviewers.add("Ben", "reader")
+    site.review.create("t", readers=["Ben"], query="MATCH (r:Report) WHERE r.id IN ['r3', 'r6'] RETURN r.id")
+    session = site.review.open("t")
+    session.answer("Ben", "r3", {"mass": 1, "cardiomegaly": 1, "pneumothorax": 0})
+    session.adjudicate("Ana", "r3", {"cardiomegaly": 0}, "An AP film")
+    for address, count in {"tasks": "1", "agreement": "1", "adjudication": "1 settled"}.items():
+        page.get_by_test_id("stSidebarNav").locator(f"a[href*={address}]").click()
+        expect(page.get_by_role("heading", name="Reports")).to_have_count(0)
+        wait_until_drawn(page)
+        page.get_by_role("link", name=count, exact=True).first.click()
+        expect_text(page, "Only the cases of the task t")
+        expect(page.locator("a.sentence")).to_have_text([re.compile("report r3 ")])
+    expect(page.get_by_role("combobox", name="Label set")).to_have_value("zhang2023")
+    page.locator("a.sentence").click()
+    cards = page.locator(".stVerticalBlock:has(> .stElementContainer .stButtonGroup) strong")
+    expect(cards).to_have_text(["Mass", "Cardiomegaly", "Pneumothorax"])
+    expect_text(page, as_drawn("Ana settled Cardiomegaly: “An AP film”"))
+
+
+def see_every_word_in_a_narrow_dark_window(page):
+    page.set_viewport_size({"width": 820, "height": 1000})
+    last_drawn = {"overview": "Review them", "export": "with pseudonyms", "reports?status=other_exam": "0 reports of"}
+    last_drawn["reports?report=r3"] = "This patient's films"
+    for address, words in last_drawn.items():
+        go(page, address)
+        expect_text(page, words)
+        assert page.evaluate(WORDS_CUT_OFF) == []
+    page.emulate_media(color_scheme="dark")
+    go(page, "hierarchy?region=lung_abnormality")
+    expect(page.locator(".stGraphVizChart .rare text").first).to_have_css("fill", "rgb(223, 230, 233)")
+
+
 def test_one_reviewer_finds_corrects_and_curates(_pictured, tmp_path, new_page, run):
     """The steps share a server and a browser, which are slow to start, so each keeps to labels of its own."""
     site = hilum.Workspace(shutil.copytree(_pictured, tmp_path / "site"))
     site.add(pd.DataFrame(MORE_REPORTS, columns=["report_id", "patient_id", "date", "text"]))
-    site.reviewers.add("Ana")
+    site.reviewers.add("Ana", "admin", curates=True)
     with App(site) as app:
         page = new_page()
         page.goto(app.link)
@@ -288,6 +326,8 @@ def test_one_reviewer_finds_corrects_and_curates(_pictured, tmp_path, new_page, 
         correct_a_wrong_sentence_in_three_clicks_and_then_its_like(page, site)
         save_and_remove_a_label_in_cypher(page, site)
         search_page_and_reload(page)
+        follow_a_tasks_counts_to_a_settled_report(page, site)
+        see_every_word_in_a_narrow_dark_window(page)
 
 
 def test_over_https_nothing_is_served_without_a_good_key(workspace, new_page, tmp_path):

@@ -8,6 +8,7 @@ from hilum.labeling_ui.page_context import PageContext
 from hilum.labeling_ui.widgets import case_view
 from hilum.labeling_ui.widgets.case_component import Event, View, draw_component
 from hilum.labeling_ui.widgets.task_choice import choose_unblinded_task
+from hilum.labeling_ui.widgets.task_links import TaskLinks
 from hilum.review import ReviewSession, ReviewTasks
 from hilum.review.queues import Queue, State, adjudication_queue
 from hilum.review.remarks import decisions_on, remarks_on
@@ -29,17 +30,23 @@ def draw(context: PageContext) -> None:
 def view_for(review: ReviewTasks, name: str, who: str) -> View:
     session = review.open(name)
     check_may_adjudicate(who, session.task, session.digests)
-    queue = adjudication_queue(session.task, who, session.digests, review.hidden_from(who))
+    hidden = review.hidden_from(who)
+    queue = adjudication_queue(session.task, who, session.digests, hidden)
     report = case_view.report_in_view(queue)
+    links = TaskLinks(session, hidden)
     settled = queue.count(State.AGREED) + queue.count(State.SETTLED) + queue.count(State.REVISED)
-    counts = [f"{settled:,} settled", f"{queue.count(State.DISPUTED):,} to adjudicate"]
+    counts = [
+        links.count(settled, "settled", state="settled"),
+        links.count(queue.count(State.DISPUTED), "to adjudicate", state="disputed"),
+    ]
     counts += [f"{queue.count(state):,} {words}" for state, words in _RARER_STATES.items() if queue.count(state)]
     return case_view.task_view(
         session,
         queue,
         report,
-        progress={"done": settled, "total": len(queue.states), "text": ", ".join(counts)},
+        progress={"done": settled, "total": len(queue.states), "counts": counts},
         case=_case_data(session, queue, who, report) if report else None,
+        address=links.address_of_case(report) if report else None,
         end=_why_nothing_is_left(queue),
     )
 

@@ -5,6 +5,7 @@ import streamlit as st
 from hilum.errors import counted
 from hilum.labeling_ui.page_context import PageContext
 from hilum.labeling_ui.widgets.address import choose_in_address, choose_tab
+from hilum.labeling_ui.widgets.blinding import draw_hidden_note
 from hilum.labeling_ui.widgets.change_controls import choose_other_cluster, cluster_names, draw_naming_form
 from hilum.labeling_ui.widgets.cluster_suggestions import draw_terms_to_add
 from hilum.labeling_ui.widgets.cluster_terms import draw_cluster_terms
@@ -25,6 +26,7 @@ def draw(context: PageContext) -> None:
     commonest_first = sorted(names, key=lambda cluster: len(subjects.get(cluster, ())), reverse=True)
     cluster = choose_in_address("Cluster", "cluster", {cluster: names[cluster] for cluster in commonest_first})
     _draw_summary(context, cluster)
+    draw_hidden_note(context)
     match choose_tab("Terms", "Add terms", "The whole cluster"):
         case "Terms":
             draw_cluster_terms(proposer, cluster)

@@ -70,7 +70,7 @@ def _draw_form(context: PageContext) -> _Choices | None:
     available = further_columns(context.workspace.reports())
     image_count = len(context.workspace.images())
     with st.form("export"):
-        left, right = st.columns(2, gap="large")
+        left, right = st.container(key="export_columns").columns(2, gap="large")
         name = left.text_input("Name")
         min_subjects = left.number_input("The fewest patients for a label", min_value=0, value=MIN_SUBJECTS)
         where = left.text_area(

@@ -7,6 +7,7 @@ from hilum.curation.rollup import is_region
 from hilum.labeling import MIN_SUBJECTS
 from hilum.labeling_ui.page_context import PageContext
 from hilum.labeling_ui.widgets.address import choose_in_address
+from hilum.labeling_ui.widgets.blinding import draw_hidden_note
 from hilum.labeling_ui.widgets.hierarchy_chart import draw_hierarchy_chart
 from hilum.labeling_ui.widgets.links import Link, address_of, draw_linked_table
 from hilum.ontology import Concept, Kind, Ontology
@@ -17,7 +18,7 @@ def draw(context: PageContext) -> None:
     curation = context.curation
     ontology = context.ontology
     patients = curation.patient_counts(context.label_set_name, context.reviewer)
-    region_column, minimum_column = st.columns([3, 1])
+    region_column, minimum_column = st.columns([2, 1])
     with region_column:
         region = _choose_region(ontology, patients)
     min_subjects = minimum_column.number_input("Fewest patients for a label", min_value=1, value=MIN_SUBJECTS)
@@ -27,9 +28,10 @@ def draw(context: PageContext) -> None:
     addresses = {each: address_of(context, curation.search_for(each.id, context.label_set_name)) for each in shown}
     labels = curation.roll_up(min_subjects, context.label_set_name, context.reviewer)
     st.caption(
-        "Numbers are patients, and a box opens their reports. Dark boxes can be labels, having enough or being rare "
+        "Numbers are patients, and a box opens their reports. Teal boxes can be labels, having enough or being rare "
         "but important. Dashed ones are too rare, and roll up to the left."
     )
+    draw_hidden_note(context)
     draw_hierarchy_chart(shown, addresses, set(labels["label"]), min_subjects)
     _draw_roll_up(labels, {disorder.id: address for disorder, address in addresses.items()}, context.concept_names())
 

@@ -28,7 +28,7 @@ def draw(context: PageContext) -> None:
     draw_hidden_note(context)
     counts = count_reports(labeling)
 
-    cards = [column.container(border=True, height="stretch") for column in st.columns(4)]
+    cards = [column.container(border=True, height="stretch") for column in st.container(key="cards").columns(4)]
     reports_card, patients_card, terms_card, proposals_card = cards
     reports_card.metric("Reports", link_to(context, f"{counts.reports:,}").markdown())
     reports_card.caption(link_to(context, f"{len(labeling.flagged):,} not read", Search(status=NOT_READ)).markdown())

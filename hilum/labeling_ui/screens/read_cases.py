@@ -47,7 +47,7 @@ def view_for(review: ReviewTasks, name: str, reader: str) -> View:
         session,
         queue,
         report,
-        progress={"done": done, "total": total, "text": f"{done:,} of {total:,} read"},
+        progress={"done": done, "total": total, "counts": [f"{done:,} of {total:,} read"]},
         case=_case_data(session, queue, reader, report) if report else None,
         finishing=_effect_of_finishing(queue) if can_finish else None,
         end=end if total else "You are no longer a reader of this task.",

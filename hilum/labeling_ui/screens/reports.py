@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import get_args
 
 import streamlit as st
@@ -20,6 +20,7 @@ from hilum.labeling_ui.widgets.text import escape_markdown
 from hilum.ontology.details import Grade, Side
 from hilum.reports.parsing import Status
 from hilum.reports.parsing.statuses import CAUSES
+from hilum.review.case_groups import STATES
 
 _REPORTS_A_PAGE = 20
 _PAGING_PIXELS = 380
@@ -69,11 +70,11 @@ def _choices(context: PageContext) -> Choices:
 def _search_in_address(choices: Choices) -> Search:
     """A choice that is not on offer, such as a label of another set, is passed over."""
     given = st.query_params
-    typed = {field: given.get(field, "").strip() for field in (*_BOXES, "cluster")}
+    typed = {field: given.get(field, "").strip() for field in (*_BOXES, "cluster", "task", "state", "present")}
     chosen = {field: given[field] for field, names in choices.items() if given.get(field) in names}
     if "label" not in chosen:
         chosen.pop("value", None)
-    return Search(**typed, **chosen, phrases=tuple(given.get_all("phrases")))
+    return Search(**typed, **chosen, phrases=tuple(given.get_all("phrases")), readers=tuple(given.get_all("readers")))
 
 
 def _draw_filters(context: PageContext, search: Search, choices: Choices) -> None:
@@ -81,13 +82,14 @@ def _draw_filters(context: PageContext, search: Search, choices: Choices) -> Non
         fields = asdict(search) | {field: st.session_state[f"search {field}"] for field in (*_BOXES, *choices)}
         st.query_params.from_dict({field: value for field, value in fields.items() if value})
 
-    for column, (field, title) in zip(st.columns([3, 1]), _BOXES.items(), strict=True):
+    for column, (field, title) in zip(st.columns([2, 1]), _BOXES.items(), strict=True):
         st.session_state[f"search {field}"] = getattr(search, field)
         example = 'Such as: nodul "right upper"' if field == "words" else None
         column.text_input(title, key=f"search {field}", on_change=put_in_address, placeholder=example)
-    for column, (field, names) in zip(st.columns([3, 2, 2, 2, 3]), choices.items(), strict=True):
+    row = st.container(horizontal=True)
+    for field, names in choices.items():
         st.session_state[f"search {field}"] = getattr(search, field) or None
-        column.selectbox(
+        row.selectbox(
             field.capitalize(),
             list(names),
             index=None,
@@ -97,16 +99,27 @@ def _draw_filters(context: PageContext, search: Search, choices: Choices) -> Non
             on_change=put_in_address,
             disabled=field == "value" and not search.label,
         )
-    if search.cluster:
-        name = context.concept_names().get(search.cluster, search.cluster)
-        phrases = some(f"“{phrase}”" for phrase in search.phrases)
-        only = (
-            f"Only those with {phrases} in the cluster {name}."
-            if phrases
-            else f"Only those in which {name} is present."
-        )
-        widen = link_to(context, "Search all reports", replace(search, cluster="", phrases=()))
-        st.markdown(f"{escape_markdown(only)} {widen.markdown()}")
+    if search.cluster or search.task:
+        only = _describe_cluster(context, search) if search.cluster else _describe_cases(context, search)
+        in_controls = Search(**{field: getattr(search, field) for field in (*_BOXES, *choices)})
+        st.markdown(f"{escape_markdown(only)} {link_to(context, 'Search all reports', in_controls).markdown()}")
+
+
+def _describe_cluster(context: PageContext, search: Search) -> str:
+    name = context.concept_names().get(search.cluster, search.cluster)
+    phrases = some(f"“{phrase}”" for phrase in search.phrases)
+    return f"Only those with {phrases} in the cluster {name}." if phrases else f"Only those in which {name} is present."
+
+
+def _describe_cases(context: PageContext, search: Search) -> str:
+    parts = [f"Only the cases of the task {search.task}"]
+    if search.state in STATES:
+        parts.append("read by all its readers" if search.state == "read" else f"{search.state} in it")
+    if search.readers:
+        parts.append(f"read by {' and '.join(search.readers)}")
+    if search.present:
+        parts.append(f"with {context.label_names().get(search.present, search.present)} present or uncertain")
+    return f"{', '.join(parts)}."
 
 
 def _draw_results(context: PageContext, index: ReportIndex, search: Search, found: list[str]) -> None:

@@ -52,7 +52,7 @@ def view_for(workspace: Workspace, name: str, reader: str) -> View:
     data = {
         "page": "study",
         "study": name,
-        "progress": {"done": done, "total": total, "text": f"{done:,} of {total:,} done"},
+        "progress": {"done": done, "total": total, "counts": [f"{done:,} of {total:,} done"]},
         "notice": NOTICE,
         "longestText": MAX_REPORT_CHARACTERS,
         "tickSeconds": TICK_SECONDS,

@@ -1,16 +1,19 @@
 """The review tasks, and a form for a new one."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 
 from hilum.errors import counted
 from hilum.labeling_ui.page_context import PageContext
 from hilum.labeling_ui.widgets.confirm_dialog import confirm
+from hilum.labeling_ui.widgets.links import draw_linked_table
 from hilum.labeling_ui.widgets.notices import run_with_notice
 from hilum.labeling_ui.widgets.reader_change import draw_reader_change
-from hilum.labeling_ui.widgets.tables import draw_table
+from hilum.labeling_ui.widgets.task_links import TaskLinks
 from hilum.labeling_ui.widgets.text import escape_markdown
 from hilum.review import Task
 from hilum.review.review_tasks import MAX_CASES
@@ -45,9 +48,7 @@ def _draw_tasks(context: PageContext) -> None:
     progress = review.progress(context.reviewer)
     if progress.empty:
         return
-    shown = progress.astype(object).fillna("hidden")
-    shown["read"] = shown["read"].str.replace(r" (?=\d+/)", "\N{NO-BREAK SPACE}", regex=True)  # a name and its count
-    draw_table(shown.rename(columns=str.capitalize))
+    _draw_progress(context, progress)
     if progress["settled"].isna().any():
         st.caption("Until you finish a task, you are not told how often its readers agree.")
     st.page_link(context.pages["read_cases"], label="Read your cases")
@@ -55,6 +56,20 @@ def _draw_tasks(context: PageContext) -> None:
         name = st.selectbox("Task", list(progress["task"]), index=None)
         if name:
             _draw_changes(context, review.log.task(name))
+
+
+def _draw_progress(context: PageContext, progress: pd.DataFrame) -> None:
+    review = context.workspace.review
+    hidden = review.hidden_from(context.reviewer)
+    rows = []
+    for row in progress.to_dict("records"):
+        links = TaskLinks(review.open(row["task"]), hidden)
+        row["cases"] = links.count(row["cases"])
+        row["read"] = re.sub(r" (?=\d+/)", "\N{NO-BREAK SPACE}", row["read"])  # a name and its count
+        for state in ("disputed", "settled"):
+            row[state] = "hidden" if pd.isna(row[state]) else links.count(row[state], state=state)
+        rows.append(list(row.values()))
+    draw_linked_table([heading.capitalize() for heading in progress.columns], rows)
 
 
 def _draw_changes(context: PageContext, task: Task) -> None:

@@ -6,6 +6,6 @@ For any page:   style, text, flags, shortcuts, notices, confirm_dialog, progress
                 example_sentences, title_with_choice, connection
 For decisions:  proposing, effects, change_controls, cluster_terms, cluster_suggestions, proposal_card, decision_history
 For reports:    upload, report_view, report_cells, report_text
-For cases:      task_choice, case_view, case_component, image_viewer, reader_change, blinding
+For cases:      task_choice, task_links, case_view, case_component, image_viewer, reader_change, blinding
 Charts:         patients_chart, hierarchy_chart
 """

@@ -9,4 +9,5 @@ from hilum.labeling_ui.page_context import PageContext
 def draw_hidden_note(context: PageContext) -> None:
     hidden = context.curation.hidden_from(context.reviewer)
     if hidden:
-        st.caption(f"Left out until you finish your task: the {counted(len(hidden), 'case')} that you read blind.")
+        cases = counted(len(hidden), "case")
+        st.caption(f"Until you finish your task, lists and label counts leave out the {cases} that you read blind.")

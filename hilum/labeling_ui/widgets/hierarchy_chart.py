@@ -10,7 +10,7 @@ from hilum.ontology import Concept
 _LAYOUT = "bgcolor=transparent; rankdir=LR; nodesep=.12; ranksep=.5"
 _ANY_BOX = "node [shape=box fontname=Helvetica fontsize=11 height=.3]"
 _LABEL_BOX = 'style="filled,rounded,bold" fillcolor="#0f6e84" fontcolor=white color="#0f6e84"'
-_RARE_BOX = 'style="rounded,dashed" color="#8a9aa1" fontcolor="#71828a"'
+_RARE_BOX = 'style="rounded,dashed" color="#8a9aa1" class=rare'  # style.py gives its text the page's colour
 _GROUP_BOX = 'style="filled,rounded" fillcolor="#e4edf0" fontcolor="#1c2b31" color="#c9d6db"'
 _PLAIN_EDGE = 'color="#8a9aa1" dir=none'
 _ROLL_UP_EDGE = 'color="#8a9aa1" dir=back style=dashed'

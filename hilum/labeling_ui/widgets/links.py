@@ -45,7 +45,11 @@ class Link(NamedTuple):
 
 def address_of(context: PageContext, search: Search | None = None, *, report: str = "") -> str:
     """Of the reports that a search finds, or of one of them."""
-    label_set = "" if context.label_set_name == CURATED else context.label_set_name
+    return address_in_set(context.label_set_name, search, report=report)
+
+
+def address_in_set(label_set_name: str, search: Search | None = None, *, report: str = "") -> str:
+    label_set = "" if label_set_name == CURATED else label_set_name
     parameters = {"report": report, **asdict(search or Search()), LABEL_SET: label_set}
     return f"reports?{urlencode({name: value for name, value in parameters.items() if value}, doseq=True)}"
 

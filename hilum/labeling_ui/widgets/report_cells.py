@@ -25,11 +25,14 @@ def draw_cells(proposer: Proposer, explanation: Explanation, first: str) -> None
     names = context.label_names()
     corrections = context.curation.corrections_of(explanation.report_id, context.label_set_name)
     wanted = {first, *corrections}
-    shown = [cell for cell in explanation.cells if cell.value is not None or cell.is_reviewed or cell.label in wanted]
-    shown.sort(key=lambda cell: (cell.label != first, _ORDER.get(int(cell.machine_value or 0), len(_ORDER))))
+    shown = [cell for cell in explanation.cells if cell.value is not None or _is_changed(cell) or cell.label in wanted]
+    shown.sort(key=lambda cell: (cell.label != first, _rank(cell)))
     for cell in shown:
         _draw_cell(proposer, explanation, cell, corrections.get(cell.label))
     others = {cell.label: cell for cell in explanation.cells if cell not in shown}
+    settled_as_empty = sum(cell.is_reviewed for cell in others.values())
+    if settled_as_empty:
+        st.caption(f"Reviewers have settled {counted(settled_as_empty, 'other label')} as not mentioned.")
     missed = st.selectbox(
         "A label that was missed",
         list(others),
@@ -40,6 +43,15 @@ def draw_cells(proposer: Proposer, explanation: Explanation, first: str) -> None
     )
     if missed:
         _draw_cell(proposer, explanation, others[missed], None)
+
+
+def _is_changed(cell: Cell) -> bool:
+    return cell.value != cell.machine_value
+
+
+def _rank(cell: Cell) -> tuple[int, bool]:
+    """Present, then uncertain, then what reviewers took away, and then the denials."""
+    return _ORDER.get(int(cell.value or 0), len(_ORDER)), not _is_changed(cell)
 
 
 def _draw_cell(proposer: Proposer, explanation: Explanation, cell: Cell, correction: Proposal | None) -> None:
@@ -70,8 +82,13 @@ def _draw_cell(proposer: Proposer, explanation: Explanation, cell: Cell, correct
 
 
 def _grounds(explanation: Explanation, cell: Cell) -> str:
-    if cell.is_reviewed:
-        return f"settled by reviewers; hilum gave {cell_word(cell.machine_value, is_numeric=cell.is_numeric)}"
+    if _is_changed(cell):
+        return f"settled by reviewers; hilum had “{cell_word(cell.machine_value, is_numeric=cell.is_numeric)}”"
+    source = _source_of(explanation, cell)
+    return f"{source}; confirmed by reviewers" if cell.is_reviewed else source
+
+
+def _source_of(explanation: Explanation, cell: Cell) -> str:
     words = [f"“{' '.join(finding.text.split())}”" for finding in explanation.findings if finding.id in cell.findings]
     if words:
         return f"from {', '.join(dict.fromkeys(words))}"

@@ -16,6 +16,8 @@ from hilum.labeling_ui.widgets.report_cells import draw_cells
 from hilum.labeling_ui.widgets.report_text import ShownText
 from hilum.labeling_ui.widgets.text import escape_markdown
 from hilum.reports.parsing import Role, Status
+from hilum.review import Mode
+from hilum.review.remarks import decisions_on
 from hilum.review.session import Prefill
 from hilum.workspace.images import images_of
 
@@ -26,19 +28,28 @@ def draw_report(proposer: Proposer, index: ReportIndex, report_id: str, search: 
     context = proposer.context
     trace = stored_trace(context.storage, report_id)
     explanation = explain_report(trace, index.labeling, context.storage.label_set(context.label_set_name))
-    text_column, cells_column = st.columns([5, 4], gap="large")
+    text_column, cells_column = st.container(key="report").columns([5, 4], gap="medium")
     with cells_column:
         draw_cells(proposer, explanation, first=search.label)
     with text_column:
         if explanation.status is not Status.READ:
             st.warning(escape_markdown(f"hilum gave this report no labels. {explanation.cause}."))
         st.html(ShownText.of(explanation.text).as_html(_marks_of(trace)))
+        _draw_decisions(context, report_id)
         with st.expander("How hilum read it"):
             _draw_explanation(context, explanation)
         images = images_of(context.storage.images(), report_id)
         if images:
             draw_images(images, f"of {report_id}")
         _draw_films_of_patient(context, index, report_id, search)
+
+
+def _draw_decisions(context: PageContext, report_id: str) -> None:
+    review = context.workspace.review
+    for task in review.log.tasks():
+        if task.mode is Mode.REPORT and report_id in task.decisions:
+            for sentence in decisions_on(review.open(task.name), report_id):
+                st.caption(escape_markdown(f"In the task {task.name}, {sentence}"))
 
 
 def _marks_of(trace: Trace) -> Prefill:

@@ -27,6 +27,19 @@ u { text-decoration: underline dotted #8a9aa1; text-underline-offset: 3px; }
 .table table { border-collapse: collapse; font-size: .9rem; }
 .table :is(th, td) { padding: .3rem clamp(.4rem, .7vw, .8rem); border-bottom: 1px solid var(--rule); text-align: left; }
 .table th { background: rgba(138, 154, 161, .14); }
+.stGraphVizChart { overflow-x: auto; svg { max-width: max(100%, 52rem); } .rare text { fill: currentColor; } }
+.stButtonGroup [aria-checked=true] { color: inherit !important; p { font-weight: 600; } }
+
+/* Where Streamlit would cut a column's words short, the columns wrap. */
+.st-key-export_columns .stColumn { min-width: min(27rem, 100%); }
+.st-key-export_columns .stHorizontalBlock { gap: 1rem 3rem; }
+@media (width < 1200px) { .st-key-cards .stColumn { min-width: 40%; } }
+.st-key-report .stColumn:last-child { container-type: inline-size; }
+@container (width < 24.5rem) {
+    .st-key-report .stButtonGroup button {
+        flex: 1 0 40%; min-width: max-content; margin: 1px; padding-inline: .25rem; border-radius: .4rem;
+    }
+}
 
 /* A page with a case gives it all the room that there is. */
 .block-container:has(.st-key-reading, .st-key-adjudicating, .st-key-studying) {

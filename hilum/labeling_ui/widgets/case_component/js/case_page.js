@@ -75,8 +75,8 @@ class CasePage {
   drawButtons() {
     const { save, normal, skip, back, finish, cases, help, adopt } = this.pageCommands();
     const buttonsOf = (...commands) => commands.filter(Boolean).map((command) => commandButton(command));
-    const { case: shown, progress } = this.view;
-    const title = shown && el("b.title", {}, shown.title);
+    const { case: shown, progress, address } = this.view;
+    const title = shown && el("b.title", {}, linked(shown.title, address));
     fill(this.bar, title, progressBar(progress), el("div.buttons", {}, buttonsOf(shown && finish, cases, help)));
     fill(this.actions, buttonsOf(save, normal, skip, back));
     fill(this.adopting, buttonsOf(...adopt));

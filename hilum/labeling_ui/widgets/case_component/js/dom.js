@@ -30,8 +30,14 @@ function keyName(key) {
   return key.length === 1 ? key.toUpperCase() : key.replace(/\w+$/, (name) => symbols[name] ?? name);
 }
 
-function progressBar({ done, total, text }) {
-  return el("div.progress", {}, el("span", {}, text), el("progress", { value: done, max: Math.max(1, total) }));
+function linked(text, address) {
+  return address ? el("a", { href: address }, text) : text;
+}
+
+/** Each of the `counts` is a text, or a text with its address. */
+function progressBar({ done, total, counts }) {
+  const parts = counts.flatMap((count, position) => [position && ", ", linked(...[count].flat())]);
+  return el("div.progress", {}, el("span", {}, parts), el("progress", { value: done, max: Math.max(1, total) }));
 }
 
 /** A message that stays in view above a case, until the reader does something else. */

@@ -48,15 +48,14 @@ def correction_of(
 
 
 def reports_alike(storage: Storage, index: ReportIndex, report_id: str, column: str, sentence: str) -> list[str]:
-    """The others with this sentence whose cell is still what hilum gave this one, and rests on no other sentence."""
+    """The others with this sentence whose cell is still what hilum gave this one, and that say no more of the label."""
     labeling = index.labeling
     machine = labeling.machine_labels.set_index("report_id")[column].astype("Float64").fillna(math.inf)
     evidence = labeling.evidence_of(column).dropna(subset="sentence")
-    is_elsewhere = evidence["sentence"].map(_plain) != _plain(sentence)
-    rest_on_more = evidence.loc[is_elsewhere & (evidence["value"] == machine[report_id]), "report_id"]
+    say_more = evidence.loc[evidence["sentence"].map(_plain) != _plain(sentence), "report_id"]
     reviewed = labeling.reviewed.loc[labeling.reviewed["label"] == column, "report_id"]
     differ = machine.index[machine != machine[report_id]]
-    passed_over = {report_id, *rest_on_more, *reviewed, *differ, *labeling.other_exams, *labeling.withdrawn}
+    passed_over = {report_id, *say_more, *reviewed, *differ, *labeling.other_exams, *labeling.withdrawn}
     longest_words = sorted(re.findall(r"\w+", sentence), key=len)[-_WORDS_SEARCHED_FOR:]
     candidates = index.find(Search(words=" ".join(longest_words)), passed_over)
     if not candidates:

@@ -70,8 +70,11 @@ class Curation:
         """To search the reports by their words and by the cells of this set."""
         labeling = self.labeling(labels, viewer)
         whose = viewer if self.hidden_from(viewer) else None
+        columns = self._labels_of_clusters(labels)
         return self._cache.get(
-            f"reports with {labels} for {whose}", labeling, lambda: ReportIndex(labeling, self.vocabulary, self._review)
+            f"reports with {labels} for {whose}",
+            labeling,
+            lambda: ReportIndex(labeling, self.vocabulary, self._review, columns),
         )
 
     def hidden_from(self, reviewer: str | None) -> frozenset[str]:

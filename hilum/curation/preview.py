@@ -92,7 +92,9 @@ def compare(before: Labeling, after: Labeling, hidden: Collection[str], *, scale
     pairs = pd.DataFrame({"before": old.astype("Float64").stack(), "after": new.astype("Float64").stack()})
     cells = pairs[pairs["before"].fillna(_UNMENTIONED) != pairs["after"].fillna(_UNMENTIONED)]
     cells = cells.astype("Float64" if after.numeric_columns else "Int8").reset_index()
-    evidence = pd.concat([_evidence_for(cells, after), _evidence_for(cells, before)]).drop_duplicates(_CELL)
+    evidence = pd.concat([_evidence_for(cells, after), _evidence_for(cells, before)])
+    evidence = evidence.sort_values("value", key=lambda value: value == 0, kind="stable")  # the denials last
+    evidence = evidence.drop_duplicates(_CELL)
     return Preview(
         reports=round(cells["report_id"].nunique() * scale),
         is_estimate=scale > 1,
@@ -102,6 +104,4 @@ def compare(before: Labeling, after: Labeling, hidden: Collection[str], *, scale
 
 
 def _evidence_for(cells: pd.DataFrame, labeling: Labeling) -> pd.DataFrame:
-    """With the denials last."""
-    evidence = labeling.evidence_of(*cells["label"].unique()).merge(cells[_CELL]).dropna(subset="sentence")
-    return evidence.sort_values("value", key=lambda value: value == 0, kind="stable")
+    return labeling.evidence_of(*cells["label"].unique()).merge(cells[_CELL]).dropna(subset="sentence")

@@ -50,7 +50,7 @@ Motion = Change | CellCorrection | Undo  # all that can be proposed
 class Proposal:
     id: int
     change: Motion
-    topics: frozenset[str]  # two proposals that share one are rivals
+    topics: frozenset[str]
     votes: dict[str, Entry] = field(default_factory=dict)  # each reviewer's latest
     history: list[Entry] = field(default_factory=list)
     standing: Standing = Standing.OPEN
@@ -156,12 +156,16 @@ class Proposals:
         return [by_time[entry_id] for entry_id in sorted(by_time, reverse=True)]
 
     def corrections(self) -> list[tuple[Proposal, CellCorrection]]:
-        """Those in force, in the order in which they were settled, and then the open ones."""
-        standing = [*self.in_force, *self.open()]
+        """Those that are in force or open, in the order in which they were proposed."""
+        standing = sorted([*self.in_force, *self.open()], key=lambda proposal: proposal.id)
         return [(proposal, proposal.change) for proposal in standing if isinstance(proposal.change, CellCorrection)]
 
     def rivals(self, proposal: Proposal) -> list[Proposal]:
-        return [other for other in self.open() if other is not proposal and other.topics & proposal.topics]
+        """The other open proposals on its topics. A correction of some of another's reports is an exception to it."""
+        others = [other for other in self.open() if other is not proposal]
+        if isinstance(proposal.change, CellCorrection):
+            return [other for other in others if other.topics == proposal.topics]
+        return [other for other in others if other.topics & proposal.topics]
 
     def cases(self) -> list[list[Proposal]]:
         """The open proposals, each with its rivals."""

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from hilum.curation.rollup import subjects_below
 from hilum.curation.vocabulary import Vocabulary
 from hilum.errors import InputError
 from hilum.labeling import Labeling
@@ -65,7 +66,10 @@ class Excerpt(NamedTuple):
 
 
 class ReportIndex:
-    def __init__(self, labeling: Labeling, vocabulary: Vocabulary, review: ReviewTasks) -> None:
+    def __init__(
+        self, labeling: Labeling, vocabulary: Vocabulary, review: ReviewTasks, labels_of_clusters: Mapping[str, str]
+    ) -> None:
+        self._labels_of_clusters = labels_of_clusters
         self._review = review
         self.labeling = labeling
         self._vocabulary = vocabulary
@@ -76,12 +80,13 @@ class ReportIndex:
         """The ids, in their natural order."""
         fits = ~self._ids.isin(hidden)
         if search.cluster:
-            fits &= self._ids.isin(self._vocabulary.mentions_in(search.cluster, search.phrases)["report"])
+            fits &= self._ids.isin(self._reports_in_cluster(search.cluster, search.phrases))
         if search.task:
             session = self._review.open(search.task)
             fits &= self._ids.isin(cases_in(session, search.state, search.readers, search.present))
         if search.id:
-            fits &= (self._ids == search.id) | (self.labeling.patients.to_numpy() == search.id)
+            wanted = search.id.lower()
+            fits &= (self._ids.str.lower() == wanted) | (self.labeling.patients.str.lower() == wanted).to_numpy()
         if search.status:
             fits &= self._statuses != Status.READ if search.status == NOT_READ else self._statuses == search.status
         if search.label:
@@ -142,7 +147,7 @@ class ReportIndex:
 
     @cached_property
     def _statuses(self) -> NDArray[np.str_]:
-        """A report in which reviewers found something counts as read."""
+        """A report in which a task's readers found something counts as read."""
         return np.array([self.labeling.flagged.get(report_id, str(Status.READ)) for report_id in self._ids.tolist()])
 
     @cached_property
@@ -166,6 +171,19 @@ class ReportIndex:
         return {
             report: (sentence, text) for report, sentence, text in findings[["report", "sentence", "text"]].to_numpy()
         }
+
+    def _reports_in_cluster(self, cluster: str, phrases: Collection[str]) -> set[str]:
+        """As its patients are counted: where a cluster below it is a label, by that label's cells after any review."""
+        mentions = self._vocabulary.mentions_in(cluster, phrases)
+        if phrases:
+            return set(mentions["report"])
+        linked = mentions.melt("report", ["cluster", "guess"]).groupby("value")["report"].agg(set)
+        labelled = {
+            each: set(self._ids[self._with_cell(column, "present")])
+            for each, column in self._labels_of_clusters.items()
+        }
+        below = subjects_below(self._review.storage.ontology, dict(linked.items()), labelled)
+        return next((reports for concept, reports in below.items() if concept.id == cluster), set())
 
     def _with_cell(self, label: str, value: str) -> Rows:
         cells = self.labeling.labels[label]

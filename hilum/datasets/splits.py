@@ -95,7 +95,7 @@ def untestable_labels(labels: pd.DataFrame, columns: Sequence[str]) -> list[str]
 
 
 def describe_untestable(columns: Sequence[str]) -> str:
-    return f"Cannot be tested, since the test split lacks a positive or a negative report: {', '.join(columns)}."
+    return f"Cannot be tested, since the test split lacks a usable positive or negative report: {', '.join(columns)}."
 
 
 def _stratify(positive: NDArray[np.bool_], shares: Sequence[float], given: Parts, rng: np.random.Generator) -> Parts:

@@ -32,6 +32,7 @@ class Labeling:
     hits: pd.DataFrame  # a row for each finding behind each of those cells
     tables: Tables  # the reports, row for row with the matrix, and their findings
     reviewed: pd.DataFrame = field(default_factory=cell_table)  # these cells override the machine's
+    only_corrected: frozenset[str] = frozenset()  # flagged reports with a corrected cell, which no task has read
     looks_past_report: bool = False  # some label does, so its findings may be another report's
 
     @classmethod
@@ -139,8 +140,8 @@ class Labeling:
 
     @cached_property
     def flagged(self) -> dict[str, str]:
-        """By id, the status of each report that was not read, and in which no reviewer found anything."""
-        answered = set(self.reviewed["report_id"][self.reviewed["value"].notna()])
+        """By id, the status of each report that was not read, unless a task's readers found something in it."""
+        answered = set(self.reviewed["report_id"][self.reviewed["value"].notna()]) - self.only_corrected
         flagged = flagged_reports(self.tables["Report"])
         return {report_id: status for report_id, status in flagged.items() if report_id not in answered}
 

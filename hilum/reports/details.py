@@ -146,7 +146,7 @@ def _is_day_first(dates: pd.Series) -> bool:
         example = dates.loc[numbers.index[order_matters]].iloc[0]
         raise InputError(
             f"The date {example} could have its day or its month first, and the other dates "
-            "do not settle it. Add --day-first or --month-first."
+            "do not settle it. Use --day-first or --month-first."
         )
     return some_are_day_first
 

@@ -68,13 +68,22 @@ class CellCorrection:
 
 
 def corrections_in_force(entries: Sequence[Entry]) -> list[CellCorrection]:
-    """In the order in which they were settled. Each dates from then, however long it waited for a colleague."""
+    """In the order in which they were settled. Each dates from then, however long it waited for a colleague.
+
+    A report that was corrected by itself while a correction of many waited stays an exception to that.
+    """
     dates = {entry.body["proposal"]: entry.body[LAST_TASK_ENTRY] for entry in entries if LAST_TASK_ENTRY in entry.body}
+    last_proposal: dict[tuple[str, str], int] = {}  # by label and report
     corrections = []
     for entry in proposals_in_force(entries):
-        if CORRECTION in entry.body:
-            correction = CellCorrection.from_body(entry.body)
-            corrections.append(replace(correction, last_task_entry=dates.get(entry.id, correction.last_task_entry)))
+        if CORRECTION not in entry.body:
+            continue
+        correction = CellCorrection.from_body(entry.body)
+        label = correction.review_key
+        reports = tuple(report for report in correction.reports if last_proposal.get((label, report), 0) < entry.id)
+        last_proposal |= {(label, report): entry.id for report in reports}
+        date = dates.get(entry.id, correction.last_task_entry)
+        corrections.append(replace(correction, reports=reports, last_task_entry=date))
     return corrections
 
 

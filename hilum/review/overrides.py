@@ -1,6 +1,7 @@
 """The cells that reviewers have settled or corrected, for any label set, and how they override the machine's."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import pandas as pd
 
@@ -18,7 +19,14 @@ def with_settled_answers(
 ) -> Labeling:
     """The reads of reports override the machine's cells. Those of images are a reference of their own, and do not."""
     cells = settled_cells(machine, label_set, log, Mode.REPORT, corrections)
-    return machine.with_reviewed(cells) if len(cells) else machine
+    if cells.empty:
+        return machine
+    # One corrected cell says nothing of a flagged report's other cells.
+    corrected = {report for correction in corrections for report in correction.reports}
+    flagged = corrected.intersection(machine.flagged)
+    if flagged:
+        flagged -= set(settled_cells(machine, label_set, log, Mode.REPORT).dropna()["report_id"])
+    return replace(machine.with_reviewed(cells), only_corrected=frozenset(flagged))
 
 
 def settled_cells(

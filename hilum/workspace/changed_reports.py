@@ -8,6 +8,8 @@ from hilum.errors import InputError, some
 from hilum.reports.histories import HISTORY_COLUMN
 from hilum.reports.stages import ISSUED_COLUMN, STAGE_COLUMN
 
+_FEWEST_REPEATED = 3  # different texts, from which a file with no ids may be one that was added before
+
 
 def new_or_changed(
     stored: pd.DataFrame, reports: pd.DataFrame, *, may_replace: bool, merged_ids: Collection[str] = ()
@@ -36,6 +38,11 @@ def new_or_changed(
             "These reports have no ids, and the workspace already has others numbered from 1. Nothing was added. "
             "Give them a report_id column."
         )
+    if reports.attrs.get("numbered") and _are_mostly_stored(new["text"][~is_known], stored["text"]):
+        raise InputError(
+            "These reports have no ids, and the workspace already has most of them under other ids. Nothing was added. "
+            "Name the column of their ids with --id-column."
+        )
     if conflicts.any(axis=None) and not may_replace:
         report_ids = conflicts.index[conflicts.any(axis=1)]
         names = conflicts.columns[conflicts.any(axis=0)]
@@ -44,6 +51,13 @@ def new_or_changed(
             "Nothing was added. Use --replace to replace such reports, or give the new ones ids of their own."
         )
     return new.assign(sections=incoming["sections"])[~is_known | differs.any(axis=1)].reset_index()
+
+
+def _are_mostly_stored(texts: pd.Series, stored_texts: pd.Series) -> bool:
+    """Each different text counts once, since normal reports repeat a template."""
+    different = _plain_line_ends(texts).drop_duplicates()
+    stored_count = different.isin(_plain_line_ends(stored_texts)).sum()
+    return bool(stored_count >= _FEWEST_REPEATED and stored_count > len(different) / 2)
 
 
 def _are_same_texts(first: pd.Series, second: pd.Series) -> pd.Series:

@@ -60,7 +60,7 @@ def correct(site, report_ids, value, who="ana"):
     (Search(words='"pleural left"'), ""),
     (Search(words="(tiny"), "12"),
     (Search(words=".*"), ""),
-    (Search(id="q"), "11 12"),
+    (Search(id="Q"), "11 12"),
     (Search(id="9"), "9"),
     (Search(label=EFFUSION), "9 10 11 12"),
     (Search(label=EFFUSION, value="absent"), "12"),
@@ -129,6 +129,50 @@ def test_only_reports_whose_cell_rests_on_that_very_sentence_are_offered(site):
     assert site.curation.reports_alike("9", "cavity", sentence) == ["10", "11"]  # as for a label that was missed
     correct(site, ["10"], 0)
     assert site.curation.reports_alike("9", EFFUSION, sentence) == []
+
+
+def test_a_report_whose_other_sentence_speaks_of_the_label_is_not_offered(site):
+    texts = ["Small left pleural effusion. Possible right effusion.", "No right effusion. Small left pleural effusion."]
+    site.add(pd.DataFrame({"report_id": ["15", "16"], "patient_id": "t", "text": texts}))
+    assert site.curation.reports_alike("9", EFFUSION, "Small left pleural effusion.") == ["10"]
+    preview = site.curation.preview(site.curation.correction(["16"], EFFUSION, 0))
+    assert preview.cells["sentence"].tolist() == ["Small left pleural effusion."]
+
+
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+def test_a_report_corrected_by_itself_is_an_exception_to_a_waiting_correction_of_many(site, order):
+    site.reviewers.add("ben")
+    proposals = [correct(site, ["9", "10", "11"], 0), correct(site, ["10"], -1)]
+    assert site.curation.corrections_of("10")[EFFUSION].id == proposals[1].id
+    for number in order:
+        site.curation.consensus().vote("ben", proposals[number].id, agree=True)
+    assert cells(site) == {"9": 0, "10": -1, "11": 0, "12": 0}
+
+
+def test_a_flagged_report_counts_as_read_after_a_task_but_not_after_one_correction(site):
+    spanish = "No se observa derrame pleural. La silueta cardiaca es de tamaño normal, y los pulmones están limpios."
+    site.add(pd.DataFrame({"report_id": ["15"], "patient_id": "t", "text": spanish}))
+    correct(site, ["15"], 0)
+    assert (cells(site)["15"], site.labels().attrs["flagged"]["15"]) == (0, "other_language")
+    site.review.create("check", readers=["ana"], query="MATCH (r:Report {id: '15'}) RETURN r.id")
+    site.review.open("check").answer("ana", "15", {EFFUSION: 0})
+    assert "15" not in site.labels().attrs["flagged"]
+
+
+def test_a_parents_count_and_its_list_agree_after_corrections(site):
+    correct(site, ["11"], 0)
+    correct(site, ["13"], 1)
+    index = site.curation.reports()
+    found = index.find(site.curation.search_for("pleural_abnormality"))
+    parent = site.storage.ontology.concepts[Kind.DISORDER, "pleural_abnormality"]
+    assert found == ["9", "10", "13"]
+    assert index.count_patients(found) == site.curation.patient_counts()[parent]
+
+
+def test_the_same_reports_without_their_ids_are_refused(site):
+    with pytest.raises(InputError, match="already has most of them under other ids"):
+        site.add(REPORTS.drop(columns="report_id"))
+    assert len(site.reports()) == len(REPORTS)
 
 
 @pytest.mark.parametrize(("report", "column", "value", "message"), [

@@ -82,7 +82,7 @@ def _draw_editor(context: PageContext) -> None:
         label = parse_label(cypher, Path("Your query"))
         labeling = context.workspace.review.labeling(LabelSet(name="trial", labels=(label,)))
         labeling = without_cases(labeling, context.curation.hidden_from(context.reviewer))
-        index = ReportIndex(labeling, context.curation.vocabulary, context.workspace.review)
+        index = ReportIndex(labeling, context.curation.vocabulary, context.workspace.review, {})
         _draw_result(context, index, label.column, is_saved=False)
 
 

@@ -13,7 +13,7 @@ from hilum.labeling_ui.page_context import PageContext
 from hilum.labeling_ui.widgets.blinding import draw_hidden_note
 from hilum.labeling_ui.widgets.effects import cell_word
 from hilum.labeling_ui.widgets.example_sentences import draw_sentence
-from hilum.labeling_ui.widgets.links import address_of, link_to
+from hilum.labeling_ui.widgets.links import Link, address_of, link_to
 from hilum.labeling_ui.widgets.proposing import Proposer
 from hilum.labeling_ui.widgets.report_view import draw_report
 from hilum.labeling_ui.widgets.text import escape_markdown
@@ -150,7 +150,8 @@ def _draw_heading(context: PageContext, index: ReportIndex, report_id: str, sear
     """With the way back to the search, and on to its next report."""
     (excerpt,) = index.excerpts([report_id], Search())
     before, after = index.neighbours(report_id, found)
-    links = [link_to(context, f"Back to the {counted(len(found), 'report')}", search)]
+    page = (found.index(before) + 1) // _REPORTS_A_PAGE + 1 if before else 1
+    links = [Link(f"Back to the {counted(len(found), 'report')}", f"{address_of(context, search)}&page={page}")]
     neighbours = {"Previous": before, "Next": after}
     links += [link_to(context, text, search, report=other) for text, other in neighbours.items() if other]
     with st.container(horizontal=True, vertical_alignment="bottom"):

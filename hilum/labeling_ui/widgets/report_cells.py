@@ -106,7 +106,7 @@ def _offer_reports_alike(proposer: Proposer, explanation: Explanation, cell: Cel
         explanation.report_id, cell.label, sentence, context.label_set_name, context.reviewer
     )
     if not alike:
-        st.caption("No other report has that sentence with the same cell.")
+        st.caption("No other report is left in which that sentence alone gives the same cell.")
         return
     given = cell_word(cell.machine_value, is_numeric=cell.is_numeric)
     st.markdown(escape_markdown(f"The same sentence gave “{given}” in {counted(len(alike), 'other report')}."))

@@ -33,7 +33,9 @@ def draw_report(proposer: Proposer, index: ReportIndex, report_id: str, search: 
         draw_cells(proposer, explanation, first=search.label)
     with text_column:
         if explanation.status is not Status.READ:
-            st.warning(escape_markdown(f"hilum gave this report no labels. {explanation.cause}."))
+            is_unused = report_id in index.labeling.flagged
+            use = "It is left out of training." if is_unused else "It has been read in a task."
+            st.warning(escape_markdown(f"hilum gave this report no labels. {explanation.cause}. {use}"))
         st.html(ShownText.of(explanation.text).as_html(_marks_of(trace)))
         _draw_decisions(context, report_id)
         with st.expander("How hilum read it"):

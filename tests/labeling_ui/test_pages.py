@@ -36,7 +36,7 @@ WORDS_CUT_OFF = """[...document.querySelectorAll('.stMain *')]
 REPORTS = [
     "Small left pleural effusion.",
     "Small left pleural effusion.",
-    "Small left pleural effusion.",
+    "Small left pleural effusion. There is a small left zorblax.",  # in two reports, so it is the first question
     "Blunting of the right costophrenic angle.",
     f"Blunting of the left costophrenic angle {MARKUP}",
     "There is a small left zorblax.",
@@ -222,6 +222,7 @@ def search_page_and_reload(page):
     expect(page.locator(".stMain canvas").first).to_be_visible()
     page.get_by_role("link", name="Next").click()
     expect(page.get_by_role("heading", name="Report r30")).to_be_visible()
+    wait_until_drawn(page)
 
 
 def split_rename_merge_and_undo_a_label(page, site, run):
@@ -260,6 +261,11 @@ def split_rename_merge_and_undo_a_label(page, site, run):
     expect_text(page, "propose – Too fine")
     expect(page.get_by_text("Undone:")).to_have_count(4)
     assert "apical_scar" not in site.labels("curated")
+
+    site.curation.propose("Ana", Change(action="exclude", cluster="lung_scarring", phrases=("lung scarring",)))
+    go(page, "reports?report=s1")
+    expect(page.locator(".report")).to_contain_text("Scarring")
+    expect(page.locator(".report mark")).to_have_count(0)
 
 
 def save_and_remove_a_label_in_cypher(page, site):
@@ -392,7 +398,7 @@ def test_an_empty_neo4j_workspace_takes_an_upload_an_answer_and_a_correction(tmp
         confirm(page, expecting="now in force")
         press_key(page, "b", expecting="Undo the decision")
         page.keyboard.press("Escape")
-        assert workspace.query("MATCH (:Finding)-[:INSTANCE_OF]->(d:Disorder {id: 'zorblax'}) RETURN d.id").size == 1
+        assert workspace.query("MATCH (:Finding)-[:INSTANCE_OF]->(d:Disorder {id: 'zorblax'}) RETURN d.id").size == 2
 
         go(page, "reports?report=10&label=pleural_effusion")
         page.locator(".stButtonGroup").first.get_by_text("Uncertain").click()

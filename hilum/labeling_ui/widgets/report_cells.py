@@ -62,7 +62,10 @@ def _draw_cell(proposer: Proposer, explanation: Explanation, cell: Cell, correct
     choices = list(dict.fromkeys([now, cell_word(None).capitalize()]) if cell.is_numeric else _VALUES)
 
     def ask() -> None:
-        value = _VALUES[st.session_state[key]]
+        chosen = st.session_state.get(key)
+        if chosen in (None, now):  # as a browser may send it while the page is still being drawn
+            return
+        value = _VALUES[chosen]
         reports = [explanation.report_id]
         proposer.ask(partial(context.curation.correction, reports, cell.label, value, context.label_set_name))
 

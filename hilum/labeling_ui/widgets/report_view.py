@@ -7,6 +7,7 @@ from hilum.explaining import ExplainedFinding, Explanation
 from hilum.explaining.report import explain_report
 from hilum.explaining.sources import stored_trace
 from hilum.explaining.trace import Trace
+from hilum.extraction import Certainty, Extraction
 from hilum.labeling_ui.page_context import PageContext
 from hilum.labeling_ui.widgets.example_sentences import draw_sentence
 from hilum.labeling_ui.widgets.image_viewer import draw_images
@@ -15,7 +16,7 @@ from hilum.labeling_ui.widgets.proposing import Proposer
 from hilum.labeling_ui.widgets.report_cells import draw_cells
 from hilum.labeling_ui.widgets.report_text import ShownText
 from hilum.labeling_ui.widgets.text import escape_markdown
-from hilum.reports.parsing import Role, Status
+from hilum.reports.parsing import Role, Sentence, Status
 from hilum.review import Mode
 from hilum.review.remarks import decisions_on
 from hilum.review.session import Prefill
@@ -58,8 +59,21 @@ def _marks_of(trace: Trace) -> Prefill:
     sentences = trace.parsed.sentences
     of_film = [each for each in sentences if each.role is Role.FILM and each.text in trace.extractions]
     set_aside = [each for each in sentences if each.role is not Role.FILM]
-    marked = [(sentence, trace.extractions[sentence.text]) for sentence in of_film]
+    marked = [(sentence, _counted_entities(trace, sentence)) for sentence in of_film]
     return Prefill(marked, set_aside, trace.composed.status, cells={}, evidence={})
+
+
+def _counted_entities(trace: Trace, sentence: Sentence) -> Extraction:
+    """Without a feature that seems present but gave no finding, such as one that reviewers have excluded."""
+    extraction = trace.extractions[sentence.text]
+    mentions = [finding.mention for own, finding in trace.composed.findings if own.start == sentence.start]
+    entities = [
+        entity
+        for entity in extraction.entities
+        if entity.certainty is not Certainty.PRESENT
+        or any(mention.start < entity.end and entity.start < mention.end for mention in mentions)
+    ]
+    return Extraction(sentence.text, tuple(entities), ())
 
 
 def _draw_explanation(context: PageContext, explanation: Explanation) -> None:

@@ -31,6 +31,7 @@ u { text-decoration: underline dotted #8a9aa1; text-underline-offset: 3px; }
 .stButtonGroup [aria-checked=true] { color: inherit !important; p { font-weight: 600; } }
 
 /* Where Streamlit would cut a column's words short, the columns wrap. */
+[data-testid=stFileUploaderDropzoneInstructions] span { white-space: normal; }
 .st-key-export_columns .stColumn { min-width: min(27rem, 100%); }
 .st-key-export_columns .stHorizontalBlock { gap: 1rem 3rem; }
 @media (width < 1200px) { .st-key-cards .stColumn { min-width: 40%; } }

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from hilum.api.labeling import choose_labeler
 from hilum.progress import Progress, no_progress
-from hilum.reports import Columns, Source, read_reports
-from hilum.scoring import Reports, Scores, score_reports
+from hilum.reports import Columns, Source
+from hilum.scoring import Scores, score_reports
+from hilum.scoring.sides import BASELINE, GENERATED, REFERENCE, read_side
 from hilum.workspace import Storage
 
 
@@ -53,17 +54,13 @@ def score(
         >>> scores.errors[["kind", "finding"]].to_numpy().tolist()
         [['wrong_site', 'Pleural effusion']]
     """
-
-    def read(role: str, source: Source, text_column: str | None, sections: str | Sequence[str] | None) -> Reports:
-        table = read_reports(source, columns=Columns(id=id_column, text=text_column), exams=exams, sections=sections)
-        return Reports.of(role, source, table)
-
+    generated_columns = Columns(id=id_column, text=generated_column)
     storage = Storage(Path(workspace)) if workspace else None
     return score_reports(
         choose_labeler(storage, extractor, model),
-        read("generated", generated, generated_column, None),
-        read("reference", reference, reference_column, sections),
-        baseline=None if baseline is None else read("baseline", baseline, generated_column, None),
+        read_side(GENERATED, generated, generated_columns, exams),
+        read_side(REFERENCE, reference, Columns(id=id_column, text=reference_column), exams, sections),
+        baseline=None if baseline is None else read_side(BASELINE, baseline, generated_columns, exams),
         seed=seed,
         on_progress=on_progress,
     )

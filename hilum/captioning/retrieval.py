@@ -14,6 +14,8 @@ from hilum.captioning.vocabulary import BESIDE_A_DENIAL, DENYING, GENERAL, HEDGI
 from hilum.captioning.wording import has_side_slot
 from hilum.labeling import Labeler, LabelSet
 
+_OTHER_DISORDERS = "(or "
+
 
 class Retrieval:
     """Writes the drafts of some `codes`. They are given first, so that all their sentences are labelled at once."""
@@ -66,8 +68,12 @@ class Retrieval:
         return [*texts, *unsaid]
 
     def _in_words_of_cell(self, cell: Cell) -> list[str]:
-        """Where the side is not known, the rule's sentence stands, since it has a blank for it."""
-        if has_side_slot(self._rules.phrases[cell.column]) and not cell.side:
+        """Where the side is not known, the rule's sentence stands, since it has a blank for it.
+
+        So does one that allows for the other disorders of its label, as no report would.
+        """
+        phrase = self._rules.phrases[cell.column]
+        if (has_side_slot(phrase) and not cell.side) or _OTHER_DISORDERS in phrase:
             return []
         allowed = GENERAL | stems(f"{self._rules.sentence(cell)} {cell.side}")
         return self._in_words(allowed | HEDGING if cell.value == UNCERTAIN else allowed)

@@ -8,6 +8,8 @@ from hilum.captioning.wording import Wording, with_known_slots
 from hilum.files import plain_name
 from hilum.labeling import Labeler, LabelSet
 
+_UNREADABLE_FILM = "nondiagnostic"  # the label, beside which nothing can be denied
+
 
 class Rules:
     """Decides what a draft says, and says it in the sentences of a `Wording`.
@@ -64,6 +66,8 @@ class Rules:
 
     def normal_sentences(self, code: Code) -> list[str]:
         """Those whose labels are all known to be negative. Of several that share a label, only the first."""
+        if any(plain_name(cell.column) == _UNREADABLE_FILM for cell in code):
+            return []
         negative = self._deniable - {plain_name(cell.column) for cell in code}
         texts = []
         for group in self.wording.groups:

@@ -1,5 +1,7 @@
 """Score generated reports against reference reports, by what the labeler reads in each.
 
+sides.py             the generated reports or the references, from a table that may hold both
+tokenised.py         a tokenizer's traces, which are taken out first
 pairing.py           which generated report goes with which reference
 reading.py           all that is scored of a report, from one pass of the labeler
 statements.py        a report's findings, with all the mentions of one disorder merged
@@ -13,7 +15,6 @@ scores.py            `Scores`, the result, whose page is drawn by page.py
 drafts.py            the scores of hilum's own drafts
 """
 
-from hilum.scoring.pairing import Reports
 from hilum.scoring.scores import Scores, score_reports
 
-__all__ = ["Reports", "Scores", "score_reports"]
+__all__ = ["Scores", "score_reports"]

@@ -18,6 +18,7 @@ def _phrases(name: str) -> re.Pattern[str]:
 
 BROAD_DISORDERS = _ids("broad_disorders")
 INCIDENTAL_DISORDERS = _ids("incidental_disorders")
+IMPLIED_DISORDERS: dict[str, str] = _CONVENTIONS["implied_disorders"]
 UNSCORED_DISORDERS = _ids("unscored_disorders")
 BROAD_SITES = _ids("broad_sites")
 OVERLAPPING_SITES: list[list[str]] = _CONVENTIONS["overlapping_sites"]

@@ -16,6 +16,7 @@ from hilum.ontology import Ontology
 from hilum.progress import Progress
 from hilum.reports import parse_reports
 from hilum.reports.parsing import ParsedReport, Role, Status
+from hilum.reports.parsing.scope import SCOPE_COLUMNS
 from hilum.scoring.conventions import EARLIER_FILM, NO_CHANGE
 from hilum.scoring.entity_graph import EntityGraph, entity_graph
 from hilum.scoring.statements import Mention, Span, Statement, statements_of
@@ -47,6 +48,7 @@ class Reading:
 
 def read_all(labeler: Labeler, reports: pd.DataFrame, on_progress: Progress) -> list[Reading]:
     """Row for row with a table from `read_reports`, whose ids may repeat. Equal reports are read once."""
+    reports = reports.filter(["report_id", "text", "sections", *SCOPE_COLUMNS])
     contents = reports.drop(columns="report_id").assign(sections=reports["sections"].map(str))
     numbers = contents.groupby(list(contents), sort=False, dropna=False).ngroup()
     reports = reports.assign(report_id=numbers.astype(str))[~numbers.duplicated()]

@@ -16,6 +16,7 @@ from hilum.scoring.page import ShownPair, scores_page
 from hilum.scoring.pairing import Reports, in_order_of
 from hilum.scoring.pairs import score_pairs
 from hilum.scoring.reading import LABEL_SET, Reading, read_all
+from hilum.scoring.tokenised import with_whole_decimals, without_special_tokens
 
 _WORST_SHOWN = 50
 _IF_NOT_READ = {
@@ -39,12 +40,14 @@ def score_reports(
 ) -> "Scores":
     """All the reports are read in one pass, since each pass has a fixed cost."""
     systems = [generated, baseline] if baseline else [generated]
-    tables = [reference.table, *(in_order_of(reference, system) for system in systems)]
+    tables = [in_order_of(reference, system) for system in systems]
+    tables = [reference.table, *(table.assign(text=table["text"].map(without_special_tokens)) for table in tables)]
+    tables = [table.assign(text=table["text"].map(with_whole_decimals)) for table in tables]
     readings = read_all(labeler, pd.concat(tables, ignore_index=True).fillna(""), on_progress)
     count = len(reference.table)
     by_table = [readings[first : first + count] for first in range(0, len(readings), count)]
     pairs = reference.table.filter(["report_id", "patient_id"]).assign(
-        reference=reference.table["text"], generated=tables[1]["text"].array
+        reference=tables[0]["text"], generated=tables[1]["text"].array
     )
     return Scores(pairs, *by_table, unpaired=len(generated.table) - count, seed=seed)
 

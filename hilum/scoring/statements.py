@@ -9,7 +9,7 @@ from hilum.extraction import Certainty
 from hilum.findings import Finding
 from hilum.ontology import UNCLASSIFIED, Concept, Ontology
 from hilum.reports.parsing import Sentence
-from hilum.scoring.conventions import BROAD_DISORDERS, UNSCORED_DISORDERS
+from hilum.scoring.conventions import BROAD_DISORDERS, IMPLIED_DISORDERS, UNSCORED_DISORDERS
 from hilum.scoring.nearness import Ids, ids_above, informative_site
 
 BOTH_SIDES = frozenset({"left", "right"})
@@ -65,14 +65,14 @@ class Statement:
 def statements_of(mentions: Sequence[Mention], ontology: Ontology) -> list[Statement]:
     """In the order of their disorders, so that the order of the sentences does not matter."""
     by_lineage: dict[Ids, list[Mention]] = defaultdict(list)
-    denied: set[Concept] = set()
+    denials = []
     for mention in mentions:
         if mention.is_denied:
-            denied |= mention.finding.link.plain
+            denials.append(mention)
         elif mention.disorders and UNSCORED_DISORDERS.isdisjoint(disorder.id for disorder in mention.disorders):
             by_lineage[ids_above(ontology, mention.disorders)].append(mention)
     groups = _with_restatements_merged(by_lineage)
-    return [_statement(groups[lineage], denied, ontology) for lineage in sorted(groups, key=sorted)]
+    return [_statement(groups[lineage], denials, ontology) for lineage in sorted(groups, key=sorted)]
 
 
 def _with_restatements_merged(groups: dict[Ids, list[Mention]]) -> dict[Ids, list[Mention]]:
@@ -97,20 +97,19 @@ def _can_restate(broader: list[Mention], narrower: list[Mention]) -> bool:
     return not _sides(narrower) or _sides(broader) <= _sides(narrower)
 
 
-def _statement(mentions: list[Mention], denied: set[Concept], ontology: Ontology) -> Statement:
+def _statement(mentions: list[Mention], denials: list[Mention], ontology: Ontology) -> Statement:
     """The first mention is one of the narrowest."""
     disorders = mentions[0].disorders
     own_ids = {disorder.id for disorder in disorders}
-    sites = [
-        (informative_site(ontology, site, mention.disorders), mention)
-        for mention in mentions
-        for site in (mention.finding.details.site, mention.finding.details.tip_site)
-    ]
+    lineage = ids_above(ontology, disorders) - BROAD_DISORDERS | own_ids
+    sites = [(informative_site(ontology, _site_of(mention), mention.disorders), mention) for mention in mentions]
     return Statement(
         name=", ".join(disorder.name for disorder in disorders),
-        lineage=ids_above(ontology, disorders) - BROAD_DISORDERS | own_ids,
+        lineage=lineage.union(IMPLIED_DISORDERS[each] for each in lineage & IMPLIED_DISORDERS.keys()),
         is_certain=_is_certain(mentions),
-        is_also_denied=not denied.isdisjoint(disorders),
+        is_also_denied=any(
+            _denies(denial, mention) for denial in denials for mention in mentions if mention.disorders == disorders
+        ),
         sides=_sides(mentions),
         sites=_details(sites),
         grades=_details((mention.finding.details.grade, mention) for mention in mentions),
@@ -122,6 +121,22 @@ def _statement(mentions: list[Mention], denied: set[Concept], ontology: Ontology
 
 def _details(values: Iterable[tuple[Value | None, Mention]]) -> frozenset[Detail[Value]]:
     return frozenset(Detail(value, mention.sides) for value, mention in values if value is not None)
+
+
+def _site_of(mention: Mention) -> str | None:
+    """A line's is its tip's. The vein that it enters by is often only a part of its name."""
+    details = mention.finding.details
+    return details.tip_site or details.site
+
+
+def _denies(denial: Mention, mention: Mention) -> bool:
+    """Without restriction, or on just the side that the mention names."""
+    if not denial.finding.link.plain.isdisjoint(mention.disorders):
+        return True
+    own, other = denial.finding.details, mention.finding.details
+    is_same_place = own.side is not None and (own.side, own.site) == (other.side, other.site)
+    is_restricted = own.grade is not None or own.change is not None
+    return is_same_place and not is_restricted and denial.disorders == mention.disorders
 
 
 def _size_mm(mention: Mention) -> float | None:

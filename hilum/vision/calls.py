@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from hilum.evaluation.metrics import Floats
 from hilum.evaluation.ranking import areas
 
 PROBABILITY_DECIMALS = 6
-_Z_95 = 1.96
+_CHANCE_OF_ANY_FALSE_LABEL = 0.025
 # "No Finding" stands beside about half of all devices, and beside a pathology only after a reviewer's correction.
 _MOST_SHARED_WITH_NORMAL = 0.1
 
@@ -41,7 +42,7 @@ class Caller:
 
 
 def beats_chance(probabilities: Floats, truth: Floats, patients: pd.Series) -> NDArray[np.bool_]:
-    """For each label, whether its AUC is above the 95% range of a guess's, as in the Mann-Whitney test.
+    """For each label, whether its AUC is above the range of a guess's, by the Mann-Whitney test and Bonferroni's rule.
 
     Patients are counted, and not images, since one patient's images are alike.
     """
@@ -49,7 +50,8 @@ def beats_chance(probabilities: Floats, truth: Floats, patients: pd.Series) -> N
     negatives = _count_patients(truth == 0, patients)
     pairs = (positives * negatives).clip(min=1)
     deviation_of_a_guess = np.sqrt((positives + negatives + 1) / (12 * pairs))
-    return np.asarray(areas(probabilities, truth) > 0.5 + _Z_95 * deviation_of_a_guess)
+    deviations = NormalDist().inv_cdf(1 - _CHANCE_OF_ANY_FALSE_LABEL / truth.shape[1])
+    return np.asarray(areas(probabilities, truth) > 0.5 + deviations * deviation_of_a_guess)
 
 
 def findings_that_rule_out(normal_labels: Sequence[str], cells: pd.DataFrame) -> dict[str, list[str]]:

@@ -8,6 +8,7 @@ import pytest
 from conftest import EXAMPLES
 
 import hilum
+from hilum.errors import InputError
 from hilum.ontology import Kind
 from hilum.scoring import conventions
 
@@ -24,6 +25,10 @@ SAME_MEANING = [
     ("Stable cardiomegaly.", "Cardiomegaly is unchanged from the prior study."),
     (NORMAL, f"COMPARISON: Prior radiograph of 3 May.\nFINDINGS: {NORMAL}"),
     ("Prior granulomatous disease.", "Granulomatous disease."),
+    ("Right internal jugular line with tip in the SVC.", "Right IJ line with tip in the SVC."),
+    ("a 1 . 5 cm nodule in the right upper lobe .", "A 1.5 cm nodule in the right upper lobe."),
+    *[(f"{EFFUSION}{token}", EFFUSION) for token in ("</s>", "<|im_end|>", "<|eot_id|>", "<|endoftext|>", " [SEP]")],
+    (f"<s>{EFFUSION}</s><pad><pad>", EFFUSION),
 ]
 ERRORS = [
     (f"{EFFUSION} Right pneumothorax.", EFFUSION, {"false_finding"}),
@@ -50,6 +55,8 @@ ERRORS = [
     ("Right lung opacity.", "Right lung consolidation.", {"near_finding"}),
     ("Possible small left pleural effusion.", EFFUSION, {"wrong_certainty"}),
     (f"{EFFUSION} No pleural effusion.", EFFUSION, {"wrong_certainty"}),
+    (f"{EFFUSION} No left pleural effusion.", EFFUSION, {"wrong_certainty"}),
+    ("Sternotomy wires.", "Status post median sternotomy.", {"near_finding"}),
     (EFFUSION, "Left pleural effusion.", {"added_detail"}),
     ("Pleural effusion.", EFFUSION, {"missed_detail"}),
     ("Left basilar atelectasis.", "Left lower lobe atelectasis.", {"missed_detail"}),
@@ -132,3 +139,23 @@ def test_the_conventions_name_concepts_of_the_ontology(linker):
     sites = conventions.BROAD_SITES.union(*conventions.OVERLAPPING_SITES)
     named = {(Kind.DISORDER, id_) for id_ in disorders} | {(Kind.ANATOMY, id_) for id_ in sites}
     assert named - linker.ontology.concepts.keys() == set()
+
+
+@pytest.mark.parametrize("keyed", [
+    lambda texts: pd.DataFrame({"dicom_id": ["a", "b"], "report": texts}),
+    lambda texts: pd.Series(texts, ["a", "b"]),
+])  # fmt: skip
+def test_rows_in_another_order_are_not_paired_by_order(keyed):
+    reports = keyed([EFFUSION, NORMAL])
+    assert f1s(reports, reports) == [1, 1]
+    with pytest.raises(InputError, match="in other rows"):
+        hilum.score(reports[::-1], reports)
+
+
+def test_a_table_with_both_sides_is_not_scored_against_itself():
+    both = pd.DataFrame({"study_id": ["a"], "report": EFFUSION, "generated_report": NORMAL})
+    with pytest.raises(InputError, match="also has generated_report.*--generated-column"):
+        hilum.score(both, both)
+    with pytest.raises(InputError, match="name it with --generated-column"):
+        hilum.score(both.drop(columns="report"), both)
+    assert hilum.score(both, both, generated_column="generated_report").per_report["finding_f1"].item() == 0

@@ -24,7 +24,9 @@ def test_chance_is_judged_as_by_the_mann_whitney_test():
         mannwhitneyu(own[cells == 1], own[cells == 0], alternative="greater", use_continuity=False).pvalue
         for own, cells in zip(scores.T, truth.T, strict=True)
     ]
-    assert beats_chance(scores, truth, pd.Series(range(IMAGES))).tolist() == [p < 0.025 for p in p_values]
+    assert beats_chance(scores, truth, pd.Series(range(IMAGES))).tolist() == [
+        p < 0.025 / len(p_values) for p in p_values
+    ]
 
 
 def test_one_patients_many_images_prove_nothing():

@@ -15,7 +15,7 @@ from hilum.errors import InputError, reason_of
 from hilum.extraction.training.network import Network
 from hilum.words import WORD
 
-_COMMON_PIECES = 7000  # BERT's vocabulary is in order of frequency
+_COMMON_PIECES = 6800  # BERT's vocabulary is in order of frequency
 _MAX_SUFFIX_LENGTH = 5  # with its "##". Short suffixes are kept, since any new word can be spelt with them
 _MIN_COUNT_FOR_WHOLE_WORD = 3
 

@@ -9,8 +9,8 @@ from hilum.extraction.records import Extraction
 __all__ = ["read_corpus", "read_plain"]
 
 
-def read_corpus(part: Literal["train", "test"]) -> list[Extraction]:
-    """The annotated sentences."""
+def read_corpus(part: Literal["train", "refine", "test"]) -> list[Extraction]:
+    """The annotated sentences. Those of "refine" join the others only in the second stage of training."""
     sentences = []
     for path in _files_of(part):
         sentences += read_markup(path)

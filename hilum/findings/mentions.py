@@ -102,10 +102,15 @@ def _feature_words(sentence: Extraction, stated: list[int], terms: list[Term], l
             if linker.stands_alone(concepts):
                 start = min(start, term_start)
                 end = max(end, term_end)
-            elif term_start < start and term_end == end and not any(concept.is_head for concept in concepts):
+            elif term_start < start and term_end == end and not any(map(_keeps_feature, concepts)):
                 is_no_feature = True
                 break
         if end > taken_to and not is_no_feature:
             words[feature] = sentence.text[start:end]
             taken_to = end
     return words
+
+
+def _keeps_feature(concept: Concept) -> bool:
+    """Whether a term that ends in a feature leaves it one. A hilum that is "more prominent" is prominent."""
+    return concept.is_head or concept.id == "worse"

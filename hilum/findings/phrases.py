@@ -9,7 +9,7 @@ from hilum.findings.lookup import sites_in
 from hilum.findings.measurements import Distance, distance_in
 from hilum.ontology import Kind, Linker, is_bound, sizes_in
 
-_DENIES = re.compile(r"(?i)(?:no|not|nor|neither|without)\b")
+_DENIES = re.compile(r"(?i)(?:no|not|nor|neither|without|fail(?:s|ed|ure)? to|yet to)\b")
 _IS_AT = re.compile(r"(?i)\b(?:at|abuts|abutting|touches)(?: the level of)?(?: the)? $")
 _BARE_NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 _UNIT = re.compile(r"(?i)[a-z]+$")

@@ -9,6 +9,7 @@ from math import inf
 from hilum.extraction import Certainty, Extraction
 from hilum.findings.attributes import Attributes
 from hilum.findings.finding import Finding, weaker
+from hilum.findings.lesion_sizes import LesionSizes
 from hilum.findings.measurements import Tip, ratio_in
 from hilum.findings.mention_concepts import MentionConcepts, read_concepts
 from hilum.findings.mentions import Mention, mentions_in
@@ -36,6 +37,7 @@ class SentenceComposer:
         self._malpositioned = self._ontology.concepts[Kind.MODIFIER, "malpositioned"]
         self._well_placed = self._ontology.concepts[Kind.MODIFIER, "well_placed"]
         self._divider = Divider(linker)
+        self._lesion_sizes = LesionSizes(linker)
         self._mimics = Mimics(linker, self._attributes)
         self._references = References(self._ontology, self._attributes)
         self._sought_beside = self._concepts_that_patterns_seek()
@@ -66,6 +68,7 @@ class SentenceComposer:
         for position, mention in enumerate(mentions):
             findings[position] = self._findings_of(sentence, mention, findings, before, beside)
         self._mimics.explain_away(findings)
+        self._lesion_sizes.settle_pairs(findings)
         return tuple(_all_of(findings))
 
     def _findings_of(
@@ -169,7 +172,7 @@ class SentenceComposer:
         """None if the words are no finding of the chest."""
         if not heads and self._attributes.is_word_of_change(feature):
             return None
-        link = self._linker.compose(heads, context, beside)
+        link = self._lesion_sizes.compose(heads, context, beside, phrases)
         is_outside_chest = self._attributes.have_flag(link.sites, "outsideChest")
         if is_outside_chest and self._thorax not in self._ontology.above(*link.stated_sites):
             return None

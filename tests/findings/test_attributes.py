@@ -43,6 +43,8 @@ def test_size(marked, size_mm):
     ("No [new|j] [effusion|-].", None),
     ("The [effusion|+] is [no larger|j].", "unchanged"),
     ("The [effusion|+] has [not resolved|j].", "unchanged"),
+    ("The [effusion|+] has [failed to improve|j].", "unchanged"),
+    ("The [effusion|+] has [yet to resolve|j].", "unchanged"),
     ("The [effusion|+] has [partly resolved|j].", "better"),
     ("[Effusion|+], [not present|p] before.", "new"),
     ("The [effusion|+] was [large|p] and is now [moderate|j].", "better"),

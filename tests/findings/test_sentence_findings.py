@@ -79,3 +79,11 @@ def test_a_finding_that_lies_only_outside_the_chest_is_left_out(marked, count):
 
 def test_a_word_of_change_is_no_finding():
     assert findings_of("The [heart|a] is [unchanged|+].") == []
+
+
+@pytest.mark.parametrize(("marked", "expected"), [
+    ("The [hilum|a] is more [prominent|+].", ["present enlarged_hilum"]),
+    ("Status post [coil embolization|+].", ["present surgical_material"]),
+])  # fmt: skip
+def test_a_word_that_is_also_part_of_a_modifier_names_its_finding(marked, expected):
+    assert findings_in_words(marked) == expected

@@ -13,6 +13,7 @@ ORDINARY_WORDS = """
 MEDICAL_WORDS = """
     procalcitonin calcitonin troponin hyperkalemia hypovolemic hypohydration hyperextension reinsertion gastroscopy
     esophagotomy nephroscopy vasculopathy enteropathy cystectomy granulocytosis undertreated tachy infusion perfusion
+    cardioverted cardioverting glidewire pneumoniae transradial
 """
 DRUGS = "furosemide metoprolol amiodarone warfarin calcitriol effexor edecrin pacerone pneumovax cephalexin arthrotec"
 

@@ -44,7 +44,8 @@ def rebuild(output: Path = SHIPPED_MODEL, large: bool = True, seed: int = 0) -> 
         if large:
             _build_large_network(output, linker, sentences, seed, _add_bar(display, "Training"))
             _refine_large_network(output, linker, sentences, gaps, seed, _add_bar(display, "Refining"))
-        _build_small_network(output, linker, sentences + gaps, seed, _add_bar(display, "Distilling"))
+        weighted = sentences + gaps * _REFINING_REPEATS
+        _build_small_network(output, linker, weighted, seed, _add_bar(display, "Distilling"))
     found = BertExtractor(linker, output).extract([sentence.text for sentence in test])
     for name, f1 in score_extractions(found, test).items():
         print(f"{name}: F1 {f1:.3f}")

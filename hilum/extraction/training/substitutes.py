@@ -13,6 +13,7 @@ _FIXED_TYPES = (EntityType.PRIOR, EntityType.DISTANCE, EntityType.ADVICE)
 # A phrase under one of these concepts shapes the rest of its sentence, so it is never swapped.
 _FIXED_FEATURES = frozenset(["resolved", "mimic", "technical_fault"])
 _FIXED_ADJECTIVES = frozenset(["change", "side", "malpositioned", "well_placed", "broken", "other", "paired"])
+_FIXED_SITES = frozenset(["lung_volume"])  # that it "has increased" is no finding, unlike for any other structure
 _FEATURE_ADJECTIVE_ENDINGS = ("ed", "ous", "ic", "al", "ive")
 _PLACE_ADJECTIVE_ENDING = re.compile(r"(?:ed|al|ar|ic|ous|ive|ary|ly|ing|ent|ac|y)$")
 _FREQUENCY_EXPONENT = 0.6  # common phrases come up more often than rare ones, but less so than in the corpus
@@ -49,7 +50,7 @@ def slot_of(entity_type: EntityType, phrase: str, linker: Linker) -> Slot | None
         if not concepts or ancestors & _FIXED_ADJECTIVES:
             return None
         return Slot(entity_type, is_adverb=phrase.endswith("ly"))
-    if not concepts and entity_type is EntityType.ANATOMY:
+    if entity_type is EntityType.ANATOMY and (not concepts or ancestors & _FIXED_SITES):
         return None
     reads_as_adjective = bool(_PLACE_ADJECTIVE_ENDING.search(phrase))
     return Slot(entity_type, is_side="side" in ancestors, reads_as_adjective=reads_as_adjective)

@@ -86,7 +86,7 @@ class ExplainedSentence:
     end: int
     role: Role
     section: str | None  # only a sentence about this film has one
-    is_doubtful: bool  # it was set aside, but may be about this film
+    is_doubtful: bool  # set aside but perhaps about this film, or in an impression shared with another examination
     entities: tuple[ExplainedEntity, ...]  # none if the extractor was not given the sentence
     findings: tuple[ExplainedFinding, ...]
 

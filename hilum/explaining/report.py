@@ -66,6 +66,8 @@ def _cause(trace: Trace) -> str:
         return cause
     if all(trace.linker.unclassified in finding.link.disorders for _, finding in trace.composed.findings):
         return "No finding was recognised"
+    if any(sentence.is_shared for sentence in trace.parsed.sentences):
+        return "It cannot be told which of the report's examinations shows an abnormality"
     return "A sentence that was set aside in doubt names an abnormality that the rest does not"
 
 

@@ -20,7 +20,9 @@ _WHAT_IT_IS = {
     Role.COMMUNICATION: "a communication",
     Role.SUPERSEDED: "a superseded reading",
     Role.BOILERPLATE: "boilerplate",
+    Role.OTHER_EXAM: "another examination's",
 }
+_SHARED = (Reason.SET_ASIDE, "in an impression that is shared with another examination, so the findings decide")
 
 _Why = tuple[Reason, str]
 _Found = tuple[int, int, _Why]  # where it starts and ends in its sentence
@@ -57,7 +59,7 @@ def _in_sentence(
     linked_mentions = [traced.finding.mention for traced in findings]
     for mention in trace.sentence_composer.mentions(extraction):
         if mention not in linked_mentions:
-            yield mention.start, mention.end, _why_no_finding(mention, trace.linker)
+            yield mention.start, mention.end, _SHARED if sentence.is_shared else _why_no_finding(mention, trace.linker)
     for traced in findings:
         if traced.id not in labeled_ids:
             mention = traced.finding.mention

@@ -12,6 +12,7 @@ from hilum.findings.learnt_links import LearntLinks
 from hilum.findings.mentions import Mention
 from hilum.findings.recommendations import Recommendation, recommendations_in
 from hilum.findings.sentence_findings import SentenceComposer
+from hilum.findings.shared_impression import attribute
 from hilum.ontology import Concept, Kind, Linker
 from hilum.reports.parsing import ADDENDUM, ParsedReport, Role, Sentence, Status
 
@@ -50,10 +51,15 @@ class ReportComposer:
             return ReportFindings(report.status, [])
         sentences = report.film_sentences
         before_addenda = self._in_context(sentences, extractions)
+        undecided: list[Finding] = []
+        if any(sentence.is_shared for sentence in sentences):
+            before_addenda, undecided = attribute(
+                before_addenda, self._of_other_exam(report, extractions), self._ontology
+            )
         findings = before_addenda
         if any(sentence.section == ADDENDUM for sentence in sentences):
             findings = apply_addenda(findings, self._ontology)
-        is_flagged = self._is_in_doubt(report, extractions, findings)
+        is_flagged = bool(undecided) or self._is_in_doubt(report, extractions, findings)
         findings = self._learnt_links.added_to(findings)  # last, so that no guess decides the status
         if is_flagged:
             return ReportFindings(Status.UNRECOGNISED, findings, (), before_addenda)
@@ -77,6 +83,10 @@ class ReportComposer:
             stated += [(sentence, finding) for finding in latest]
         return stated
 
+    def _of_other_exam(self, report: ParsedReport, extractions: Mapping[str, Extraction]) -> list[Finding]:
+        sentences = [sentence for sentence in report.sentences if sentence.role is Role.OTHER_EXAM]
+        return [finding for _, finding in self._in_context(sentences, extractions)]
+
     def _compose_alone(self, sentence: Extraction) -> _Composed:
         mentions = self.sentences.mentions(sentence)
         return _Composed(
@@ -88,7 +98,8 @@ class ReportComposer:
     ) -> bool:
         if all(finding.link.disorders == (self._unclassified,) for _, finding in findings):
             return True
-        doubtful = [extractions[sentence.text] for sentence in report.sentences if sentence.is_doubtful]
+        set_aside = [sentence for sentence in report.sentences if sentence.role is not Role.FILM]
+        doubtful = [extractions[sentence.text] for sentence in set_aside if sentence.is_doubtful]
         advice = [sentence.text for sentence in report.sentences if sentence.role is Role.RECOMMENDATION]
         if advice and not self._any_abnormal(self._asserted(finding for _, finding in findings)):
             doubtful += [extractions[text] for text in advice if text in extractions]  # "CT for the nodule seen here"

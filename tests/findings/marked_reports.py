@@ -7,6 +7,12 @@ from hilum.findings import ReportComposer
 from hilum.ontology import Linker, load_ontology
 from hilum.reports.parsing import ParsedReport, Role, Sentence, Status
 
+_PARSED_AS = {
+    "doubtful": {"section": "findings", "role": Role.HISTORY, "is_doubtful": True},
+    "other_exam": {"section": "findings", "role": Role.OTHER_EXAM},
+    "shared": {"section": "impression", "is_doubtful": True},
+}
+
 
 @cache
 def _composer():
@@ -16,7 +22,8 @@ def _composer():
 def compose(doubtful=(), **sections):
     """A report's status and findings. Each argument is a section, as a list of marked sentences.
 
-    Those that are `doubtful` were set aside as history, without confidence.
+    Those that are `doubtful` were set aside as history, without confidence. Those of `other_exam` are another
+    examination's findings, and `shared` is an impression of both.
     """
     start = 0
     sentences = []
@@ -26,9 +33,7 @@ def compose(doubtful=(), **sections):
             extraction = parse_markup(marked)
             extractions[extraction.text] = extraction
             sentence = Sentence(extraction.text, start, start + len(extraction.text), section)
-            if section == "doubtful":
-                sentence = sentence._replace(section="findings", role=Role.HISTORY, is_doubtful=True)
-            sentences.append(sentence)
+            sentences.append(sentence._replace(**_PARSED_AS.get(section, {})))
             start = sentence.end + 1
     return _composer().compose(ParsedReport(Status.READ, sentences), extractions)
 

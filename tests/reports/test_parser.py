@@ -135,6 +135,7 @@ def test_mimics_other_headings_are_set_aside_and_the_rest_is_read():
     ("Sin derrame pleural. No hay neumotórax.", "other_language"),
     ("双肺纹理增多，未见气胸。", "other_language"),
     ("CT CHEST\nThe lungs are clear.", "other_exam"),
+    ("VENOUS PHASE CHEST\nThe lungs are clear.", "other_exam"),
     ("The liver enhances normally. No hydronephrosis. Small right effusion.", "other_exam"),
     ("COMPARISON: CT chest of 2 May.\nFINDINGS: The lungs are clear.", "read"),
     ("CHEST X-RAY\nThe examination was cancelled, and no images were taken.", "not_reported"),

@@ -15,7 +15,8 @@ from hilum.reports.training.export import save_parser
 from hilum.reports.training.fitting import fit
 from hilum.reports.training.layouts import Style
 from hilum.reports.training.modules import Parser
-from hilum.reports.training.recombining import Recombiner
+from hilum.reports.training.pools import Pools
+from hilum.reports.training.recombining import made_up
 
 
 def test_the_corpus_is_well_formed():
@@ -29,12 +30,12 @@ def test_the_corpus_is_well_formed():
 def test_a_short_training_learns_to_set_the_history_aside(tmp_path):
     torch.manual_seed(0)
     rng = random.Random(0)
-    recombiner = Recombiner(corpus.read_reports(), corpus.read_sentences(), corpus.read_findings(), rng)
+    pools = Pools(corpus.read_reports(), corpus.read_sentences(), corpus.read_findings(), rng)
     words = ["pneumonia", "left", "effusion", "there", "is"]
     parser = Parser(torch.zeros(1 + len(words), 4, dtype=torch.int8))
 
     def draw_epoch():
-        return [example_of(Style(rng).lay_out(recombiner.made_up()), "chest") for _ in range(1_000)]
+        return [example_of(Style(rng).lay_out(made_up(pools)), "chest") for _ in range(1_000)]
 
     fit(parser, Vocabulary(words), draw_epoch, 3, rng)
     save_parser(parser, words, tmp_path)

@@ -9,13 +9,15 @@ from pathlib import Path
 _WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 MODALITY_COLUMNS: list[str] = _WORDS["modality_columns"]
 DESCRIPTION_COLUMNS: list[str] = _WORDS["description_columns"]
-_RADIOGRAPH, _CHEST, _OTHER_PART, _OTHER_MODALITY = (
-    re.compile(rf"\b(?:{_WORDS[name]})\b") for name in ("radiograph", "chest", "other_part", "other_modality")
+_RADIOGRAPH, _CHEST, _OTHER_PART, _OTHER_MODALITY, _SHARES_FINDINGS = (
+    re.compile(rf"\b(?:{_WORDS[name]})\b")
+    for name in ("radiograph", "chest", "other_part", "other_modality", "shares_findings")
 )
 _TITLE_WORDS = "|".join(
     _WORDS[name] for name in ("other_modality", "radiograph", "chest", "other_part", "also_in_titles")
 )
-_ONLY_TITLE_WORDS = re.compile(rf"(?:(?:{_TITLE_WORDS}) )++")
+# Python's `re` can raise a SystemError if a group inside a possessive repeat captures.
+_ONLY_TITLE_WORDS = re.compile(rf"(?:(?:{_TITLE_WORDS.replace('(', '(?:')}) )++")
 _LETTERS = re.compile("[a-z]+")
 _CLINICAL_NOTE, _IMAGING = (re.compile(rf"\b(?:{_WORDS[name]})\b") for name in ("clinical_note", "imaging"))
 _LONGEST_PLAIN_TITLE = 60
@@ -93,6 +95,23 @@ def as_radiograph_of_other_part(name: str) -> str:
     """A title for "Exam: Right wrist", which is no chest radiograph whatever its modality."""
     title = f"XR {name}"
     return title if by_title(name) is None and title_at_start(title) == title and by_title(title) is False else ""
+
+
+def is_wholly_other(title: str) -> bool:
+    """Whether nothing under this title can be about the chest film."""
+    name = _name_in(title)
+    may_be_on_film = _SHARES_FINDINGS.search(name) and not _OTHER_MODALITY.search(_SHARES_FINDINGS.sub("", name))
+    return by_title(title) is False and not may_be_on_film
+
+
+def names_film_and_scan(title: str) -> bool:
+    """
+    >>> [names_film_and_scan(title) for title in ("CXR and CT chest", "CXR after CT", "CXR, as the CT was cancelled")]
+    [True, False, False]
+    """
+    name = _name_in(title).strip()
+    is_only_names = bool(_ONLY_TITLE_WORDS.fullmatch(f"{name} "))
+    return is_only_names and names_other_modality(name) and by_title(name) is None
 
 
 def names_other_modality(title: str) -> bool:

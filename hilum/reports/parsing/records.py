@@ -36,6 +36,7 @@ class Role(StrEnum):
     COMMUNICATION = "communication"
     SUPERSEDED = "superseded"
     BOILERPLATE = "boilerplate"
+    OTHER_EXAM = "other_exam"  # what another examination in the same report shows
 
 
 class Section(NamedTuple):
@@ -52,8 +53,13 @@ class Sentence(NamedTuple):
     end: int  # exclusive
     section: str  # findings, impression or addendum
     role: Role = Role.FILM
-    is_doubtful: bool = False  # it was set aside, but may be about this film
+    is_doubtful: bool = False  # set aside but perhaps about this film, or kept but perhaps about another
     anchors: tuple[Anchor, ...] = ()  # where markup or spacing makes `text` differ in length from the report
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether it is in an impression that sums up this film and another examination together."""
+        return self.is_doubtful and self.role is Role.FILM
 
     def place_of(self, start: int, end: int) -> tuple[int, int]:
         """Where `text[start:end]` lies in the report."""
@@ -72,8 +78,8 @@ class ParsedReport(NamedTuple):
 
     @property
     def texts_to_extract(self) -> list[str]:
-        """Those about this film, those that may be, and advice."""
-        roles = (Role.FILM, Role.RECOMMENDATION)
+        """Those about this film, those that may be, advice, and what another examination shows."""
+        roles = (Role.FILM, Role.RECOMMENDATION, Role.OTHER_EXAM)
         return [sentence.text for sentence in self.sentences if sentence.role in roles or sentence.is_doubtful]
 
 

@@ -3,10 +3,12 @@
 import random
 import re
 from collections.abc import Callable
+from itertools import zip_longest
 from typing import NamedTuple
 
 from hilum.reports.parsing.headings import section_named
 from hilum.reports.parsing.plain_text import LINE, PARAGRAPH, plain_text
+from hilum.reports.parsing.records import FILM_SECTIONS
 from hilum.reports.parsing.roles import AMENDMENT
 from hilum.reports.training.corpus import AS_HEADED, ROLE_OF_BLOCK, Block, Line, Report
 
@@ -77,6 +79,7 @@ class Style:
         self.typo_share = rng.choice([0, 0, 0.02])
         self.headed_share = rng.choice([1, 1, 1, 0.8, 0.5])
         self.has_findings_heading = rng.random() < 0.65
+        self.keeps_empty_sections = rng.random() < 0.12
 
     def lay_out(self, report: Report) -> LaidOut:
         words = [word for block in self._with_headings(report.blocks) for word in self._words_of(block)]
@@ -99,7 +102,18 @@ class Style:
             headed.insert(0, Block("header", rng.choice(["Final report", "Final report", "Preliminary report"]), []))
         elif "preliminary" in names and rng.random() < 0.4:
             headed.insert(rng.choice([0, names.index("preliminary") + 1]), Block("header", "Final report", []))
+        if self.keeps_empty_sections:
+            headed = self._with_empty_sections(headed)
         return [part for block in headed for part in self._with_inner_headings(block)]
+
+    def _with_empty_sections(self, blocks: list[Block]) -> list[Block]:
+        """A form's headings stay where nothing was entered under them, or where it was masked."""
+        known = [number for number, block in enumerate(blocks) if section_named(block.heading) in FILM_SECTIONS]
+        if not known:
+            return blocks
+        names = [name for name in ("history", "technique", "comparison") if self._rng.random() < 0.55]
+        empty = [Block(name, self._rng.choice(_USUAL_HEADINGS[name][:3]), []) for name in names]
+        return blocks[: known[0]] + empty + blocks[known[0] :]
 
     def _heading_of(self, block: Block, *, is_alone: bool) -> str:
         rng = self._rng
@@ -175,7 +189,7 @@ class Style:
         wraps = set()
         line_length = 0
         room = self.width
-        for word, following in zip(words, [*words[1:], None], strict=True):
+        for word, following in zip_longest(words, words[1:]):
             gap = word.gap if following else ""
             line_length += len(word.text) + 1
             is_full = following and self.width and line_length + len(following.text) > room

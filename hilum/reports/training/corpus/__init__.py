@@ -22,12 +22,14 @@ ROLE_OF_BLOCK = {
     "preliminary": "superseded",
     "findings": "film",
     "impression": "film",
+    "second": "other_exam",
     "addendum": AMENDMENT,
     "attestation": AMENDMENT,
     "recommendation": "recommendation",
     "communication": "communication",
     "footer": "boilerplate",
 }
+_ONE_MADE_IN = 16  # is kept beside written sentences, which the rest would outnumber
 _BLOCK = re.compile(rf"\[({'|'.join(ROLE_OF_BLOCK)})\] ?(.*)")
 _ROLE = re.compile(rf"\(({'|'.join(ROLE_OF_BLOCK.values())})\) (.*)")
 _ENTITY = re.compile(r"\[([^|\]]*)\|([^\]]*)\]")
@@ -68,7 +70,8 @@ def read_sentences() -> dict[str, list[str]]:
     """Single sentences and clauses, written out or made from templates, by the name of their file."""
     sentences = read_templates()
     for path in sorted(_FOLDER.glob("sentences/*.txt")):
-        sentences.setdefault(path.stem, []).extend(_lines_of(path))
+        made = sentences.get(path.stem, [])
+        sentences[path.stem] = made[::_ONE_MADE_IN] + _lines_of(path)
     return sentences
 
 

@@ -8,7 +8,7 @@ _FOLDER = Path(__file__).with_name("templates")
 _SLOTS = "_slots.txt"
 _SLOT = re.compile(r"<(\w+)>")
 _INNERMOST_CHOICE = re.compile(r"\{([^{}]*)\}")
-_TEXTS_A_TEMPLATE = 20
+_TEXTS_A_TEMPLATE = 400
 
 
 def read_templates() -> dict[str, list[str]]:

@@ -40,7 +40,8 @@ def is_code(given: str) -> bool:
 
 
 def has_unreadable_findings(sentences: Sequence[Sentence]) -> bool:
-    if any(sentence.role is Role.FILM and _UNREAD_LAYOUT.search(sentence.text) for sentence in sentences):
+    may_be_findings = (sentence for sentence in sentences if sentence.role is Role.FILM or sentence.is_doubtful)
+    if any(_UNREAD_LAYOUT.search(sentence.text) for sentence in may_be_findings):
         return True
     return any(_breaks_off(*pair) or _is_answered_yes(*pair) for pair in pairwise(sentences))
 

@@ -13,19 +13,19 @@ _ASK_FROM_UNKNOWN_SHARE = 0.25  # of the words; English reports have few, and th
 _FOREIGN_FROM_ODDS = 8  # against English, which terse reports full of Latin hardly look like
 _GRAMMAR = {"no", "the", "is", "of", "with", "and"}
 # Denials that are no English word. One is enough, since the library cannot tell the language of a few Latin terms.
-_FOREIGN_DENIALS = {
-    *("kein", "keine", "keinen", "ohne", "nicht", "geen", "zonder", "ingen", "inga", "aucun", "aucune", "nessun"),
-    *("nessuna", "senza", "assenza", "ausencia", "ausência", "não", "brak", "bez", "yok", "tidak"),
-}
+_FOREIGN_DENIAL = re.compile(
+    r"\b(?:kein|keinen?|ohne|nicht|geen|zonder|ingen|inga|aucune?|pas de?|nessuna?|senza|assenza|aus[eê]ncia|não|brak"
+    r"|bez|yok|tidak)\b"
+)
 _CHARACTERS_SEEN = 2_000
 _NOT_IN_REPORTS = ("la", "an", "oc", "ext", "eo", "ia", "vo")  # they would take Latin terms for their own
 
 
 def is_foreign(text: str, english_words: Container[str]) -> bool:
     text = text[:_CHARACTERS_SEEN].lower()
-    words = _WORD.findall(text)
-    if not _FOREIGN_DENIALS.isdisjoint(words):
+    if _FOREIGN_DENIAL.search(text):
         return True
+    words = _WORD.findall(text)
     unknown = [word for word in words if word not in english_words]
     if not unknown or len(unknown) < _ASK_FROM_UNKNOWN_SHARE * len(words):
         return False

@@ -8,6 +8,7 @@ from hilum.reports.training.pools import Pools
 def awkward(pools: Pools) -> Report:
     shares = {
         _amended: 6,
+        _amended_briefly: 1.5,
         _amended_in_prose: 2,
         _in_versions: 8,
         _in_numbered_versions: 0.7,
@@ -47,6 +48,16 @@ def _amended(pools: Pools) -> Report:
     elif original[0].name != "title" and not signature:
         original.insert(0, pools.block("title"))
     return Report("chest", [*pools.some("header"), addendum, *signature, *original])
+
+
+def _amended_briefly(pools: Pools) -> Report:
+    """A few words, with no heading of their own, and an addendum as short."""
+    rng = pools.rng
+    original = [Line(rng.choice(pools.short_findings), "film") for _ in range(rng.randint(1, 2))]
+    addendum = pools.headed("addendum_headings", [Line(rng.choice(pools.short_findings), AMENDMENT)])
+    if rng.random() < 0.6:
+        return Report("chest", [Block(AS_HEADED, "", original), addendum])
+    return Report("chest", [addendum, pools.headed("original_headings", original)])
 
 
 def _amended_in_prose(pools: Pools) -> Report:

@@ -25,7 +25,7 @@ def combined(pools: Pools) -> Report:
     rng = pools.rng
     findings = pools.findings_as("film", most=5)
     chest = _Examination(pools.one_of("chest_titles"), findings, pools.findings_as("film", most=1)[0])
-    join = rng.choices([_in_parts, _one_after_another, _in_prose], [6, 2, 2])[0]
+    join = rng.choices([_in_parts, _one_after_another, _in_prose, _in_marked_sections], [6, 2, 2, 1])[0]
     return Report("chest", [*pools.some("header", share=0.15), *join(pools, chest), *pools.some("footer", share=0.2)])
 
 
@@ -106,6 +106,18 @@ def _one_after_another(pools: Pools, chest: _Examination) -> list[Block]:
         blocks.append(Block(AS_HEADED, pools.rng.choice(["Findings", "Findings", ""]), findings))
         blocks.append(Block(AS_HEADED, pools.rng.choice(["Impression", "Conclusion"]), [conclusion]))
     return blocks
+
+
+def _in_marked_sections(pools: Pools, chest: _Examination) -> list[Block]:
+    """A heading for the findings stands twice, each time with the name of an examination."""
+    rng = pools.rng
+    film = chest._replace(name=rng.choice([chest.name, "X-ray", "radiograph", "CXR", "plain film", "XR"]))
+    scan = _scan_of_the_chest(pools)
+    scan = scan._replace(name=rng.choice([scan.name, "CT", "CT", "MRI", "ultrasound", "US"]))
+    examinations = rng.choice([[film, scan], [film, scan], [scan, film]])
+    heading = rng.choice(["Findings ({})", "Findings ({})", "Report ({})", "Findings - {}", "{} findings"])
+    parts = [Block(AS_HEADED, heading.format(each.name), each.findings) for each in examinations]
+    return [*pools.some("history"), *parts, *_shared_impression(pools, examinations)]
 
 
 def _in_prose(pools: Pools, chest: _Examination) -> list[Block]:

@@ -12,7 +12,7 @@ from hilum.findings.learnt_links import LearntLinks
 from hilum.findings.mentions import Mention
 from hilum.findings.recommendations import Recommendation, recommendations_in
 from hilum.findings.sentence_findings import SentenceComposer
-from hilum.findings.shared_impression import attribute
+from hilum.findings.shared_impression import as_of_its_own_exam, attribute
 from hilum.ontology import Concept, Kind, Linker
 from hilum.reports.parsing import ADDENDUM, ParsedReport, Role, Sentence, Status
 
@@ -85,7 +85,8 @@ class ReportComposer:
 
     def _of_other_exam(self, report: ParsedReport, extractions: Mapping[str, Extraction]) -> list[Finding]:
         sentences = [sentence for sentence in report.sentences if sentence.role is Role.OTHER_EXAM]
-        return [finding for _, finding in self._in_context(sentences, extractions)]
+        its_own = {sentence.text: as_of_its_own_exam(extractions[sentence.text]) for sentence in sentences}
+        return [finding for _, finding in self._in_context(sentences, its_own)]
 
     def _compose_alone(self, sentence: Extraction) -> _Composed:
         mentions = self.sentences.mentions(sentence)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hilum.extraction import Certainty
+from hilum.extraction import Certainty, Extraction
 from hilum.findings.finding import Finding
 from hilum.ontology import Concept, Kind, Ontology
 from hilum.reports.parsing import Sentence
@@ -14,6 +14,17 @@ Stated = tuple[Sentence, Finding]
 class Attributed(NamedTuple):
     of_film: list[Stated]
     undecided: list[Finding]  # abnormalities that either examination may show
+
+
+def as_of_its_own_exam(sentence: Extraction) -> Extraction:
+    """The name that opens it, as in "CT abdomen:", neither places its findings nor makes them hypothetical."""
+    end_of_name = sentence.text.find(":")
+    relations = [each for each in sentence.relations if sentence.entities[each.source].start > end_of_name]
+    entities = [
+        entity._replace(certainty=Certainty.UNCERTAIN) if entity.certainty is Certainty.HYPOTHETICAL else entity
+        for entity in sentence.entities
+    ]
+    return sentence._replace(entities=tuple(entities), relations=tuple(relations))
 
 
 def attribute(findings: Sequence[Stated], of_other_exam: Sequence[Finding], ontology: Ontology) -> Attributed:

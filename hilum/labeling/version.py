@@ -16,7 +16,7 @@ from hilum.reports.parsing import parser_digest
 
 # The digest of what the code makes of the test cases. tests/labeling/test_version.py fails, and gives the new value,
 # when an edit changes that.
-BEHAVIOUR = "12d6279f9ad6d2b3-042039448aa3d7d3"
+BEHAVIOUR = "8e56c37751533ff8-7ee45f37f52cc2a9"
 
 _PACKAGE = Path(__file__).parents[1]
 _TURTLE_TOKEN = re.compile(

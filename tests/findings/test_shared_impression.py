@@ -14,6 +14,8 @@ PNEUMONIA = "[Pneumonia|+]."
 @pytest.mark.parametrize(("film", "scan", "impression", "added"), [
     (CLEAR, PNEUMOTHORAX, PNEUMOTHORAX, []),
     (PNEUMOTHORAX, PNEUMOTHORAX, "[Bilateral|l] [pneumothoraces|+].", []),  # the film keeps its own side
+    (CLEAR, "CT: [Left|l] [pneumothorax|~].", PNEUMOTHORAX, []),
+    (CLEAR, "CT [abdomen|a]: [Left|l] [pneumothorax|+].", PNEUMOTHORAX, []),
     (CLEAR, OPACITY, PNEUMONIA, []),
     (OPACITY, EFFUSION, PNEUMONIA, ["present pneumonia"]),
     (OPACITY, OPACITY, PNEUMONIA, ["present pneumonia"]),

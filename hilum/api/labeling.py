@@ -62,6 +62,7 @@ def run_labeling(
     exams: str | None = None,
     sections: str | Sequence[str] | None = None,
     cluster: str | None = None,
+    evidence: bool = True,
     on_progress: Progress = no_progress,
 ) -> LabelingRun:
     """What `label` does, with its arguments, before it picks the tables to return."""
@@ -70,7 +71,8 @@ def run_labeling(
     columns = Columns(id=id_column, text=text_column, patient=patient_column, date=date_column)
     table = read_reports(reports, columns=columns, join_rows=join_rows, exams=exams, sections=sections)
     labeler = choose_labeler(storage, extractor, model)
-    return LabelingRun(labeler.label(table, label_set, on_progress, cluster, day_first=day_first), labeler, table)
+    labeling = labeler.label(table, label_set, on_progress, cluster, day_first=day_first, with_evidence=evidence)
+    return LabelingRun(labeling, labeler, table)
 
 
 @overload
@@ -175,6 +177,7 @@ def label(
         exams=exams,
         sections=sections,
         cluster=cluster,
+        evidence=evidence,
     ).labeling
     matrix = labeling.labels
     if isinstance(reports, pd.DataFrame | pd.Series) and not join_rows and len(matrix) == len(reports):

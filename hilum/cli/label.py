@@ -66,6 +66,7 @@ def label(
             exams=exams,
             sections=sections,
             cluster=cluster,
+            evidence=evidence is not None,
             on_progress=on_progress,
         )
     labeling = run.labeling

@@ -82,6 +82,7 @@ class Labeler:
         cluster: str | None = None,
         *,
         day_first: bool | None = None,
+        with_evidence: bool = True,
     ) -> Labeling:
         """Label a table from `read_reports`. Reports whose cells may depend on each other go in one batch."""
         own_labels = check_labels(label_set, self.linker.ontology, reports)
@@ -90,7 +91,7 @@ class Labeler:
         warn_of_unplaced_reports(reports, own_labels)
         rows_of_batches = rows_in_batches(group_numbers(reports, own_labels), REPORTS_A_BATCH)
         batches = [_rows_of(reports, rows) for rows in rows_of_batches]
-        work = partial(_label_batch, label_set=label_set, schema=report_schema(reports))
+        work = partial(_label_batch, label_set=label_set, schema=report_schema(reports), with_evidence=with_evidence)
         parts = []
         for part in self.map(work, batches, report_count=len(reports), cluster=cluster):
             parts.append(part)
@@ -159,10 +160,13 @@ def _worker_labeler(setup: WorkerSetup) -> Labeler:
     return Labeler(Linker(setup.ontology()), extractor=setup.extractor, model=setup.local_model(), threads=1)
 
 
-def _label_batch(labeler: Labeler, reports: pd.DataFrame, *, label_set: LabelSet, schema: pa.Schema) -> Labeling:
+def _label_batch(
+    labeler: Labeler, reports: pd.DataFrame, *, label_set: LabelSet, schema: pa.Schema, with_evidence: bool
+) -> Labeling:
     parsed = parse_reports(reports)
     linked = labeler.link(reports["report_id"].tolist(), parsed, labeler.extract(texts_to_extract(parsed)))
-    return labeler.run_queries(reports, linked, schema, label_set)
+    labeling = labeler.run_queries(reports, linked, schema, label_set)
+    return labeling if with_evidence else labeling.without_evidence()
 
 
 def _rows_of(reports: pd.DataFrame, rows: Numbers) -> pd.DataFrame:

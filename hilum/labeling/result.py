@@ -55,7 +55,7 @@ class Labeling:
             findings = part.hits["finding"].where(part.hits["finding"] < 0, part.hits["finding"] + findings_before)
             hits.append(part.hits.assign(report=part.hits["report"] + reports_before, finding=findings))
             reports_before += len(part.tables["Report"])
-            findings_before += len(part.tables["Finding"])
+            findings_before += len(part.tables.get("Finding", ()))
         shared = [name for name in _KEPT_TABLES if all(name in part.tables for part in parts)]
         return cls(
             pd.concat([part.machine_labels for part in parts], ignore_index=True),
@@ -63,6 +63,10 @@ class Labeling:
             {name: pa.concat_tables(part.tables[name] for part in parts) for name in shared},
             looks_past_report=parts[0].looks_past_report,
         )
+
+    def without_evidence(self) -> "Labeling":
+        """Only the reports and their cells, which take a fraction of the memory."""
+        return replace(self, hits=self.hits[:0].copy(), tables={"Report": self.tables["Report"]})
 
     def reordered(self, rows: NDArray[np.intp]) -> "Labeling":
         """With the reports of these rows, which are all of them, in this order."""

@@ -3,6 +3,7 @@
 A sentence is never edited, so it cannot be broken. It is used only if it says just what a rule's sentence does.
 """
 
+import re
 from collections.abc import Iterable
 from functools import cache
 
@@ -14,7 +15,7 @@ from hilum.captioning.vocabulary import BESIDE_A_DENIAL, DENYING, GENERAL, HEDGI
 from hilum.captioning.wording import has_side_slot
 from hilum.labeling import Labeler, LabelSet
 
-_OTHER_DISORDERS = "(or "
+_NAMES_ALTERNATIVES = re.compile(r"/|\bor\b")
 
 
 class Retrieval:
@@ -73,7 +74,7 @@ class Retrieval:
         So does one that allows for the other disorders of its label, as no report would.
         """
         phrase = self._rules.phrases[cell.column]
-        if (has_side_slot(phrase) and not cell.side) or _OTHER_DISORDERS in phrase:
+        if (has_side_slot(phrase) and not cell.side) or _NAMES_ALTERNATIVES.search(phrase):
             return []
         allowed = GENERAL | stems(f"{self._rules.sentence(cell)} {cell.side}")
         return self._in_words(allowed | HEDGING if cell.value == UNCERTAIN else allowed)

@@ -95,7 +95,7 @@ def test_the_rules_deny_only_what_the_set_covers():
     ("Small left effusion. IMPRESSION: Large left effusion.", "There is a left pleural effusion."),
     ("Left effusion. No right effusion.", "There is a left pleural effusion."),
     ("Left effusion. Possible right effusion.", "There is a left pleural effusion."),
-    ("Possible mild edema.", "There is possibly mild pulmonary congestion (or edema)."),
+    ("Possible mild edema.", "There is possibly mild pulmonary congestion (with or without edema)."),
 ])  # fmt: skip
 def test_evidence_gives_the_side_and_the_grade(text, findings):
     matrix, evidence = hilum.label([text], labels="chexpert", evidence=True)
@@ -116,7 +116,7 @@ def test_a_label_that_a_classifier_never_calls_is_not_denied():
     calls = {"Edema": [1, 0], "Pneumothorax": [0, 0]}
     table = pd.DataFrame({"report_id": ["a", "b"], "Edema": 0.5, "Pneumothorax": 0.5})
     drafts = hilum.caption(table.join(pd.DataFrame(calls).add_suffix("_call")))["caption"]
-    assert drafts.tolist() == ["There is pulmonary congestion (or edema).", "There is no pulmonary edema."]
+    assert drafts.tolist() == ["There is pulmonary congestion (with or without edema).", "There is no pulmonary edema."]
 
 
 @pytest.fixture
@@ -125,7 +125,9 @@ def predictions():
 
 
 def test_a_report_has_what_is_called_on_any_of_its_images(predictions):
-    assert hilum.caption(predictions).to_numpy().tolist() == [["007", "There is pulmonary congestion (or edema)."]]
+    assert hilum.caption(predictions).to_numpy().tolist() == [
+        ["007", "There is pulmonary congestion (with or without edema)."]
+    ]
 
 
 def test_a_flagged_report_gets_no_draft():
@@ -141,7 +143,7 @@ def test_a_site_can_change_the_wording(predictions, tmp_path, run):
     (tmp_path / "site.toml").write_text(SHIPPED_WORDING.read_text().replace("There is {}.", "We see {}."))
     predictions.to_csv("p.csv", index=False)
     result = run("caption", "p.csv", "--wording", "site.toml")
-    assert result.stdout == "report_id,caption\n007,We see pulmonary congestion (or edema).\n"
+    assert result.stdout == "report_id,caption\n007,We see pulmonary congestion (with or without edema).\n"
     assert "not a diagnosis" in result.stderr
 
 
@@ -162,7 +164,7 @@ def dataset(tmp_path_factory):
 def test_retrieval_keeps_the_words_that_allow_for_a_labels_other_disorders(dataset):
     matrix, evidence = hilum.label(["Small left pleural thickening."], labels="wu2020", evidence=True)
     draft = hilum.caption(matrix, evidence=evidence, dataset=dataset, labels="wu2020")["caption"].item()
-    assert draft.startswith("There is a small left pleural effusion (or other pleural change).")
+    assert draft.startswith("There is a small left pleural effusion/thickening.")
 
 
 @pytest.mark.slow

@@ -154,7 +154,7 @@ def test_rows_in_another_order_are_not_paired_by_order(keyed):
 
 def test_a_table_with_both_sides_is_not_scored_against_itself():
     both = pd.DataFrame({"study_id": ["a"], "report": EFFUSION, "generated_report": NORMAL})
-    with pytest.raises(InputError, match="also has generated_report.*--generated-column"):
+    with pytest.raises(InputError, match=r"also has generated_report.*--generated-column"):
         hilum.score(both, both)
     with pytest.raises(InputError, match="name it with --generated-column"):
         hilum.score(both.drop(columns="report"), both)

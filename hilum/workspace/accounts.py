@@ -2,7 +2,7 @@
 
 import math
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from hilum.errors import InputError, did_you_mean
@@ -138,7 +138,7 @@ class Reviewers:
 
     # Hints
 
-    def command_to_add(self, name: str, *options: str) -> str:
+    def command_to_add(self, name: str, options: Sequence[str] = ()) -> str:
         """It works as it is, from any folder."""
         options = (*options, "-w", str(self._path.parent.parent))
         arguments = [*options, "--", name] if name.startswith("-") else [name, *options]
@@ -148,7 +148,7 @@ class Reviewers:
         """Gives the user who runs this process a key as an admin, and keeps whether they curate."""
         user = system_user()
         curates = user.casefold() in {name.casefold() for name in self.curators()}
-        return self.command_to_add(user, "--role", "admin", *(["--curates"] if curates else []))
+        return self.command_to_add(user, ["--role", "admin", *(["--curates"] if curates else [])])
 
     def _find(self, name: str, accounts: list[Account]) -> Account:
         by_name = {account.name: account for account in accounts}

@@ -9,6 +9,7 @@ from hilum.ontology.changes import Change
 from hilum.workspace.log import Entry
 
 TERMS = "content"  # the key of a proposal's body that holds a change to the terms
+_OTHER_KINDS = frozenset({"correction", "proposal"})  # the keys for a corrected cell, and for an undo
 
 
 def proposals_in_force(entries: Iterable[Entry]) -> list[Entry]:
@@ -27,5 +28,5 @@ def proposals_in_force(entries: Iterable[Entry]) -> list[Entry]:
 
 def decisions_in_force(entries: Iterable[Entry]) -> dict[int, Change]:
     """The changes to the terms, by the id of their proposal."""
-    of_terms = [entry for entry in proposals_in_force(entries) if TERMS in entry.body]
+    of_terms = [entry for entry in proposals_in_force(entries) if _OTHER_KINDS.isdisjoint(entry.body)]
     return {entry.id: Change.from_content(entry.body[TERMS]) for entry in of_terms}

@@ -79,6 +79,7 @@ def open_screen(page, title):
 
 
 def choose(page, label, option):
+    wait_until_drawn(page)  # since a page that is still being drawn closes the list
     page.get_by_role("combobox", name=re.compile(f"{label}$")).click()
     page.keyboard.type(option)
     page.get_by_role("option", name=option, exact=True).click()

@@ -139,7 +139,9 @@ def new_page():
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
         def open_page():
-            context = browser.new_context(ignore_https_errors=True, viewport={"width": 1400, "height": 1000})
+            context = browser.new_context(
+                ignore_https_errors=True, viewport={"width": 1400, "height": 1000}, reduced_motion="reduce"
+            )
             page = context.new_page()
             page.on("request", lambda request: requested.append(request.url))
             return page

@@ -14,6 +14,8 @@ _START_SECONDS = 180
 _POM = Path(__file__).with_name("neo4j") / "pom.xml"
 _JAVA_OPTIONS = [
     "-Xmx2g",
+    "-XX:+UseSerialGC",
+    "-XX:TieredStopAtLevel=1",  # it lives too short a time for the optimising compiler to pay
     "--add-opens=java.base/java.nio=ALL-UNNAMED",
     "--add-opens=java.base/java.io=ALL-UNNAMED",
     "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",

@@ -93,5 +93,5 @@ def test_a_users_split_is_honoured_unless_a_patient_crosses_it(site, tmp_path):
 @pytest.mark.slow
 def test_reports_with_no_patient_cannot_be_split(site, tmp_path):
     site.add(pd.DataFrame({"id": ["x"], "text": "Mass."}))
-    with pytest.raises(InputError, match="--patient-column"):
+    with pytest.raises(InputError, match=r"have no patient \(x\).*Add them again"):
         site.export(tmp_path / "set", min_subjects=5)

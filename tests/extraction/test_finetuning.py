@@ -83,13 +83,13 @@ def test_a_workspace_learns_from_corrections_but_never_from_an_evaluation(run, a
     texts = [sentence.text for sentence in sentences]
     reports = pd.DataFrame({"report_id": range(count), "patient_id": range(count), "text": texts})
     site = hilum.Workspace.init("site")
-    site.add(reports[1:])
+    site.add(reports[1:], exams="any")  # whatever the parser makes of such wording
     site.reviewers.add("Ana")
     assert "0 corrected sentences" in run("finetune", "-w", "site").stderr
 
     evaluated = reports.loc[answer_an_evaluation(site, sentences)]
     same_patients_later = evaluated.assign(report_id=evaluated["report_id"] + count)
-    site.add(pd.concat([reports[:1], same_patients_later]))
+    site.add(pd.concat([reports[:1], same_patients_later]), exams="any")
     task = site.review.create("t", readers=["Ana"], labels="chexpert")
     desk = site.review.open(task.name)
     for report in set(desk.task.cases) - {"0"}:

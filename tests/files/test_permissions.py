@@ -34,6 +34,7 @@ def use(name):
     return len(site.labels())
 
 use("Root")
+sys.executable = "/bin/true"  # for the process that watches an export, since this Python may be root's alone
 for user, group, name in [(1001, sys.argv[1], "Ben"), (1002, sys.argv[1], "Cy"), (1003, 1003, "Dee")]:
     os.setgroups([int(group)])
     os.setegid(user)

@@ -95,7 +95,6 @@ def test_standard_input(monkeypatch, piped):
     (lambda: pd.DataFrame({"text": ["".join(MESSAGES)]}), "is an HL7 message"),
     (lambda: written("a.txt", f"HTTP/1.1 200 OK\n\n{bundle(*RESOURCES)}"), "is FHIR's JSON"),
     (lambda: written("a.txt", '<DiagnosticReport xmlns="http://hl7.org/fhir"/>'), "is FHIR or HL7 in XML"),
-    (lambda: written("a.txt", DOCUMENTS[0][132:]), "DICOM|not a text file"),
     (lambda: "postgresql://reader@localhost/ris", "hilum.Database"),
 ])  # fmt: skip
 def test_a_format_is_never_read_as_prose(make, cause):
@@ -236,3 +235,8 @@ def test_omops_clinical_notes_are_no_radiographs():
     titles = ["Progress Note", "Discharge Summary", "ED Provider Note", "Radiology Note", ""]
     notes = pd.DataFrame({"note_title": titles, "note_text": "Lungs are clear. Edema."})
     assert hilum.label(notes).attrs["flagged"] == dict.fromkeys(["1", "2", "3"], "other_exam")
+
+
+def test_a_structured_report_is_recognised_without_its_preamble_and_its_ending():
+    reports = read_reports(written("a.txt", DOCUMENTS[0][132:]))
+    assert reports[["report_id", "text"]].to_numpy().tolist() == [["A1", f"Findings: {CLEAR}"]]

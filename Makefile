@@ -3,8 +3,9 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PEER := $(VENV)/medspacy
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt --editable
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder --durations 10
 
-.PHONY: demo ui check test lint package bench parser model vectors
+.PHONY: demo ui check test test-all lint package bench parser model vectors
 
 demo: $(VENV)/.base  ## Label the example reports
 	$(BIN)/hilum label examples/reports.csv -o labels.csv --evidence evidence.csv
@@ -15,10 +16,13 @@ ui: $(VENV)/.base  ## Open the review app on the example reports
 	$(BIN)/hilum ui -w demo
 
 check: lint  ## The quick loop: lint, types, and the tests that need no server, browser or training
-	$(BIN)/pytest --quiet --numprocesses 2 --dist loadfile -m "not slow"
+	$(BIN)/pytest --quiet --numprocesses 2 --dist loadfile -m "not slow and not longest"
 
 test: $(VENV)/.dev
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder --durations 10
+	$(PYTEST) -m "not longest"
+
+test-all: $(VENV)/.dev  ## With the longest tests too, as before a release
+	$(PYTEST)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -39,7 +39,7 @@ def caption(
 
     Example:
         >>> caption(pd.DataFrame({"report_id": ["a"], "Edema": [-1], "Pneumothorax": [0]}))["caption"].item()
-        'There is possibly pulmonary edema. There is no pneumothorax.'
+        'There is possibly pulmonary congestion (with or without edema). There is no pneumothorax.'
     """
     return _captioner(table, dataset, labels, wording, evidence, workspace).captions(method)
 

@@ -182,7 +182,9 @@ class ReportIndex:
             each: set(self._ids[self._with_cell(column, "present")])
             for each, column in self._labels_of_clusters.items()
         }
-        below = subjects_below(self._review.storage.ontology, dict(linked.items()), labelled)
+        below = subjects_below(
+            self._review.storage.ontology, {str(each): ids for each, ids in linked.items()}, labelled
+        )
         return next((reports for concept, reports in below.items() if concept.id == cluster), set())
 
     def _with_cell(self, label: str, value: str) -> Rows:

@@ -145,6 +145,7 @@ def test_a_wrong_setting_is_refused_when_the_pipe_is_added(spacy, config):
 
 
 @pytest.mark.parametrize("start_method", ["fork", "spawn"])
+@pytest.mark.longest
 def test_two_processes_give_what_one_does(start_method):
     subprocess.run([sys.executable, "-c", IN_TWO_PROCESSES, start_method, *TEXTS], check=True, cwd=ROOT, timeout=300)
 

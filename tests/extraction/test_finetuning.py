@@ -23,6 +23,7 @@ def annotated(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.longest
 def test_the_shipped_model_learns_a_sites_wording_and_keeps_the_rest(run, annotated):
     texts = ["Left pneumothorax code green.", "Left pneumothorax code red.", "No pneumothorax."]
     result = run("finetune", annotated, "-o", "model", "--epochs", "4")

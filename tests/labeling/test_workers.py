@@ -93,6 +93,7 @@ def test_an_add_resumes_without_redoing_finished_batches(expected_labels, small_
 
 
 @pytest.mark.slow
+@pytest.mark.longest
 def test_a_dask_worker_is_killed_midway(expected_labels, small_batches, tmp_path, server):
     from distributed import Client, LocalCluster
 
@@ -123,6 +124,7 @@ def test_a_cluster_that_is_not_there():
 
 @pytest.mark.slow
 @pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="this test needs malloc_trim")
+@pytest.mark.longest
 def test_labeling_in_a_loop_does_not_grow():
     """In a new process, since memory that other tests have freed would hide the growth."""
     growth_mb = float(subprocess.check_output([sys.executable, "-c", PRINT_GROWTH_MB], text=True))

@@ -207,6 +207,7 @@ def test_sentences_are_in_order_and_fit_the_extractor(text):
     "<s>", "<tr>", "☐", "☐ a", "| a ", "a\nPage 1\n", '{"a":', '"a. ',
     "OBX|1|TX|", "CT\n",
 ])  # fmt: skip
+@pytest.mark.longest
 def test_a_million_characters_of_one_thing_end_and_are_never_normal(unit):
     labels = hilum.label(unit * (1_000_000 // len(unit)), labels="chexpert", extractor="lexicon")
     assert pd.isna(labels["No Finding"].item())

@@ -58,9 +58,15 @@ def free_port():
 
 @pytest.mark.parametrize(("recipe", "options"), [
     ("quick", {"size": 56}),
-    ("zhang2023", {"size": 107, "folds": False, "epochs": 6, "batch": 12, "learning_rate": 1e-3}),
+    pytest.param(
+        "zhang2023", {"size": 107, "folds": False, "epochs": 6, "batch": 12, "learning_rate": 1e-3},
+        marks=pytest.mark.longest,
+    ),
     ("wu2020", {"size": 32, "epochs": 2, "learning_rate": 1e-4}),
-    ("vgg16", {"size": 32, "epochs": 4, "batch": 42, "learning_rate": 3e-5, "optimizer": "adamw"}),
+    pytest.param(
+        "vgg16", {"size": 32, "epochs": 4, "batch": 42, "learning_rate": 3e-5, "optimizer": "adamw"},
+        marks=pytest.mark.longest,
+    ),
 ])  # fmt: skip
 def test_each_architecture_learns_a_planted_pattern(dataset, tmp_path, recipe, options):
     trained = hilum.train(dataset, tmp_path / "model", recipe=recipe, pretrained=False, augment=False, **options)
@@ -96,6 +102,7 @@ def test_a_resumed_run_equals_an_unbroken_one(dataset, model, tmp_path):
         hilum.train(dataset, tmp_path / "model", **TINY)
 
 
+@pytest.mark.longest
 def test_two_processes_train_together(dataset, tmp_path):
     recipe = tmp_path / "r.toml"
     recipe.write_text(

@@ -72,6 +72,7 @@ def workspace(tmp_path, graph):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("graph", ["embedded", pytest.param("neo4j", marks=pytest.mark.longest)], indirect=True)
 def test_an_add_that_is_killed_at_any_step_is_whole_or_nothing(workspace, tmp_path):
     to_add = tmp_path / "more.csv"
     gains = []  # what each killed add did to the count
@@ -112,6 +113,7 @@ def test_two_adds_at_once_with_queries_between(workspace, tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.longest
 def test_a_server_that_stops_in_mid_load(tmp_path, server, monkeypatch):
     from hilum.kg.server import Neo4jGraph
 

@@ -62,6 +62,7 @@ def assert_only_rounding_differs(eight_bit, exact):
 
 
 @pytest.mark.slow
+@pytest.mark.longest
 def test_a_student_learns_its_teacher_and_both_survive_quantising(tmp_path, linker, monkeypatch):
     import torch
 

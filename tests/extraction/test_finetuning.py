@@ -78,6 +78,7 @@ def answer_an_evaluation(site, sentences):
 
 
 @pytest.mark.slow
+@pytest.mark.longest
 def test_a_workspace_learns_from_corrections_but_never_from_an_evaluation(run, annotated):
     sentences = read_markup(annotated)
     count = len(sentences)

@@ -130,6 +130,7 @@ def type_and_click_at_once(page, label, text, button):
     page.get_by_role("button", name=button, exact=True).dispatch_event("click")  # so the box keeps the focus
 
 
+@pytest.mark.longest
 def test_reviewers_move_a_term_disagree_settle_undo_and_conflict(workspace, new_page):
     keys = {name: workspace.reviewers.add(name) for name in ("Ana", "Ben", "Cy")}
     curation = workspace.curation
@@ -365,6 +366,7 @@ def test_over_https_nothing_is_served_without_a_good_key(workspace, new_page, tm
         expect_sign_in_form(page)
 
 
+@pytest.mark.longest
 def test_an_empty_neo4j_workspace_takes_an_upload_an_answer_and_a_correction(tmp_path, server, new_page):
     workspace = hilum.Workspace.init(tmp_path, graph=server.url)
     table = pd.DataFrame({"nr": range(10, 16), "who": "p", "befund": REPORTS})

@@ -27,6 +27,7 @@ def test_the_corpus_is_well_formed():
 
 
 @pytest.mark.slow
+@pytest.mark.longest
 def test_a_short_training_learns_to_set_the_history_aside(tmp_path):
     torch.manual_seed(0)
     rng = random.Random(0)

@@ -85,6 +85,7 @@ def test_a_hugging_face_encoder_learns_and_predicts_without_its_folder(dataset, 
     assert cardiomegaly_auc(tmp_path / "model", dataset) > 0.9
 
 
+@pytest.mark.longest
 def test_a_resumed_run_equals_an_unbroken_one(dataset, model, tmp_path):
     def interrupt(stage, share):
         if stage == "Training" and share > 0.33:  # in the middle of an epoch of the second fold

@@ -39,6 +39,7 @@ def test_a_sites_term_rereads_only_the_sentences_that_hold_it(tmp_path, graph, m
 
 
 @pytest.mark.slow
+@pytest.mark.longest
 def test_linking_only_what_a_decision_touches_gives_what_linking_everything_does(tmp_path, graph):
     workspace = hilum.Workspace.init(tmp_path, graph=graph)
     workspace.add(EXAMPLES)
